@@ -1,0 +1,3 @@
+from yahtzee_oracle.cli.main import main
+
+raise SystemExit(main())

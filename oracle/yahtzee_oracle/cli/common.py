@@ -1,0 +1,58 @@
+"""What the commands share: exit statuses, options and output."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    SUCCESS = 0
+    FAILURE = 1
+    COULD_NOT_RUN = 2
+    UNDECIDED = 3
+
+
+def add_rules_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        default="handheld",
+        metavar="NAME_OR_PATH",
+        help="a shipped rule set or your own rule file (default: %(default)s)",
+    )
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object instead of text")
+
+
+def seconds(text: str) -> float:
+    """An argparse type for time limits."""
+    limit = float(text)
+    if not 0 < limit < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number of seconds")
+    return limit
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields `report(what, done, total)`, which draws on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda what, done, total: None
+        return
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda what, done, total: bar.update(
+            task, description=what, completed=done, total=total
+        )
