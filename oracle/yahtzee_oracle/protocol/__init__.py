@@ -1,0 +1,1 @@
+"""The protocol that targets speak: its messages, and the loop that serves it."""
