@@ -1,0 +1,1 @@
+"""The engine. `kernel` and `tables` state the rules; the rest checks input and adds up."""
