@@ -8,6 +8,8 @@ from yahtzee_ref.engine.dice import roll_of
 from yahtzee_ref.engine.kernel import BOX_COUNT, YAHTZEE_BONUS, legal_boxes, points, step
 from yahtzee_ref.engine.tables import table_of
 
+GAME_OVER = "the game is over: every box is filled"
+
 
 class IllegalMove(ValueError):
     """A well-formed move that the rules do not allow now. Nothing has changed."""
@@ -106,6 +108,6 @@ class Card:
 
     def _refusal(self, roll: int, box: str) -> IllegalMove:
         if self.over:
-            return IllegalMove("the game is over: every box is filled")
+            return IllegalMove(GAME_OVER)
         why = "is already filled" if box in self._scores else "may not take this further Yahtzee"
         return IllegalMove(f"{box} {why}: choose {' or '.join(self._legal_boxes(roll))}")

@@ -4,28 +4,34 @@ Input is checked by looking it up: only what is valid has an entry. A valid call
 nothing for validation, and the `*_error` functions explain a failed look-up afterwards.
 """
 
+import os
 from collections.abc import Callable, Collection, Sequence
+from hashlib import shake_128
 from itertools import combinations_with_replacement, product
-from operator import itemgetter
+from operator import index, itemgetter
 from typing import Any
+
+from yahtzee_ref.engine.kernel import THROWS_PER_TURN as THROWS_PER_TURN
 
 Dice = tuple[int, ...]
 
 DICE_COUNT = 5
 FACES = range(1, 7)
-THROWS_PER_TURN = 3
 
 # The 252 ways that the dice can fall when order is ignored, and the 7,776 when it is not.
 ROLLS: tuple[Dice, ...] = tuple(combinations_with_replacement(FACES, DICE_COUNT))
 THROWS: tuple[Dice, ...] = tuple(product(FACES, repeat=DICE_COUNT))
 
-# A hold -> what picks the dice after a throw out of `dice before + faces thrown`.
-HOLDS: dict[tuple[bool, ...], Callable[[Dice], Dice]] = {
-    hold: itemgetter(*(die if held else die + DICE_COUNT for die, held in enumerate(hold)))
-    for hold in product((False, True), repeat=DICE_COUNT)
+# Five booleans -> the kernel's hold.
+HOLD_OF = {
+    held: sum(kept << die for die, kept in enumerate(held))
+    for held in product((False, True), repeat=DICE_COUNT)
 }
-HOLD_NONE = HOLDS[(False,) * DICE_COUNT]
-HOLD_ALL = HOLDS[(True,) * DICE_COUNT]
+# By hold, what picks the dice after a throw out of `dice before + faces thrown`.
+PICKERS: tuple[Callable[[Dice], Dice], ...] = tuple(
+    itemgetter(*(die if hold >> die & 1 else DICE_COUNT + die for die in range(DICE_COUNT)))
+    for hold in range(len(HOLD_OF))
+)
 
 # What a failed look-up of dice, a hold or a name raises.
 LOOKUP_FAILED = (KeyError, TypeError, ValueError)
@@ -68,6 +74,16 @@ def as_dice(faces: Sequence[int], what: str) -> Dice:
         return _FACE[a], _FACE[b], _FACE[c], _FACE[d], _FACE[e]
     except LOOKUP_FAILED:
         raise dice_error(faces, what) from None
+
+
+def random_bytes(seed: int | None, count: int) -> bytes:
+    """Bytes that depend on the seed alone, on any machine; without a seed, fresh ones."""
+    if seed is None:
+        return os.urandom(count)
+    try:
+        return shake_128(b"%x" % index(seed)).digest(count)
+    except TypeError:
+        raise TypeError(f"seed must be a whole number or None, not {seed!r}") from None
 
 
 def dice_error(dice: object, what: str = "dice") -> Exception:

@@ -1,42 +1,29 @@
 """A card and its turns: throws and holds."""
 
-import os
 from collections.abc import Callable, Sequence
-from hashlib import shake_128
-from operator import index
 from struct import Struct
 from typing import Self
 
 from yahtzee_ref.engine.boxes import box_of
-from yahtzee_ref.engine.card import Card, IllegalMove
+from yahtzee_ref.engine.card import GAME_OVER, Card, IllegalMove
 from yahtzee_ref.engine.dice import (
-    HOLD_ALL,
-    HOLD_NONE,
-    HOLDS,
+    DICE_COUNT,
+    HOLD_OF,
     LOOKUP_FAILED,
+    PICKERS,
     ROLL_INDEX,
     THROWS,
-    THROWS_PER_TURN,
     Dice,
     as_dice,
     hold_error,
+    random_bytes,
 )
-from yahtzee_ref.engine.kernel import BOX_COUNT
+from yahtzee_ref.engine.kernel import BOX_COUNT, HOLD_NONE, THROWS_PER_TURN, legal_holds
 
-# One random number for each throw that a game can have.
+# One random number for each throw that a game can have, drawn when it starts. Unlike a
+# generator, they can be shared by the copies of a game.
 _LUCK = Struct(f"<{BOX_COUNT * THROWS_PER_TURN}Q")
 _THROW_COUNT = len(THROWS)
-
-
-def _draw_luck(seed: int | None) -> tuple[int, ...]:
-    """All the randomness of a game. Unlike a generator, copies of the game can share it."""
-    if seed is None:
-        return _LUCK.unpack(os.urandom(_LUCK.size))
-    try:
-        key = b"%x" % index(seed)
-    except TypeError:
-        raise TypeError(f"seed must be a whole number or None, not {seed!r}") from None
-    return _LUCK.unpack(shake_128(key).digest(_LUCK.size))
 
 
 class Game:
@@ -65,7 +52,7 @@ class Game:
                 )
         self._card = Card(rules)
         self._source = dice_source
-        self._luck = _draw_luck(seed)
+        self._luck = _LUCK.unpack(random_bytes(seed, _LUCK.size))
         self._drawn = 0
         self._dice: Dice = ()
         self._roll = 0
@@ -77,22 +64,13 @@ class Game:
         `faces`, when given, is what each position shows if it is thrown.
         """
         try:
-            pick = HOLD_NONE if hold is None else HOLDS[tuple(hold)]
+            held = HOLD_NONE if hold is None else HOLD_OF[tuple(hold)]
         except LOOKUP_FAILED:
             raise hold_error(hold) from None
         if faces is not None:
             faces = as_dice(faces, "faces")
-
-        throws = self._throws
-        if throws:
-            if throws == THROWS_PER_TURN:
-                raise IllegalMove("this turn has had its three throws: choose a box")
-            if pick is HOLD_ALL:
-                raise IllegalMove("all five dice are held: release one, or choose a box")
-        elif self._card.over:
-            raise IllegalMove("the game is over: every box is filled")
-        elif pick is not HOLD_NONE:
-            raise IllegalMove("no die can be held before a turn's first throw: hold none")
+        if held >= legal_holds(self._card._summary, self._throws):
+            raise self._refused_throw()
 
         if faces is not None:
             dice = faces
@@ -100,24 +78,20 @@ class Game:
             dice = THROWS[self._luck[self._drawn] % _THROW_COUNT]
             self._drawn += 1
         else:
-            dice = _ask(self._source, pick)
-        if pick is not HOLD_NONE:
-            dice = pick(self._dice + dice)
+            dice = _ask(self._source, held)
+        if held:
+            dice = PICKERS[held](self._dice + dice)
 
         a, b, c, d, e = self._dice = dice
         self._roll = ROLL_INDEX[a][b][c][d][e]
-        self._throws = throws + 1
+        self._throws += 1
         return dice
 
     def choose(self, box: str) -> int:
         """End the turn by filling a box, and return what the total gains, bonuses included."""
         if not self._throws:
             box_of(box)  # a bad name is the worse mistake
-            raise IllegalMove(
-                "the game is over: every box is filled"
-                if self.over
-                else "the dice have not been thrown this turn: roll first"
-            )
+            raise IllegalMove(GAME_OVER if self.over else "no dice have been thrown: roll first")
         gain = self._card._enter(self._roll, box)
         self._throws = 0
         return gain
@@ -178,8 +152,17 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game: dice {self.dice}, throws {self._throws}, on {self._card!r}>"
 
+    def _refused_throw(self) -> IllegalMove:
+        if self.over:
+            return IllegalMove(GAME_OVER)
+        if not self._throws:
+            return IllegalMove("no die can be held before a turn's first throw: hold none")
+        if self._throws == THROWS_PER_TURN:
+            return IllegalMove("this turn has had its three throws: choose a box")
+        return IllegalMove("all five dice are held: release one, or choose a box")
 
-def _ask(source: Callable[[], int], pick: Callable[[Dice], Dice]) -> Dice:
+
+def _ask(source: Callable[[], int], held: int) -> Dice:
     """A face from the source for each position thrown. A held position gets a filler."""
-    thrown = pick((False,) * 5 + (True,) * 5)
-    return as_dice([source() if needed else 1 for needed in thrown], "the faces from dice_source")
+    faces = [1 if held >> die & 1 else source() for die in range(DICE_COUNT)]
+    return as_dice(faces, "the faces from dice_source")

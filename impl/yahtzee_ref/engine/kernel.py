@@ -1,6 +1,6 @@
-"""The rules of the card, as pure functions of integers that Numba compiles unchanged.
+"""The rules, as pure functions of integers that Numba compiles unchanged.
 
-Every function takes:
+The arguments:
 
     table     a rule set, as the flat sequence that `tables.py` builds
     summary   all that the future of a card depends on; 0 is the empty card
@@ -23,6 +23,11 @@ YAHTZEE_BOX = 12
 UPPER_BONUS = 35
 UPPER_BONUS_AT = 63
 YAHTZEE_BONUS = 100
+THROWS_PER_TURN = 3
+
+# A hold has one bit for each die that is kept.
+HOLD_NONE = 0
+HOLD_ALL = 0b11111
 
 # A set of boxes has one bit for each.
 ALL_BOXES = (1 << BOX_COUNT) - 1
@@ -46,6 +51,13 @@ BONUS_IN_ANY_BOX = ROLL_COUNT + 3
 BONUS_CAP = ROLL_COUNT + 4
 ORDINARY_POINTS = ROLL_COUNT + 5
 JOKER_POINTS = ORDINARY_POINTS + ROLL_COUNT * BOX_COUNT
+
+
+def legal_holds(summary: int, throws: int) -> int:
+    """After so many throws in a turn, a throw is legal if its hold is below this number."""
+    if throws == THROWS_PER_TURN or summary & ALL_BOXES == ALL_BOXES:
+        return 0
+    return HOLD_ALL if throws else HOLD_NONE + 1
 
 
 def legal_boxes(table: Table, summary: int, roll: int) -> int:
