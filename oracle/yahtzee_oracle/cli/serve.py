@@ -1,0 +1,35 @@
+"""`serve`: the reference, or the oracle, behind the protocol."""
+
+import argparse
+import sys
+from io import BufferedReader, BufferedWriter
+from typing import cast
+
+from yahtzee_oracle.cli.common import Status, add_rules_option
+from yahtzee_oracle.protocol.server import Responder, serve
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_rules_option(parser)
+    parser.add_argument(
+        "--oracle", action="store_true", help="answer from the rule file, not from the reference"
+    )
+
+
+def run(args: argparse.Namespace) -> Status:
+    responder: Responder
+    if args.oracle:
+        from yahtzee_oracle import load_rules
+        from yahtzee_oracle.protocol.oracle import OracleResponder
+
+        rules = load_rules(args.rules)
+        responder, name = OracleResponder(rules), rules.name
+    else:
+        from yahtzee_oracle.cli.reference import ReferenceResponder
+
+        responder, name = ReferenceResponder(args.rules), args.rules
+    if sys.stdin.isatty():
+        print('Type one request a line, such as {"op":"new"}. Ctrl-D ends.', file=sys.stderr)
+    source, sink = cast(BufferedReader, sys.stdin.buffer), cast(BufferedWriter, sys.stdout.buffer)
+    serve(responder, name, source, sink)
+    return Status.SUCCESS

@@ -1,0 +1,305 @@
+"""A running target, and the conversation with it.
+
+Requests go out in batches, and a batch counts only when each request has had exactly one line in
+reply. When a batch loses the process, the blame is uncertain: replies may have died in a buffer,
+or have slipped by a line. So a fresh process is sent that batch again, a request at a time.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.protocol.lines import encode
+from yahtzee_oracle.protocol.messages import LEVELS, OP_KEYS, PROTOCOL, Reply, Request
+from yahtzee_oracle.targets.launch import Launch
+from yahtzee_oracle.targets.process import Process
+from yahtzee_oracle.targets.replies import ONLY_REPLIES, quote, read_reply
+from yahtzee_oracle.targets.silence import diagnose, stderr_tail
+from yahtzee_oracle.targets.trouble import Trouble, TroubleKind
+
+Script = Sequence[Request]
+
+DEFAULT_TIMEOUT = 3.0
+_START_UP_SECONDS = 5.0
+_GOODBYE_SECONDS = 0.25
+_SURPLUS_SECONDS = 0.02
+# A batch and its replies fit in the pipes, so the target works on while the caller does.
+_BATCH_REQUESTS = 600
+_REMEMBERED_REPLIES = 4096
+_REMEMBERED_BYTES = 512
+_NOT_AGAIN = (
+    "It did not happen again when a fresh process was sent one request at a time. Either it "
+    "depends on earlier requests, or the target mishandles several lines that arrive together."
+)
+
+
+class Outcome(NamedTuple):
+    script: Script
+    replies: list[Reply]
+    """One for each request, up to the trouble. Equal replies may be one object: change none.
+
+    Required keys are present and known keys have the right type. A refusal may carry observations,
+    and from a Python target the ValueError's text as `reason`.
+    Only the caller knows when the card is full, and so when `total` is required.
+    """
+    trouble: Trouble | None
+    """What happened in place of the reply to `script[len(replies)]`. It ends the script."""
+    process: int
+    """Which process ran it, counting from 1. State can leak only within one process."""
+
+
+class Target:
+    """Entering starts it and says `hello`, or raises `InputError`. Leaving ends its processes.
+
+    `rules` is the name that `hello` carries. `timeout` is the seconds allowed for each reply;
+    start-up gets a few more.
+    """
+
+    def __init__(self, launch: Launch, rules: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.launch = launch
+        self.name = launch.label
+        self.levels: tuple[str, ...] = ()
+        """Those that it offers, in the order of `LEVELS`."""
+        self._hello: Request = {"op": "hello", "protocol": PROTOCOL, "rules": rules}
+        self._timeout = timeout
+        self._process: Process | None = None
+        self._starts = 0
+        self._waited_for: set[str] = set()
+        self._in_flight: list[Script] | None = None
+        self._known: dict[str, dict[bytes, Reply]] = {op: {} for op in OP_KEYS}
+
+    def __enter__(self) -> Self:
+        try:
+            if trouble := self._start():
+                failed = "does not load" if self.launch.is_python else "does not answer `hello`"
+                raise InputError(f"`{self.launch.label}` {failed}. {trouble.explain()}")
+        except BaseException:
+            self.restart()
+            raise
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        try:
+            if self._process and not error_type:
+                # A chance to end by itself, as a profiler or a container needs.
+                self._process.close_input()
+                self._process.exit_status(_GOODBYE_SECONDS)
+        finally:
+            self.restart()
+
+    def restart(self) -> None:
+        """Ends the process. The next script gets a fresh one, which has seen only `hello`."""
+        process, self._process, self._in_flight = self._process, None, None
+        if process:
+            process.kill()
+
+    def run(self, scripts: Iterable[Script]) -> Iterator[Outcome]:
+        """Yields each script's outcome, in order. A script is not empty, and relies on no other.
+
+        `scripts` is read lazily, about a thousand requests ahead. The caller may stop at any
+        time, or start another run meanwhile; if requests were in flight, that costs a restart.
+        Trouble never stops the run, so stop when there has been enough: see `is_fatal`.
+        """
+        batches = _batches(scripts)
+        batch = next(batches, None)
+        while batch:
+            following = next(batches, None)
+            outcomes, lost = self._collect(batch)
+            if lost:
+                yield from self._retrace(batch, outcomes)
+            else:
+                if following:
+                    self._send_ahead(following)
+                yield from outcomes
+            batch = following
+
+    def run_one(self, script: Script, fresh: bool = False) -> Outcome:
+        """One script's outcome; with `fresh`, from a process that has seen nothing else."""
+        if fresh:
+            self.restart()
+        return next(self.run([script]))
+
+    def _start(self) -> Trouble | None:
+        """Makes sure of a process that has answered `hello` and owes no reply."""
+        if self._in_flight:
+            self.restart()
+        if self._process:
+            return None
+        # With a fixed hash seed, a Python target's sets keep their order from run to run.
+        environment = {"PYTHONHASHSEED": "0", **os.environ}
+        self._starts += 1
+        try:
+            self._process = process = Process(self.launch.command, environment)
+        except OSError as error:
+            return _cannot_start(self._hello, self.launch.command[0], error)
+        reply = self._ask(self._hello, self._timeout + _START_UP_SECONDS)
+        if isinstance(reply, Trouble):
+            self.restart()
+            return replace(reply, detail=reply.detail or stderr_tail(process))
+        self.levels = tuple(level for level in LEVELS if level in reply["levels"])
+        if isinstance(name := reply.get("name"), str) and name.strip() and name.isprintable():
+            self.name = name[:80]
+        return None
+
+    def _send_ahead(self, batch: list[Script]) -> None:
+        if not self._start():
+            assert self._process
+            self._process.send(_wire([request for script in batch for request in script]))
+            self._in_flight = batch
+
+    def _collect(self, batch: list[Script]) -> tuple[list[Outcome], bool]:
+        """The outcomes, and whether the process was lost. If so, the last one says how."""
+        if self._in_flight is not batch:
+            self._send_ahead(batch)
+        if self._in_flight is not batch:
+            return [], True
+        assert self._process
+        lines = self._take_lines(sum(map(len, batch)), self._timeout)
+        self._in_flight = None
+        outcomes: list[Outcome] = []
+        known, position = self._known, 0
+        for script in batch:
+            replies: list[Reply] = []
+            trouble = None
+            for request in script:
+                line = lines[position] if position < len(lines) else None
+                position += 1
+                reply = known[request["op"]].get(line or b"")
+                if reply is None:
+                    answer = self._read(request, line, self._timeout)
+                    if isinstance(answer, Trouble):
+                        trouble = trouble or answer
+                        if answer.kind.is_fatal:
+                            return [
+                                *outcomes,
+                                Outcome(script, replies, trouble, self._starts),
+                            ], True
+                        continue
+                    reply = answer
+                if not trouble:
+                    replies.append(reply)
+            outcomes.append(Outcome(script, replies, trouble, self._starts))
+        news = {request["op"] for script in batch for request in script}
+        news |= {outcome.trouble.kind for outcome in outcomes if outcome.trouble}
+        last = outcomes[-1]
+        if surplus := self._surplus(last.script[-1], lines[position:], news):
+            outcomes[-1] = last._replace(
+                replies=last.replies[: len(last.script) - 1], trouble=surplus
+            )
+        return outcomes, surplus is not None
+
+    def _retrace(self, batch: list[Script], first_try: list[Outcome]) -> Iterator[Outcome]:
+        """Runs a batch that lost its process again, a request at a time."""
+        suspect = first_try[-1].trouble if first_try else None
+        if suspect and len(batch) == len(batch[0]) == 1:
+            yield from first_try
+            return
+        # A hang has had its full time once already.
+        hung = suspect and suspect.kind is TroubleKind.HANG
+        patience = self._timeout / 3 if hung else self._timeout
+        outcomes: list[Outcome] = []
+        for script in batch:
+            outcomes.append(outcome := self._step_through(script, patience))
+            if outcome.trouble and outcome.trouble.kind.is_fatal:
+                break
+        else:
+            if suspect and not outcomes[len(first_try) - 1].trouble:
+                once = replace(suspect, fix=_NOT_AGAIN)
+                outcomes[len(first_try) - 1] = first_try[-1]._replace(trouble=once)
+        yield from outcomes
+        for script in batch[len(outcomes) :]:
+            yield self._step_through(script, self._timeout)
+
+    def _step_through(self, script: Script, patience: float) -> Outcome:
+        replies: list[Reply] = []
+        if trouble := self._start():
+            return Outcome(script, replies, trouble, self._starts)
+        for request in script:
+            reply = self._ask(request, patience)
+            if isinstance(reply, Trouble):
+                return Outcome(script, replies, reply, self._starts)
+            replies.append(reply)
+        return Outcome(script, replies, None, self._starts)
+
+    def _ask(self, request: Request, patience: float) -> Reply | Trouble:
+        assert self._process
+        self._process.send(_wire([request]))
+        lines = self._take_lines(1, patience)
+        reply = self._read(request, lines[0] if lines else None, max(patience, self._timeout))
+        if self._process and (surplus := self._surplus(request, lines[1:], {request["op"]})):
+            return replace(reply, kind=surplus.kind) if isinstance(reply, Trouble) else surplus
+        return reply
+
+    def _take_lines(self, count: int, patience: float) -> list[bytes]:
+        assert self._process
+        self._process.wait_for_lines(count, patience)
+        lines, self._process.lines = self._process.lines, []
+        return lines
+
+    def _read(self, request: Request, line: bytes | None, waited: float) -> Reply | Trouble:
+        """Makes sense of a line, or of its absence. After fatal trouble the process is gone."""
+        assert self._process
+        reply: Reply | Trouble
+        if line is None:
+            reply = diagnose(self._process, request, waited, self.launch.is_python)
+        else:
+            reply = read_reply(request, line, self.launch.is_python)
+        if isinstance(reply, Trouble):
+            if reply.kind.is_fatal:
+                self.restart()
+        elif line and len(line) < _REMEMBERED_BYTES:
+            known = self._known[request["op"]]
+            if len(known) == _REMEMBERED_REPLIES:
+                known.clear()
+            known[line] = reply
+        return reply
+
+    def _surplus(self, request: Request, lines: list[bytes], occasions: set[str]) -> Trouble | None:
+        """Looks for a line too many, which would put every later reply out of step.
+
+        It may come a moment late, so each kind of request or trouble is worth one short wait.
+        """
+        if not lines and not self.launch.is_python:
+            lines = self._take_lines(1, 0 if occasions <= self._waited_for else _SURPLUS_SECONDS)
+            self._waited_for |= occasions
+        if not lines:
+            return None
+        self._waited_for.clear()
+        self.restart()
+        cause = f"It printed a line too many: {quote(lines[0])}."
+        return Trouble(TroubleKind.NOISE, request, cause, ONLY_REPLIES)
+
+
+def _batches(scripts: Iterable[Script]) -> Iterator[list[Script]]:
+    batch: list[Script] = []
+    size = 0
+    for script in scripts:
+        batch.append(script)
+        size += len(script)
+        if size >= _BATCH_REQUESTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _wire(requests: list[Request]) -> bytes:
+    # One call of the encoder is three times as fast as one for each. No request nests an object.
+    return (encode(requests)[1:-1].replace("},{", "}\n{") + "\n").encode()
+
+
+def _cannot_start(hello: Request, program: str, error: OSError) -> Trouble:
+    cause = f"`{program}` cannot be started: {error.strerror}."
+    fix = "Make it executable, or put its interpreter first, as in `-- node game.js`."
+    if isinstance(error, FileNotFoundError):
+        cause = f"The command `{program}` was not found."
+        fix = "Check its spelling, and that it is installed and on the PATH."
+        if os.path.exists(program):
+            fix = f"Write `./{program}`, or put its interpreter first."
+            if os.sep in program:
+                fix = "The file is there, so check the interpreter that its first line names."
+        elif " " in program:
+            fix = "Give the command and its arguments as separate words, without quotes."
+    return Trouble(TroubleKind.EXIT, hello, cause, fix)
