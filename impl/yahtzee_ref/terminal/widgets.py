@@ -1,0 +1,73 @@
+"""The parts of the screen: panels, buttons and dialogs."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.message import Message
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+
+class Panel(Static):
+    """Text of a fixed size, which may be offered at every tick and is repainted on a change."""
+
+    class Touched(Message):
+        def __init__(self, panel: str | None, x: int, y: int) -> None:
+            super().__init__()
+            self.panel, self.x, self.y = panel, x, y
+
+    def show(self, text: Text) -> None:
+        if text != self.content:
+            self.update(text, layout=False)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if spot := event.get_content_offset(self):
+            self.post_message(self.Touched(self.id, spot.x, spot.y))
+
+
+class Button(Static):
+    """Like a rubber key, it acts as it goes down. Its label names the key that does the same."""
+
+    def __init__(self, label: str, key: str, action: str, *, id: str, release: str = "") -> None:
+        super().__init__(Text.assemble((label, "bold"), " ", (key, "italic")), id=id)
+        self._action = action
+        self._release = release
+
+    async def on_mouse_down(self) -> None:
+        if self._release:
+            self.capture_mouse()  # to hear of the release wherever the pointer has gone
+        await self.run_action(self._action)
+
+    async def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    async def on_mouse_release(self) -> None:
+        await self.run_action(self._release)
+
+
+class Dialog(ModalScreen[bool]):
+    """Something to read. As a question, only Y answers yes: a repeating key cannot."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("y,Y", "dismiss(True)"),
+        ("escape,enter,n,N,q,Q,question_mark", "dismiss(False)"),
+    ]
+
+    def __init__(self, title: str, text: str, *, question: bool = False) -> None:
+        super().__init__()
+        self._title, self.text, self._question = title, text, question
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(id="dialog") as frame:
+            frame.border_title = self._title
+            yield Static(self.text, markup=False)
+            with Horizontal():
+                if self._question:
+                    yield Button("DISCARD", "y", "screen.dismiss(True)", id="yes")
+                    yield Button("KEEP PLAYING", "n", "screen.dismiss(False)", id="no")
+                else:
+                    yield Button("CLOSE", "esc", "screen.dismiss(False)", id="close")
