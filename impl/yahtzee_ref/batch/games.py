@@ -15,7 +15,7 @@ from yahtzee_ref.engine.boxes import BOXES
 from yahtzee_ref.engine.card import IllegalMove
 from yahtzee_ref.engine.compiled import table_array
 from yahtzee_ref.engine.dice import DICE_COUNT, FACES, random_bytes
-from yahtzee_ref.engine.kernel import BOX_COUNT, UPPER_BOX_COUNT, YAHTZEE_BONUS
+from yahtzee_ref.engine.kernel import ALL_BOXES, BOX_COUNT, UPPER_BOX_COUNT, YAHTZEE_BONUS
 
 Numbers = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -97,7 +97,7 @@ class Batch:
     @property
     def dice(self) -> Numbers:
         """The faces, of shape (games, 5). A finished game shows zeros."""
-        return loops.unpack(self._games["dice"]).astype(np.int32)
+        return loops.DICE_OF.take(self._games["dice"], axis=0).astype(np.int32)
 
     @property
     def throws(self) -> Numbers:
@@ -107,7 +107,8 @@ class Batch:
     @property
     def filled(self) -> Flags:
         """Which boxes are filled, of shape (games, 13)."""
-        return loops.bits(self._games["summary"], BOX_COUNT)
+        filled: Flags = loops.FLAGS_OF.take(self._games["summary"] & ALL_BOXES, axis=0)
+        return filled
 
     @property
     def scores(self) -> Numbers:
@@ -137,8 +138,9 @@ class Batch:
 
     def copy(self) -> Self:
         """Independent games with the same dice to come."""
+        games = self._games.view(np.uint8).copy().view(loops.GAME)  # quicker than by fields
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _games=self._games.copy())
+        vars(twin).update(vars(self), _games=games)
         return twin
 
     __copy__ = copy
@@ -150,7 +152,7 @@ class Batch:
         return f"<Batch {self._rules}: {len(self)} games, {self.over.sum()} over>"
 
     def _sum_of_first(self, boxes: int) -> Numbers:
-        sums: Numbers = self._games["scores"][:, :boxes].sum(axis=1, dtype=np.int32)
+        sums: Numbers = np.einsum("gb->g", self._games["scores"][:, :boxes], dtype=np.int32)
         return sums
 
     def _packed(self, faces: ArrayLike | None) -> Array:

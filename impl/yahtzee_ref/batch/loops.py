@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from yahtzee_ref.engine import kernel
 from yahtzee_ref.engine.compiled import inlined, jit
-from yahtzee_ref.engine.dice import DICE_COUNT, ROLLS, THROWS
+from yahtzee_ref.engine.dice import DICE_COUNT, THROWS, roll_of
 from yahtzee_ref.engine.kernel import ALL_BOXES, BOX_COUNT, HOLD_ALL
 
 Array = NDArray[Any]
@@ -40,36 +40,29 @@ _DIE_SHIFTS = 3 * np.arange(DICE_COUNT, dtype=np.uint16)
 
 
 def pack(dice: Array) -> Array:
-    packed: Array = (dice.astype(np.uint16) << _DIE_SHIFTS).sum(axis=-1, dtype=np.uint16)
+    packed: Array = dice.astype(np.uint16) @ (1 << _DIE_SHIFTS)
     return packed
 
 
-def unpack(packed: Array) -> Array:
-    dice: Array = packed[:, None] >> _DIE_SHIFTS & _DIE_MASK
-    return dice
-
-
-def bits(numbers: Array, width: int) -> Array:
-    """For each number, a row of its lowest bits as booleans."""
-    flags: Array = numbers[:, None] & (1 << np.arange(width, dtype=numbers.dtype)) != 0
+def _bits(count: int, width: int) -> Array:
+    """For each number below `count`, a row of its bits as booleans."""
+    flags: Array = np.arange(count)[:, None] >> np.arange(width) & 1 == 1
     return flags
 
 
-def _roll_indices() -> Array:
-    rolls = np.zeros(1 << 3 * DICE_COUNT, dtype=np.uint8)
-    rolls[pack(np.array(ROLLS))] = np.arange(len(ROLLS))
-    rolls[_THROWS] = rolls[pack(np.sort(unpack(_THROWS)))]
-    return rolls
-
-
+# By packed dice: their faces, and their index in ROLLS.
+DICE_OF = np.arange(1 << 3 * DICE_COUNT, dtype=np.uint16)[:, None] >> _DIE_SHIFTS & _DIE_MASK
 _THROWS = pack(np.array(THROWS))
-_ROLL_OF = _roll_indices()
-_KEPT_BY = pack(bits(np.arange(HOLD_ALL), DICE_COUNT) * _DIE_MASK)
+_ROLL_OF = np.zeros(len(DICE_OF), dtype=np.uint8)
+_ROLL_OF[_THROWS] = [roll_of(dice) for dice in THROWS]
 
-# For each set of boxes: how many it has, and its members first in a row of box indices.
-_BOX_SETS = bits(np.arange(ALL_BOXES + 1), BOX_COUNT)
-_SIZE_OF = _BOX_SETS.sum(axis=1, dtype=np.uint8)
-_MEMBERS_OF = np.argsort(~_BOX_SETS, axis=1, kind="stable").astype(np.uint8)
+# By hold: the bits of packed dice that it keeps.
+_KEPT_BY = pack(_bits(HOLD_ALL, DICE_COUNT) * _DIE_MASK)
+
+# By set of boxes: a flag for each box, how many are set, and the boxes with its members first.
+FLAGS_OF = _bits(ALL_BOXES + 1, BOX_COUNT)
+_SIZE_OF = FLAGS_OF.sum(axis=1, dtype=np.uint8)
+_MEMBERS_OF = np.argsort(~FLAGS_OF, axis=1, kind="stable").astype(np.uint8)
 
 # The generator is SplitMix64. A move uses one of its numbers: the high half for the dice, and
 # the low half for the choice, if that is random too.

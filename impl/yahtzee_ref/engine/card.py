@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from yahtzee_ref.engine.boxes import BOX_NAMES, BOXES, UPPER_BOXES, box_of
-from yahtzee_ref.engine.dice import roll_of
+from yahtzee_ref.engine.dice import ROLLS, roll_of
 from yahtzee_ref.engine.kernel import BOX_COUNT, YAHTZEE_BONUS, legal_boxes, points, step
 from yahtzee_ref.engine.tables import table_of
 
@@ -37,7 +37,7 @@ class Card:
 
     def legal_boxes(self, dice: Sequence[int]) -> tuple[str, ...]:
         """The boxes that these dice may fill, in display order."""
-        return self._legal_boxes(roll_of(dice))
+        return BOX_NAMES[legal_boxes(self._table, self._summary, roll_of(dice))]
 
     @property
     def rules(self) -> str:
@@ -93,9 +93,6 @@ class Card:
         # The upper bonus is smaller than one Yahtzee bonus, so division tells the two apart.
         return self._total - sum(self._scores.values())
 
-    def _legal_boxes(self, roll: int) -> tuple[str, ...]:
-        return BOX_NAMES[legal_boxes(self._table, self._summary, roll)]
-
     def _enter(self, roll: int, name: str) -> int:
         box = box_of(name)
         legal, gain, after = step(self._table, self._summary, roll, box)
@@ -110,4 +107,4 @@ class Card:
         if self.over:
             return IllegalMove(GAME_OVER)
         why = "is already filled" if box in self._scores else "may not take this further Yahtzee"
-        return IllegalMove(f"{box} {why}: choose {' or '.join(self._legal_boxes(roll))}")
+        return IllegalMove(f"{box} {why}: choose {' or '.join(self.legal_boxes(ROLLS[roll]))}")

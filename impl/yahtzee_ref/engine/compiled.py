@@ -23,18 +23,22 @@ SOURCE_DIGEST = sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()[:16]
 
+# Nothing here allocates, so Numba's reference counting can go. It would count the table up and
+# down in every call of a rule, which takes longer than the rule does.
+_OPTIONS = {"nogil": True, "_nrt": False}
+
 
 def inlined(function: Function) -> Function:
     """Let compiled code call a plain function, which stays as it is for Python."""
-    register_jitable(forceinline=True)(function)
+    register_jitable(forceinline=True, **_OPTIONS)(function)
     return function
 
 
 def _compile(function: Function) -> Function:
     try:
-        return cast(Function, njit(function, nogil=True, cache=True))
+        return cast(Function, njit(function, cache=True, **_OPTIONS))
     except RuntimeError:  # neither the install folder nor the user's cache can be written
-        return cast(Function, njit(function, nogil=True))
+        return cast(Function, njit(function, **_OPTIONS))
 
 
 def jit(function: Function) -> Function:

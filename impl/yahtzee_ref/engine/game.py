@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from struct import Struct
 from typing import Self
 
-from yahtzee_ref.engine.boxes import box_of
+from yahtzee_ref.engine.boxes import BOX_NAMES, box_of
 from yahtzee_ref.engine.card import GAME_OVER, Card, IllegalMove
 from yahtzee_ref.engine.dice import (
     DICE_COUNT,
@@ -18,7 +18,13 @@ from yahtzee_ref.engine.dice import (
     hold_error,
     random_bytes,
 )
-from yahtzee_ref.engine.kernel import BOX_COUNT, HOLD_NONE, THROWS_PER_TURN, legal_holds
+from yahtzee_ref.engine.kernel import (
+    BOX_COUNT,
+    HOLD_NONE,
+    THROWS_PER_TURN,
+    legal_boxes,
+    legal_holds,
+)
 
 # One random number for each throw that a game can have, drawn when it starts. Unlike a
 # generator, they can be shared by the copies of a game.
@@ -98,7 +104,8 @@ class Game:
 
     def legal_boxes(self) -> tuple[str, ...]:
         """The boxes that the dice may fill, in display order; none before a turn's first throw."""
-        return self._card._legal_boxes(self._roll) if self._throws else ()
+        card = self._card
+        return BOX_NAMES[legal_boxes(card._table, card._summary, self._roll) if self._throws else 0]
 
     @property
     def dice(self) -> Dice | None:
