@@ -25,12 +25,12 @@ SOURCE_DIGEST = sha256(
 
 # Nothing here allocates, so Numba's reference counting can go. It would count the table up and
 # down in every call of a rule, which takes longer than the rule does.
-_OPTIONS = {"nogil": True, "_nrt": False}
+_OPTIONS = {"nogil": True, "forceinline": True, "_nrt": False}
 
 
 def inlined(function: Function) -> Function:
     """Let compiled code call a plain function, which stays as it is for Python."""
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(**_OPTIONS)(function)
     return function
 
 
