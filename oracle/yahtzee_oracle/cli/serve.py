@@ -2,8 +2,6 @@
 
 import argparse
 import sys
-from io import BufferedReader, BufferedWriter
-from typing import cast
 
 from yahtzee_oracle.cli.common import Status, add_rules_option
 from yahtzee_oracle.protocol.server import Responder, serve
@@ -30,6 +28,7 @@ def run(args: argparse.Namespace) -> Status:
         responder, name = ReferenceResponder(args.rules), args.rules
     if sys.stdin.isatty():
         print('Type one request a line, such as {"op":"new"}. Ctrl-D ends.', file=sys.stderr)
-    source, sink = cast(BufferedReader, sys.stdin.buffer), cast(BufferedWriter, sys.stdout.buffer)
-    serve(responder, name, source, sink)
+    # Opened anew, so that PYTHONUNBUFFERED cannot make each reply a write of its own.
+    with open(0, "rb", closefd=False) as source, open(1, "wb", closefd=False) as sink:
+        serve(responder, name, source, sink)
     return Status.SUCCESS

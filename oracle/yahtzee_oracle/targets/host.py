@@ -21,10 +21,12 @@ from typing import Any
 
 from yahtzee_oracle.errors import did_you_mean
 from yahtzee_oracle.protocol.lines import answer_lines, encode
-from yahtzee_oracle.protocol.messages import DICE_COUNT, OBSERVATIONS, PROTOCOL, Reply, Request
+from yahtzee_oracle.protocol.messages import OBSERVATIONS, PROTOCOL, Reply, Request
 
+_decode = json.JSONDecoder().raw_decode
 _ABSENT = object()
 _TEXT_LIMIT = 300
+_LIST_LIMIT = 10
 _TRACEBACK_LIMIT = 4000
 _FRAMES = 12
 _WHAT_A_TARGET_IS = (
@@ -45,10 +47,10 @@ class Host:
         self._computed: set[str] = set()
 
     def answer(self, line: bytes) -> str:
-        request = json.loads(line.decode())
+        request = _decode(line.decode())[0]
         try:
             if request["op"] == "score":
-                points = plain(self._target(request["dice"], request["box"]))
+                points = _plain(self._target(request["dice"], request["box"]))
                 return f'{{"points":{points if type(points) is int else encode(points)}}}'
             return encode(self._load() if request["op"] == "hello" else self._play(request))
         except Unusable as error:
@@ -96,15 +98,15 @@ def _attempt(move: Callable[..., object], *arguments: object) -> Reply:
         # Worth showing, since a slip such as `list.index` raises it too.
         return {"ok": False, "reason": f"{type(error).__name__}: {error}"[:_TEXT_LIMIT]}
     # NumPy has a False of its own.
-    refused = result is False or (type(result).__module__ == "numpy" and plain(result) is False)
+    refused = result is False or (type(result).__module__ == "numpy" and _plain(result) is False)
     return {"ok": not refused}
 
 
 def _observed(value: Any) -> object:
-    return plain(value() if callable(value) else value)
+    return _plain(value() if callable(value) else value)
 
 
-def plain(value: Any, nested: bool = False) -> object:
+def _plain(value: Any, nested: bool = False) -> object:
     """The value as JSON can carry it. What has no such form becomes the name of its type."""
     if type(value) is int or type(value) is bool or value is None:
         return value
@@ -117,7 +119,7 @@ def plain(value: Any, nested: bool = False) -> object:
     if isinstance(value, str):
         return value[:_TEXT_LIMIT]
     if isinstance(value, list | tuple) and not nested:
-        return [plain(item, nested=True) for item in value[: 2 * DICE_COUNT]]
+        return [item if type(item) is int else _plain(item, True) for item in value[:_LIST_LIMIT]]
     return f"<{type(value).__name__} object>"
 
 

@@ -7,13 +7,16 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import IO
 
 from yahtzee_oracle.protocol.lines import LINE_LIMIT
 
 _CHUNK = 1 << 16
 _STDERR_KEPT = 1 << 14
+# Waking for each line of a long batch would cost both sides more than the work itself.
+_WORTH_A_NAP = 100
+_NAP_SECONDS = 0.0005
 # Waits for us to end, by whatever means, and then kills the process group that it is given.
 _GUARD = ("/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"')
 
@@ -63,6 +66,8 @@ class Process:
         while len(self.lines) < count and not self.output_ended:
             had, left = len(self.lines), deadline - monotonic()
             self.pump(left)
+            if count - len(self.lines) > _WORTH_A_NAP:
+                sleep(_NAP_SECONDS)
             if len(self.unfinished) > LINE_LIMIT:
                 self.lines.append(self.unfinished)
                 self.unfinished = b""

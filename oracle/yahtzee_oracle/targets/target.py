@@ -20,6 +20,7 @@ from yahtzee_oracle.targets.silence import diagnose, stderr_tail
 from yahtzee_oracle.targets.trouble import Trouble, TroubleKind
 
 Script = Sequence[Request]
+Batch = list[Script]
 
 DEFAULT_TIMEOUT = 3.0
 _START_UP_SECONDS = 5.0
@@ -67,7 +68,7 @@ class Target:
         self._process: Process | None = None
         self._starts = 0
         self._waited_for: set[str] = set()
-        self._in_flight: list[Script] | None = None
+        self._in_flight: Batch | None = None
         self._known: dict[str, dict[bytes, Reply]] = {op: {} for op in OP_KEYS}
 
     def __enter__(self) -> Self:
@@ -106,12 +107,11 @@ class Target:
         batch = next(batches, None)
         while batch:
             following = next(batches, None)
-            outcomes, lost = self._collect(batch)
+            outcomes, lost = self._collect(batch, following)
             if lost:
                 yield from self._retrace(batch, outcomes)
             else:
-                if following:
-                    self._send_ahead(following)
+                self._send_ahead(following)
                 yield from outcomes
             batch = following
 
@@ -143,21 +143,27 @@ class Target:
             self.name = name[:80]
         return None
 
-    def _send_ahead(self, batch: list[Script]) -> None:
-        if not self._start():
+    def _send_ahead(self, batch: Batch | None) -> None:
+        if batch and batch is not self._in_flight and not self._start():
             assert self._process
             self._process.send(_wire([request for script in batch for request in script]))
             self._in_flight = batch
 
-    def _collect(self, batch: list[Script]) -> tuple[list[Outcome], bool]:
+    def _collect(self, batch: Batch, following: Batch | None) -> tuple[list[Outcome], bool]:
         """The outcomes, and whether the process was lost. If so, the last one says how."""
-        if self._in_flight is not batch:
-            self._send_ahead(batch)
+        self._send_ahead(batch)
         if self._in_flight is not batch:
             return [], True
         assert self._process
-        lines = self._take_lines(sum(map(len, batch)), self._timeout)
+        count = sum(map(len, batch))
+        lines = self._take_lines(count, self._timeout)
         self._in_flight = None
+        if self.launch.is_python and len(lines) == count:
+            # The host never prints a line too many, so it need not wait while we read these.
+            self._send_ahead(following)
+        return self._read_batch(batch, lines)
+
+    def _read_batch(self, batch: Batch, lines: list[bytes]) -> tuple[list[Outcome], bool]:
         outcomes: list[Outcome] = []
         known, position = self._known, 0
         for script in batch:
@@ -190,7 +196,7 @@ class Target:
             )
         return outcomes, surplus is not None
 
-    def _retrace(self, batch: list[Script], first_try: list[Outcome]) -> Iterator[Outcome]:
+    def _retrace(self, batch: Batch, first_try: list[Outcome]) -> Iterator[Outcome]:
         """Runs a batch that lost its process again, a request at a time."""
         suspect = first_try[-1].trouble if first_try else None
         if suspect and len(batch) == len(batch[0]) == 1:
@@ -272,8 +278,8 @@ class Target:
         return Trouble(TroubleKind.NOISE, request, cause, ONLY_REPLIES)
 
 
-def _batches(scripts: Iterable[Script]) -> Iterator[list[Script]]:
-    batch: list[Script] = []
+def _batches(scripts: Iterable[Script]) -> Iterator[Batch]:
+    batch: Batch = []
     size = 0
     for script in scripts:
         batch.append(script)

@@ -1,0 +1,22 @@
+"""Requests that the tests of targets share."""
+
+NEW = {"op": "new"}
+ENTER = {"op": "enter", "dice": [1, 2, 3, 4, 5], "box": "chance"}
+ROLL = {"op": "roll", "hold": [False] * 5, "faces": [6, 5, 4, 3, 2]}
+CHOOSE = {"op": "choose", "box": "chance"}
+
+
+def score(first):
+    return {"op": "score", "dice": [first, 1, 1, 1, 1], "box": "chance"}
+
+
+def trouble_at_the_three(target):
+    """Runs scripts of which one has a 3. That request, and no other, must be in trouble."""
+    scripts = [[score(1), score(2)], [score(4), score(3), score(5)], [score(6)]]
+    with target:
+        outcomes = list(target.run(scripts))
+    points = [[reply["points"] for reply in outcome.replies] for outcome in outcomes]
+    assert points == [[1, 2], [4], [6]]
+    before, troubled, after = (outcome.trouble for outcome in outcomes)
+    assert (before, troubled.request, after) == (None, score(3), None)
+    return troubled
