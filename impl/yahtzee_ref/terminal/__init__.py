@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import closing
 
+from yahtzee_ref.engine.tables import table_of
 from yahtzee_ref.terminal.hints import Advisor
 from yahtzee_ref.terminal.plain import PlainGame
 from yahtzee_ref.terminal.saves import Saves, data_folder
@@ -22,6 +23,7 @@ def play(
     advisor: Advisor | None = None,
 ) -> bool:
     """Resumes or starts a game, and plays until the player quits. False if the screen crashed."""
+    table_of(rules)  # refuses unknown rules before they name a file
     with closing(Saves(data_folder(), rules, seed)) as saves:
         session = Session(saves)
         if plain or not _has_screen():

@@ -51,45 +51,54 @@ class Handheld(Screen[None]):
         self._session = session
         self._roll = RollButton(session)
         self._ticks = 0
+        # Kept, not looked up: a last tick can come while the screen is being taken down.
+        self._device = Vertical(id="device")
+        self._lcd, self._card = Panel(id="lcd"), Panel(id="card")
+        self._message = Panel(id="message")
+        self._roll_face = Button(
+            "ROLL", "space", "roll_mouse(True)", release="roll_mouse(False)", id="roll"
+        )
         self._remark = "Welcome back: your game was saved." if session.in_progress else ""
 
     def compose(self) -> ComposeResult:
         yield Static(TOO_SMALL, id="too-small")
         with Vertical(id="table"):
             with Horizontal():
-                with Vertical(id="device") as device:
-                    device.border_title = "Y A H T Z E E"
+                with self._device:
+                    self._device.border_title = "Y A H T Z E E"
                     with Horizontal(id="menu"):
-                        yield Button("NEW GAME", "n", "screen.new_game", id="new-game")
-                        yield Button("HINT", "h", "screen.hint", id="hint")
-                        yield Button("RULES", "?", "screen.rules", id="rules")
+                        yield Button("NEW GAME", "n", "new_game", id="new-game")
+                        yield Button("HINT", "h", "hint", id="hint")
+                        yield Button("RULES", "?", "rules", id="rules")
                         yield Button("QUIT", "q", "app.quit", id="quit")
-                    yield Panel(id="lcd")
+                    yield self._lcd
                     with Horizontal(id="holds"):
                         for n in PLACES:
-                            yield Button("HOLD", str(n), f"screen.hold({n})", id=f"hold{n}")
+                            yield Button("HOLD", str(n), f"hold({n})", id=f"hold{n}")
                     with Horizontal(id="moves"):
-                        yield Button("SELECT", "← →", "screen.select", id="select")
-                        push, release = "screen.roll_mouse(True)", "screen.roll_mouse(False)"
-                        yield Button("ROLL", "space", push, release=release, id="roll")
-                        yield Button("ENTER", "↵", "screen.enter", id="enter")
-                card = Panel(id="card")
-                card.border_title = f"{self._session.position.rules} rules"
-                yield card
-            yield Panel(id="message")
+                        yield Button("SELECT", "← →", "select", id="select")
+                        yield self._roll_face
+                        yield Button("ENTER", "↵", "enter", id="enter")
+                self._card.border_title = f"{self._session.position.rules} rules"
+                yield self._card
+            yield self._message
 
     def on_mount(self) -> None:
         self._draw()
 
     def tick(self) -> None:
+        before = self._session.display
         self._ticks += 1
         self._session.tick()
         self._roll.tick()
-        self._draw()
+        # At rest only the flash, a release of ROLL or a hint's arrival changes the screen.
+        if before.rolling or before.counting or self._ticks % drawing.TICKS_PER_FLASH == 0:
+            self._draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """No move is made blind."""
-        return not (self.has_class("-too-narrow") or self.has_class("-too-short"))
+        """No move is made blind, behind a dialog or in too small a window, but to let go."""
+        hidden = self.has_class("-too-narrow") or self.has_class("-too-short")
+        return (self.is_active and not hidden) or (action, *parameters) == ("roll_mouse", False)
 
     def on_key(self, event: events.Key) -> None:
         if event.key not in ROLL_KEYS:
@@ -97,9 +106,9 @@ class Handheld(Screen[None]):
 
     def on_panel_touched(self, touch: Panel.Touched) -> None:
         target = None
-        if touch.panel == "lcd":
+        if touch.panel is self._lcd:
             target = drawing.on_lcd(touch.x, touch.y)
-        elif touch.panel == "card":
+        elif touch.panel is self._card:
             target = drawing.on_scorecard(touch.y)
         if isinstance(target, int):
             self.action_hold(target)
@@ -159,17 +168,17 @@ class Handheld(Screen[None]):
 
     def _draw(self) -> None:
         session = self._session
-        self.query_one("#lcd", Panel).show(drawing.lcd(session, self._ticks))
-        self.query_one("#card", Panel).show(drawing.scorecard(session))
-        self.query_one("#message", Panel).show(Text("\n".join(self._message())))
-        self.query_one("#roll").set_class(self._roll.is_down, "-down")
-        device, warning = self.query_one("#device"), None if session.saves.saving else "NOT SAVED"
-        if device.border_subtitle != warning:
-            device.border_subtitle = warning
+        self._lcd.show(drawing.lcd(session, self._ticks))
+        self._card.show(drawing.scorecard(session))
+        self._message.show(Text("\n".join(self._message_lines())))
+        self._roll_face.set_class(self._roll.is_down, "-down")
+        warning = None if session.saves.saving else "NOT SAVED"
+        if self._device.border_subtitle != warning:
+            self._device.border_subtitle = warning
         if notices := session.saves.take_notices():
             self.app.push_screen(Dialog("Saving", "\n\n".join(notices)))
 
-    def _message(self) -> list[str]:
+    def _message_lines(self) -> list[str]:
         session, display = self._session, self._session.display
         if display.rolling:
             return []
@@ -177,11 +186,10 @@ class Handheld(Screen[None]):
             return [words.last_entry(session), "Hold ROLL down to count faster."]
         if display.over:
             return [words.game_over(session), "Press N for a new game."]
-        if hint := self.hints.lines(session.position):
-            return hint
         news = words.about_the_dice(session) if display.dice else words.last_entry(session)
         turn = f"Turn {len(display.scored) + 1} of {len(BOXES)}"
-        return [self._remark or news, f"{turn}: {self._next_step()}"]
+        lines = self.hints.lines(session.position) or [self._remark or news]
+        return [*lines, f"{turn}: {self._next_step()}"][:2]
 
     def _next_step(self) -> str:
         display = self._session.display

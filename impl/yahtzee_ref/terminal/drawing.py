@@ -19,7 +19,6 @@ _LCD_WIDTH = 49
 _CARD_WIDTH = 21
 _DIE_WIDTH = 9
 _BOX_WIDTH = 7
-_TOTAL_DIGITS = 4
 
 _LABELS = {box: box.upper() for box in BOXES} | {
     "three_of_a_kind": "3-KIND",
@@ -49,13 +48,13 @@ _HELD_OUTLINE = ("┏━━━━━━━┓", "┃", "┗━━━━━━━
 _TILTED_OUTLINE = ("╭╌╌╌╌╌╌╌╮", "╎", "╰╌╌╌╌╌╌╌╯")
 
 _TICKS_PER_TUMBLE = 2
-_TICKS_PER_FLASH = 8
+TICKS_PER_FLASH = 8
 
 
 def lcd(session: Session, ticks: int) -> Text:
     """`ticks` since the last button drives the tumble and the flash, so a new arrow starts lit."""
     display = session.display
-    lit = ticks // _TICKS_PER_FLASH % 2 == 0
+    lit = ticks // TICKS_PER_FLASH % 2 == 0
     lines = [
         *_figures(session),
         *(line for boxes in _BOX_ROWS for line in _box_row(boxes, display, lit)),
@@ -81,7 +80,7 @@ def _figures(session: Session) -> Iterable[Text]:
     ]
     for line, label, segments in zip(left, ("", "TOTAL", ""), _SEGMENTS, strict=True):
         digits = "".join(segments[int(digit) * 3 :][:3] for digit in str(display.total))
-        yield _spread(line, Text(f"{label} {digits:>{_TOTAL_DIGITS * 3}}"), _LCD_WIDTH)
+        yield _spread(line, Text(f"{label} {digits}"), _LCD_WIDTH)
 
 
 def _box_row(boxes: Iterable[str], display: Display, lit: bool) -> tuple[Text, Text]:

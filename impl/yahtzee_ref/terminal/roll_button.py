@@ -31,6 +31,7 @@ class RollButton:
         if self._key_ticks_left:
             self._key_ticks_left = NEXT_REPEAT
         else:
+            self._let_go_of_mouse()
             counting = self._session.display.counting
             self._key_ticks_left = FIRST_REPEAT_IN_A_COUNT if counting else FIRST_REPEAT
         self._pass_on()
@@ -42,8 +43,7 @@ class RollButton:
 
     def mouse(self, *, down: bool) -> None:
         if down:
-            # A click is always a new push, even if the last release happened outside the window.
-            self._session.roll_up()
+            self._let_go_of_mouse()
         self._mouse_is_down = down
         self._pass_on()
 
@@ -51,6 +51,11 @@ class RollButton:
         if self._key_ticks_left:
             self._key_ticks_left -= 1
             self._pass_on()
+
+    def _let_go_of_mouse(self) -> None:
+        """Before a new push, since a release outside the window is never reported."""
+        self._mouse_is_down = False
+        self._session.roll_up()
 
     def _pass_on(self) -> None:
         if self.is_down:

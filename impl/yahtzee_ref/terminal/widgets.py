@@ -16,7 +16,7 @@ class Panel(Static):
     """Text of a fixed size, which may be offered at every tick and is repainted on a change."""
 
     class Touched(Message):
-        def __init__(self, panel: str | None, x: int, y: int) -> None:
+        def __init__(self, panel: "Panel", x: int, y: int) -> None:
             super().__init__()
             self.panel, self.x, self.y = panel, x, y
 
@@ -26,7 +26,7 @@ class Panel(Static):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if spot := event.get_content_offset(self):
-            self.post_message(self.Touched(self.id, spot.x, spot.y))
+            self.post_message(self.Touched(self, spot.x, spot.y))
 
 
 class Button(Static):
@@ -40,34 +40,39 @@ class Button(Static):
     async def on_mouse_down(self) -> None:
         if self._release:
             self.capture_mouse()  # to hear of the release wherever the pointer has gone
-        await self.run_action(self._action)
+        await self.app.run_action(self._action, self.screen)
 
     async def on_mouse_up(self) -> None:
         self.release_mouse()
 
     async def on_mouse_release(self) -> None:
-        await self.run_action(self._release)
+        await self.app.run_action(self._release, self.screen)
 
 
 class Dialog(ModalScreen[bool]):
     """Something to read. As a question, only Y answers yes: a repeating key cannot."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        ("y,Y", "dismiss(True)"),
-        ("escape,enter,n,N,q,Q,question_mark", "dismiss(False)"),
+        ("y,Y", "answer(True)"),
+        ("escape,enter,n,N,q,Q,question_mark", "answer(False)"),
     ]
 
     def __init__(self, title: str, text: str, *, question: bool = False) -> None:
         super().__init__()
-        self._title, self.text, self._question = title, text, question
+        self._title, self._text, self._question = title, text, question
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(id="dialog") as frame:
             frame.border_title = self._title
-            yield Static(self.text, markup=False)
+            yield Static(self._text, markup=False)
             with Horizontal():
                 if self._question:
-                    yield Button("DISCARD", "y", "screen.dismiss(True)", id="yes")
-                    yield Button("KEEP PLAYING", "n", "screen.dismiss(False)", id="no")
+                    yield Button("DISCARD", "y", "answer(True)", id="yes")
+                    yield Button("KEEP PLAYING", "n", "answer(False)", id="no")
                 else:
-                    yield Button("CLOSE", "esc", "screen.dismiss(False)", id="close")
+                    yield Button("CLOSE", "esc", "answer(False)", id="close")
+
+    def action_answer(self, yes: bool) -> None:
+        # A second answer, already on its way, would close the screen behind this one.
+        if self.is_active:
+            self.dismiss(yes)

@@ -4,6 +4,7 @@ from functools import wraps
 from threading import Event
 
 import pytest
+from textual import events
 
 from tests.docs.screenshot import screenshot
 from tests.impl.terminal.moves import JOKER, SIXES, fake_advisor, last_turn, throw
@@ -162,6 +163,28 @@ async def test_new_game_asks_first(start):
 
 
 @in_event_loop
+async def test_a_burst_of_keys_opens_and_closes_one_dialog(start):
+    async with running(throw(start())) as pilot:
+        for key, screen in (("n", "Discard the game"), ("escape", "Turn 1 of 13: HOLD")):
+            for _ in range(3):
+                pilot.app.post_message(events.Key(key, None))
+            await pilot.pause()
+            assert screen in await shown(pilot)
+        assert pilot.app.screen is pilot.app.handheld
+
+
+@in_event_loop
+async def test_a_dialog_lets_go_of_roll(start):
+    session = start(JOKER)
+    async with running(session) as pilot:
+        await pilot.press("left", "enter")
+        await pilot.mouse_down("#roll")
+        await pilot.press("question_mark")
+        tick(pilot, 2)
+        assert session.display.total == 182
+
+
+@in_event_loop
 async def test_the_rules_fit_on_one_screen(start):
     async with running(start()) as pilot:
         await pilot.press("question_mark")
@@ -177,7 +200,7 @@ async def test_play_goes_on_while_a_hint_is_worked_out(start):
         assert "Working out" in await shown(pilot)
         go.set()
         pilot.app.handheld.hints.wait()
-        tick(pilot, 1)
+        tick(pilot, 8)
         assert "Keeping 2 5 costs 12.25 points." in await shown(pilot)
 
 

@@ -52,10 +52,11 @@ def test_another_key_shows_that_roll_was_let_go(start):
     assert session.position.throws == 2
 
 
-def test_a_click_throws_even_if_the_last_release_went_unheard(start):
+@pytest.mark.parametrize("push", [RollButton.key, lambda button: button.mouse(down=True)])
+def test_a_push_throws_even_if_the_last_release_went_unheard(start, push):
     session, button = counting(start)
     button.mouse(down=True)
     wait(session, button, 5)
     assert session.position.throws == 0
-    button.mouse(down=True)
+    push(button)
     assert session.position.throws == 1
