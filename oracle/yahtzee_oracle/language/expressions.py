@@ -1,0 +1,361 @@
+"""Type-checks expressions, and writes out each `for`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Protocol, cast
+
+from yahtzee_oracle.errors import did_you_mean
+from yahtzee_oracle.language import build, limits
+from yahtzee_oracle.language.parser import Syntax
+from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.language.tree import (
+    Action,
+    Allowed,
+    Constant,
+    Definition,
+    Expr,
+    Local,
+    Operation,
+    Operator,
+)
+from yahtzee_oracle.language.types import (
+    BOOL,
+    DICE,
+    DIE,
+    ROLLS,
+    Enum,
+    Map,
+    Range,
+    Scalar,
+    Type,
+    describe,
+    join,
+    values,
+)
+
+NUMBER = Range(-limits.MAGNITUDE, limits.MAGNITUDE)
+FOLDS = ("sum", "count", "all", "any", "min", "max", "first")
+
+
+class Names(Protocol):
+    """What the names of a rule set mean."""
+
+    nesting: int
+    written_out: int
+
+    def meaning(self, name: Syntax, locals: Sequence[str] = ()) -> Expr | Definition: ...
+    def action(self, name: Syntax) -> Action: ...
+    def type(self, syntax: Syntax) -> Type: ...
+    def row(self, name: str) -> list[Constant] | None: ...
+
+
+@dataclass(frozen=True)
+class Scope:
+    names: Names
+    locals: Mapping[str, Expr]
+
+    def check(self, syntax: Syntax, wanted: Type | None = None) -> Expr:
+        """The typed expression. Only its kind of type must be the wanted one, not its range."""
+        self.names.written_out += 1
+        self.names.nesting += 1
+        try:
+            _within_limit(syntax, self.names.nesting, limits.DEPTH, "levels of definitions")
+            _within_limit(syntax, self.names.written_out, limits.WRITTEN_OUT, "parts")
+            handler: Callable[..., Expr] = getattr(self, f"_{syntax.kind}")
+            expr = handler(syntax, *syntax.parts)
+        finally:
+            self.names.nesting -= 1
+        _within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
+        _within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
+        if isinstance(expr.type, Range) and join(expr.type, NUMBER) != NUMBER:
+            raise _too_large(syntax)
+        if wanted is not None:
+            expect(expr, wanted)
+        return expr
+
+    def check_within(self, syntax: Syntax, wanted: Type) -> Expr:
+        """The typed expression, whose every possible value must be of the wanted type."""
+        expr = self.check(syntax, wanted)
+        if join(expr.type, wanted) != wanted:
+            raise syntax.error(
+                f"`{syntax.text}` can be outside {wanted.value if isinstance(wanted, Map) else wanted}",
+                "Use a value in that range, or keep it there with `min` and `max`.",
+            )
+        return expr
+
+    def move(self, syntax: Syntax) -> Allowed:
+        name, *given = syntax.parts
+        action = self.names.action(name)
+        arguments = self._arguments(name, action.parameters, given)
+        return Allowed(BOOL, syntax.place, action, arguments)
+
+    def _arguments(
+        self, name: Syntax, parameters: Sequence[Local], given: Sequence[Syntax]
+    ) -> tuple[Expr, ...]:
+        if len(given) != len(parameters):
+            listed = f"({', '.join(p.name for p in parameters)})" if parameters else ""
+            raise name.error(
+                f"`{name.text}` takes {len(parameters)} in brackets, not {len(given)}",
+                f"Write `{name.text}{listed}`.",
+            )
+        return tuple(self.check_within(g, p.type) for g, p in zip(given, parameters, strict=True))
+
+    def _alike(self, syntaxes: Sequence[Syntax]) -> list[Expr]:
+        first = self.check(syntaxes[0])
+        return [first, *(self.check(syntax, first.type) for syntax in syntaxes[1:])]
+
+    def _collection(self, syntax: Syntax) -> Sequence[Expr]:
+        if syntax.kind == "choices":
+            return self._alike(syntax.parts)
+        if syntax.text == "Roll":
+            return [Constant(DICE, syntax.place, roll) for roll in ROLLS]
+        if row := self.names.row(syntax.text):
+            return row
+        type = self.names.type(syntax)
+        if not isinstance(type, Range | Enum):
+            raise syntax.error(
+                f"`{syntax.text}` cannot be run through",
+                "Use a row, a range, or `Box`, `Die`, `Face` or `Roll` (the 252 sorted rolls).",
+            )
+        _within_limit(syntax, type.high - type.low + 1, limits.VALUES, "values")
+        if isinstance(type, Enum):
+            return [Constant(type, syntax.place, value) for value in values(type)]
+        return [build.number(value, syntax.place) for value in values(type)]
+
+    def _each(self, variable: Syntax, collection: Syntax) -> list["Scope"]:
+        members = self._collection(collection)
+        return [Scope(self.names, {**self.locals, variable.text: member}) for member in members]
+
+    # One method for each kind of expression in the grammar.
+
+    def _integer(self, at: Syntax, digits: Syntax) -> Expr:
+        return build.number(whole_number(digits), at.place)
+
+    def _truth(self, at: Syntax, word: Syntax) -> Expr:
+        return build.truth(word.kind == "TRUE", at.place)
+
+    def _name(self, at: Syntax, name: Syntax) -> Expr:
+        if name.text in self.locals:
+            return replace(self.locals[name.text], place=at.place)
+        return self._call(at, name)
+
+    def _call(self, at: Syntax, name: Syntax, *given: Syntax) -> Expr:
+        if name.text in ("min", "max") and len(given) > 1:
+            operands = [self.check(syntax, NUMBER) for syntax in given]
+            return build.arithmetic(cast(Operator, name.text), operands, at.place)
+        if name.text == "showing":
+            wanted = (Local(DICE, at.place, "dice"), Local(NUMBER, at.place, "face"))
+            dice, face = self._arguments(name, wanted, given)
+            return build.showing(dice, face, at.place)
+        if name.text in FOLDS:
+            raise name.error(
+                f"`{name.text}` runs through several values",
+                f"Write it with `for`, in the form `{name.text}(... for box in Box)`.",
+            )
+        found = self.locals.get(name.text) or self.names.meaning(name, list(self.locals))
+        if isinstance(found, Definition):
+            return build.call(found, self._arguments(name, found.parameters, given), at.place)
+        if at.kind == "call":
+            fix = f"{name.text}[...]" if isinstance(found.type, Map) else name.text
+            raise name.error(f"`{name.text}` takes nothing in round brackets", f"Write `{fix}`.")
+        return found
+
+    def _cases(self, at: Syntax, *parts: Syntax) -> Expr:
+        *results, otherwise = self._alike(parts[::2])
+        conditions = [self.check(part, BOOL) for part in parts[1::2]]
+        return build.cases(list(zip(conditions, results, strict=True)), otherwise, at.place)
+
+    def _logic(self, op: Operator, at: Syntax, parts: Sequence[Syntax]) -> Expr:
+        return build.condition(op, [self.check(part, BOOL) for part in parts], at.place)
+
+    def _implies(self, at: Syntax, *parts: Syntax) -> Expr:
+        return self._logic("implies", at, parts)
+
+    def _disjunction(self, at: Syntax, *parts: Syntax) -> Expr:
+        return self._logic("or", at, parts)
+
+    def _conjunction(self, at: Syntax, *parts: Syntax) -> Expr:
+        return self._logic("and", at, parts)
+
+    def _negate(self, at: Syntax, *parts: Syntax) -> Expr:
+        return self._logic("not", at, parts)
+
+    def _comparison(self, at: Syntax, *parts: Syntax) -> Expr:
+        links = []
+        for sign, (left, right) in zip(parts[1::2], pairwise(self._alike(parts[::2])), strict=True):
+            if sign.text not in ("==", "!=") and not isinstance(left.type, Range | Enum):
+                raise sign.error(
+                    f"`{sign.text}` cannot put {describe(left.type)} in order",
+                    "Compare numbers, or use `==` or `!=`.",
+                )
+            place = replace(at.place, start=left.place.start, end=right.place.end)
+            links.append(build.condition(cast(Operator, sign.text), (left, right), place))
+        if len(links) == 1:
+            return replace(links[0], place=at.place)
+        return build.condition("and", links, at.place)
+
+    def _membership(self, at: Syntax, item: Syntax, negated: Syntax | None, among: Syntax) -> Expr:
+        members = self._collection(among)
+        sought = self.check(item, members[0].type)
+        tests = [build.condition("==", (sought, member), at.place) for member in members]
+        found = build.condition("or", tests, at.place)
+        return build.condition("not", [found], at.place) if negated else found
+
+    def _sum(self, at: Syntax, *parts: Syntax) -> Expr:
+        terms = [self.check(parts[0], NUMBER)]
+        for sign, part in zip(parts[1::2], parts[2::2], strict=True):
+            terms.append(
+                self._minus(part, sign, part) if sign.text == "-" else self.check(part, NUMBER)
+            )
+        return build.arithmetic("+", terms, at.place)
+
+    def _minus(self, at: Syntax, _sign: Syntax, operand: Syntax) -> Expr:
+        return build.arithmetic("negative", [self.check(operand, NUMBER)], at.place)
+
+    def _product(self, at: Syntax, left: Syntax, sign: Syntax, right: Syntax) -> Expr:
+        operands = [self.check(left, NUMBER), self.check(right, NUMBER)]
+        # Python and the solvers agree on division only for these divisors.
+        if sign.text != "*" and (right.kind != "integer" or not whole_number(right)):
+            raise right.error(
+                f"`{sign.text}` needs a positive number, written out, on its right",
+                f"Write, for one, `{sign.text} 5`.",
+            )
+        return build.arithmetic(cast(Operator, sign.text), operands, at.place)
+
+    def _allowed(self, at: Syntax, move: Syntax) -> Expr:
+        return self.move(move)
+
+    def _after(self, at: Syntax, value: Syntax, moves: Syntax) -> Expr:
+        expr = self.check(value)
+        while True:
+            expr = build.after(self.move(moves.parts[-1]), expr, at.place)
+            if len(moves.parts) == 1:
+                return expr
+            moves = moves.parts[0]
+
+    def _index(self, at: Syntax, map: Syntax, key: Syntax) -> Expr:
+        expr = self.check(map)
+        if not isinstance(expr.type, Map):
+            raise map.error(
+                f"`{map.text}` is {describe(expr.type)}, which has no entries",
+                "Leave out the square brackets.",
+            )
+        return build.index(expr, self.check_within(key, expr.type.key), at.place)
+
+    def _listing(self, at: Syntax, *items: Syntax) -> Expr:
+        if len(items) != DIE.high:
+            raise at.error(
+                f"a list has one entry for each of the {DIE.high} dice, not {len(items)}",
+                "Write dice as `[1, 2, 3, 3, 4]`, and a choice as `box in (this, that)`.",
+            )
+        return _map_of(DIE, self._alike(items), at)
+
+    def _mapping(self, at: Syntax, item: Syntax, variable: Syntax, keys: Syntax) -> Expr:
+        key = None if keys.kind == "choices" else self.names.type(keys)
+        if not isinstance(key, Range | Enum):
+            raise keys.error("a map cannot have these keys", "Use a range, `Die`, `Face` or `Box`.")
+        return _map_of(key, [scope.check(item) for scope in self._each(variable, keys)], at)
+
+    def _fold(
+        self,
+        at: Syntax,
+        name: Syntax,
+        item: Syntax,
+        variable: Syntax,
+        collection: Syntax,
+        filter: Syntax | None,
+        otherwise: Syntax | None,
+    ) -> Expr:
+        kind, place = name.text, at.place
+        _check_fold(at, name, filter, otherwise)
+        scopes = self._each(variable, collection)
+        wanted = {"count": BOOL, "all": BOOL, "any": BOOL, "first": None}.get(kind, NUMBER)
+        items = [scope.check(item, wanted) for scope in scopes]
+        tests = [scope.check(filter, BOOL) for scope in scopes] if filter else []
+
+        def or_else(neutral: Expr) -> list[Expr]:
+            pairs = zip(tests, items, strict=False)
+            return [build.cases([pair], neutral, place) for pair in pairs] or items
+
+        if kind in ("all", "any"):
+            operands = or_else(build.truth(kind == "all", place))
+            return build.condition("and" if kind == "all" else "or", operands, place)
+        if kind in ("sum", "count"):
+            zero, one = build.number(0, place), build.number(1, place)
+            if kind == "count":
+                items = [build.cases([(holds, one)], zero, place) for holds in items]
+            return build.arithmetic("+", or_else(zero), place)
+        if otherwise is None:
+            return (
+                items[0]
+                if kind == "first"
+                else build.arithmetic(cast(Operator, kind), items, place)
+            )
+        fallback = self.check(otherwise, items[0].type)
+        if kind == "first":
+            return build.cases(list(zip(tests, items, strict=True)), fallback, place)
+        span = cast(Range, build.common_type(items))
+        neutral = build.number(span.low if kind == "max" else span.high, place)
+        extreme = build.arithmetic(cast(Operator, kind), or_else(neutral), place)
+        return build.cases([(build.condition("or", tests, place), extreme)], fallback, place)
+
+
+def _check_fold(at: Syntax, name: Syntax, filter: Syntax | None, otherwise: Syntax | None) -> None:
+    if name.text not in FOLDS:
+        raise name.error(
+            f"`{name.text}` cannot be used with `for`",
+            did_you_mean(name.text, FOLDS) or f"Use one of: {', '.join(FOLDS)}.",
+        )
+    may_be_empty = filter is not None and name.text in ("min", "max", "first")
+    if may_be_empty and otherwise is None:
+        raise at.error(
+            f"`{name.text}` has no value if nothing passes its `if`",
+            "Say what it is then, by adding `, otherwise ...` before the closing bracket.",
+        )
+    if otherwise is not None and not may_be_empty:
+        raise otherwise.error("this `otherwise` would never be used", "Remove it.")
+
+
+def _map_of(key: Range | Enum, items: Sequence[Expr], at: Syntax) -> Expr:
+    value = build.common_type(items)
+    if not isinstance(value, Scalar):
+        raise at.error(f"a map cannot hold {describe(value)}", "Let it hold single values.")
+    return Operation(Map(key, value), at.place, "tuple", tuple(items))
+
+
+def expect(expr: Expr, wanted: Type) -> None:
+    if join(expr.type, wanted) is not None:
+        return
+    text = expr.place.text
+    if isinstance(expr.type, Range) and wanted == BOOL:
+        fix = f"Compare it with something, as in `{text} > 0`."
+    elif expr.type == BOOL and isinstance(wanted, Range):
+        fix = f"To count it, write `(1 if {text} else 0)`."
+    elif isinstance(expr.type, Map) and not isinstance(wanted, Map):
+        fix = f"Pick one of its entries, with `{text}[...]`."
+    else:
+        fix = f"Put {describe(wanted)} here."
+    problem = f"`{text}` is {describe(expr.type)}, but {describe(wanted)} is needed"
+    raise RuleError(expr.place, problem, fix)
+
+
+def whole_number(syntax: Syntax) -> int:
+    digits = syntax.text.replace(" ", "").strip("()")
+    if len(digits) > len(str(-limits.MAGNITUDE)) or abs(int(digits)) > limits.MAGNITUDE:
+        raise _too_large(syntax)
+    return int(digits)
+
+
+def _too_large(syntax: Syntax) -> RuleError:
+    return syntax.error(
+        f"this could pass the limit of {limits.MAGNITUDE:,}", "Use smaller numbers."
+    )
+
+
+def _within_limit(syntax: Syntax, amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise syntax.error(
+            f"this comes to more than the limit of {limit:,} {what}",
+            "Say it more directly: with fewer definitions built on each other, or a smaller `for`.",
+        )

@@ -1,0 +1,103 @@
+"""The types of the language. Every one is finite."""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import TypeAlias
+
+# A member of an enumeration is its position, and a map is a tuple in the order of its keys.
+Value: TypeAlias = "bool | int | tuple[Value, ...]"
+
+
+@dataclass(frozen=True)
+class Bool:
+    def __str__(self) -> str:
+        return "bool"
+
+
+@dataclass(frozen=True)
+class Range:
+    low: int
+    high: int
+
+    def __str__(self) -> str:
+        return f"{self.low}..{self.high}"
+
+
+@dataclass(frozen=True)
+class Enum:
+    name: str
+    members: tuple[str, ...]
+
+    @property
+    def low(self) -> int:
+        return 0
+
+    @property
+    def high(self) -> int:
+        return len(self.members) - 1
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Map:
+    key: Range | Enum
+    value: Bool | Range | Enum
+
+    def __str__(self) -> str:
+        return "Dice" if self == DICE else f"{self.key} -> {self.value}"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All the state of a level. Two can be compared, and nothing else."""
+
+    level: str
+
+    def __str__(self) -> str:
+        return f"the whole {self.level}"
+
+
+Scalar: TypeAlias = Bool | Range | Enum
+Type: TypeAlias = Scalar | Map | Snapshot
+
+BOOL = Bool()
+DIE = Range(1, 5)
+FACE = Range(1, 6)
+DICE = Map(DIE, FACE)
+HOLD = Map(DIE, BOOL)
+NOTHING_HELD = (False,) * DIE.high
+
+
+def values(type: Range | Enum) -> range:
+    return range(type.low, type.high + 1)
+
+
+# The 252 rolls that differ in more than their order.
+ROLLS = tuple(combinations_with_replacement(values(FACE), len(values(DIE))))
+
+
+def join(a: Type, b: Type) -> Type | None:
+    """The smallest type that holds the values of both, if there is one."""
+    if isinstance(a, Range) and isinstance(b, Range):
+        return Range(min(a.low, b.low), max(a.high, b.high))
+    if isinstance(a, Map) and isinstance(b, Map) and a.key == b.key:
+        value = join(a.value, b.value)
+        return Map(a.key, value) if isinstance(value, Scalar) else None
+    return a if a == b else None
+
+
+def describe(type: Type) -> str:
+    match type:
+        case Bool():
+            return "a condition (true or false)"
+        case Range():
+            return "a number"
+        case Enum(name):
+            return f"a {name}"
+        case Map(key, Range()) if key == DIE:
+            return "dice"
+        case Map():
+            return f"a map {type}"
+    return str(type)
