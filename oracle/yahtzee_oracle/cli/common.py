@@ -29,6 +29,16 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of text")
 
 
+def add_timeout_option(parser: argparse.ArgumentParser, each: str) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=60.0,
+        metavar="SECONDS",
+        help=f"the time allowed for each {each} (default: %(default)g)",
+    )
+
+
 def seconds(text: str) -> float:
     """An argparse type for time limits."""
     limit = float(text)

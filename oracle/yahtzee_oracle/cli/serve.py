@@ -17,11 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Status:
     responder: Responder
     if args.oracle:
-        from yahtzee_oracle import load_rules
+        from yahtzee_oracle.backends.python import Machine
+        from yahtzee_oracle.language.load import load_spec
         from yahtzee_oracle.protocol.oracle import OracleResponder
 
-        rules = load_rules(args.rules)
-        responder, name = OracleResponder(rules), rules.name
+        spec = load_spec(args.rules)
+        responder, name = OracleResponder(Machine(spec)), spec.name
     else:
         from yahtzee_oracle.cli.reference import ReferenceResponder
 

@@ -1,0 +1,1 @@
+"""What a rule set amounts to: its rulebook, its differences from another, optimal play."""

@@ -1,0 +1,270 @@
+"""The tree as terms: what an expression comes to when the state or the arguments are unknown.
+
+This shares nothing with the Python back end, so each is a check on the other.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from typing import Any, TypeAlias, assert_never
+
+from yahtzee_oracle.backends import terms
+from yahtzee_oracle.backends.terms import Formula, Term, Variable
+from yahtzee_oracle.language.tree import (
+    Action,
+    After,
+    Allowed,
+    Assign,
+    Call,
+    Cases,
+    Constant,
+    Definition,
+    Do,
+    Expr,
+    Guard,
+    Index,
+    Level,
+    Local,
+    Operation,
+    Read,
+    Reset,
+    State,
+    Statement,
+    When,
+)
+from yahtzee_oracle.language.types import BOOL, DICE, DIE, FACE, Enum, Map, Range, Type, values
+
+# A term, or for a map or a snapshot a tuple of these. The type checker has matched them up.
+Symbolic: TypeAlias = Any
+Arguments: TypeAlias = Mapping[str, Symbolic]
+
+
+class UnknownDice(tuple[Variable, ...]):
+    """Five faces, and also six counts, over which solvers are far quicker.
+
+    The faces' domain ties them to the counts, and so is left out of a query that only counts.
+    """
+
+    counts: tuple[Variable, ...]
+
+    def __new__(cls, name: str) -> "UnknownDice":
+        dice = super().__new__(cls, (Variable(f"{name}.{die}") for die in values(DIE)))
+        dice.counts = tuple(Variable(f"{name}.showing{face}") for face in values(FACE))
+        counted = terms.and_(
+            *(terms.between(0, count, len(dice)) for count in dice.counts),
+            terms.equal(terms.total(dice.counts), len(dice)),
+        )
+        tied = terms.and_(
+            *(terms.between(FACE.low, face, FACE.high) for face in dice),
+            *map(terms.equal, dice.counts, (_showing(tuple(dice), f) for f in values(FACE))),
+        )
+        for variables, domain in ((dice.counts, counted), (dice, tied)):
+            for variable in variables:
+                variable.domain = domain
+        return dice
+
+
+def unknown(name: str, type: Type, bounded: bool = True) -> Symbolic:
+    """Any value of the type. Unless `bounded`, a number is not held to its declared range."""
+    if type == DICE and bounded:
+        return UnknownDice(name)
+    if isinstance(type, Map):
+        keys = type.key.members if isinstance(type.key, Enum) else values(type.key)
+        return tuple(unknown(f"{name}.{key}", type.value, bounded) for key in keys)
+    variable = Variable(name, is_bool=type == BOOL)
+    if isinstance(type, Enum) or (isinstance(type, Range) and bounded):
+        variable.domain = terms.between(type.low, variable, type.high)
+        variable.fallback = type.low
+    return variable
+
+
+def unknown_arguments(parameters: Iterable[Local], prefix: str = "") -> dict[str, Symbolic]:
+    return {p.name: unknown(prefix + p.name, p.type) for p in parameters}
+
+
+def leaves(value: Symbolic) -> Iterator[Term]:
+    if isinstance(value, tuple):
+        for part in value:
+            yield from leaves(part)
+    else:
+        yield value
+
+
+def same(a: Symbolic, b: Symbolic) -> Term:
+    return terms.all_of(map(terms.equal, leaves(a), leaves(b)))
+
+
+def choose(test: Term, then: Symbolic, otherwise: Symbolic) -> Symbolic:
+    if not isinstance(test, Formula) or then is otherwise:
+        return otherwise if test is False else then
+    if isinstance(then, tuple):
+        return tuple(choose(test, a, b) for a, b in zip(then, otherwise, strict=True))
+    return terms.ite(test, then, otherwise)
+
+
+class World:
+    """A value for each state variable, any part of which may be unknown."""
+
+    def __init__(self, state: Mapping[State, Symbolic], stateless: "World | None" = None) -> None:
+        self.state = state
+        self._stateless = stateless or self
+        self._calls: dict[tuple[Definition, tuple[Symbolic, ...]], Symbolic] = {}
+        self._steps: dict[tuple[Action, tuple[Symbolic, ...]], tuple[Term, World]] = {}
+
+    def start(self, states: Iterable[State]) -> "World":
+        return self.having({state: self.value(state.initial) for state in states})
+
+    def anywhere(self, states: Iterable[State], prefix: str = "") -> "World":
+        """Any state at all: a declared range is something to prove, never to assume."""
+        return self.having({s: unknown(prefix + s.rule.name, s.type, False) for s in states})
+
+    def having(self, changes: Mapping[State, Symbolic]) -> "World":
+        return World({**self.state, **changes}, self._stateless)
+
+    def step(self, action: Action, arguments: Sequence[Symbolic]) -> tuple[Term, "World"]:
+        """Whether the move is allowed, and the world that it leads to if so."""
+        key = (action, tuple(arguments))
+        if key not in self._steps:
+            guards: list[Term] = []
+            written: dict[State, Symbolic] = {}
+            self._run(action.body, _bind(action.parameters, arguments), True, guards, written)
+            self._steps[key] = terms.all_of(guards), self.having(written)
+        return self._steps[key]
+
+    def _run(
+        self,
+        body: Iterable[Statement],
+        arguments: Arguments,
+        active: Term,
+        guards: list[Term],
+        written: dict[State, Symbolic],
+    ) -> None:
+        for statement in body:
+            match statement:
+                case Guard(_, condition):
+                    guards.append(terms.implies(active, self.value(condition, arguments)))
+                case When(condition, inner):
+                    both = terms.and_(active, self.value(condition, arguments))
+                    self._run(inner, arguments, both, guards, written)
+                case Do(Allowed(action=action, arguments=given)):
+                    bound = _bind(action.parameters, self._values(given, arguments))
+                    self._run(action.body, bound, active, guards, written)
+                case Reset(states):
+                    assignments = (Assign(state, None, state.initial) for state in states)
+                    self._run(assignments, arguments, active, guards, written)
+                case Assign(state, position, expr):
+                    old, new = written.get(state, self.state[state]), self.value(expr, arguments)
+                    if position is not None:
+                        at = self.value(position, arguments)
+                        new = tuple(choose(terms.equal(at, i), new, x) for i, x in enumerate(old))
+                    written[state] = choose(active, new, old)
+
+    def call(self, definition: Definition, arguments: Sequence[Symbolic]) -> Symbolic:
+        world = self if definition.body.level > Level.SCORE else self._stateless
+        key = (definition, tuple(arguments))
+        if key not in world._calls:
+            world._calls[key] = world.value(
+                definition.body, _bind(definition.parameters, arguments)
+            )
+        return world._calls[key]
+
+    def value(self, expr: Expr, arguments: Arguments = {}) -> Symbolic:
+        match expr:
+            case Constant():
+                return expr.value
+            case Local():
+                return arguments[expr.name]
+            case Operation():
+                operands = (self.value(operand, arguments) for operand in expr.operands)
+                return _operate(expr.operator, operands)
+            case Call():
+                return self.call(expr.definition, self._values(expr.arguments, arguments))
+            case Cases():
+                return self._cases(expr, arguments)
+            case Read():
+                return self.state[expr.state]
+            case Index():
+                return _entry(self.value(expr.map, arguments), self.value(expr.position, arguments))
+            case Allowed():
+                return self.step(expr.action, self._values(expr.arguments, arguments))[0]
+            case After():
+                given = self._values(expr.move.arguments, arguments)
+                allowed, moved = self.step(expr.move.action, given)
+                later = moved.value(expr.value, arguments)
+                return choose(allowed, later, self.value(expr.value, arguments))
+        assert_never(expr)
+
+    def _values(self, exprs: Iterable[Expr], arguments: Arguments) -> list[Symbolic]:
+        return [self.value(expr, arguments) for expr in exprs]
+
+    def _cases(self, expr: Cases, arguments: Arguments) -> Symbolic:
+        open_arms, last = [], expr.otherwise
+        for condition, result in expr.arms:
+            test = self.value(condition, arguments)
+            if test is True:
+                last = result
+                break
+            if test is not False:
+                open_arms.append((test, self.value(result, arguments)))
+        value = self.value(last, arguments)
+        for test, then in reversed(open_arms):
+            value = choose(test, then, value)
+        return value
+
+
+def _bind(parameters: Iterable[Local], arguments: Iterable[Symbolic]) -> Arguments:
+    return {p.name: argument for p, argument in zip(parameters, arguments, strict=True)}
+
+
+def _entry(entries: Sequence[Term], position: Term) -> Term:
+    if isinstance(position, int):
+        return entries[position]
+    found = entries[-1]
+    for i in reversed(range(len(entries) - 1)):
+        found = terms.ite(terms.equal(position, i), entries[i], found)
+    return found
+
+
+def _showing(dice: tuple[Term, ...], face: Term) -> Term:
+    if isinstance(dice, UnknownDice):
+        counts = zip(values(FACE), dice.counts, strict=True)
+        return terms.total(terms.ite(terms.equal(face, f), count, 0) for f, count in counts)
+    if isinstance(face, int) and all(isinstance(die, int) for die in dice):
+        return sum(die == face for die in dice)
+    return terms.total(terms.ite(terms.equal(die, face), 1, 0) for die in dice)
+
+
+def _smaller(a: Term, b: Term) -> Term:
+    return terms.ite(terms.at_most(a, b), a, b)
+
+
+def _larger(a: Term, b: Term) -> Term:
+    return terms.ite(terms.at_most(a, b), b, a)
+
+
+_OF_MANY: dict[str, Callable[[Iterator[Symbolic]], Symbolic]] = {
+    "and": terms.all_of,
+    "or": terms.any_of,
+    "+": terms.total,
+    "min": lambda operands: reduce(_smaller, operands),
+    "max": lambda operands: reduce(_larger, operands),
+    "tuple": tuple,
+}
+_OF_FEW: dict[str, Callable[..., Symbolic]] = {
+    "not": terms.not_,
+    "implies": terms.implies,
+    "==": lambda a, b: same(a, b) if isinstance(a, tuple) else terms.equal(a, b),
+    "!=": lambda a, b: terms.not_(same(a, b)),
+    "<": terms.less,
+    "<=": terms.at_most,
+    ">": lambda a, b: terms.less(b, a),
+    ">=": lambda a, b: terms.at_most(b, a),
+    "negative": lambda a: terms.minus(0, a),
+    "*": terms.times,
+    "/": terms.divide,
+    "%": terms.remainder,
+    "showing": _showing,
+}
+
+
+def _operate(operator: str, operands: Iterator[Symbolic]) -> Symbolic:
+    return _OF_MANY[operator](operands) if operator in _OF_MANY else _OF_FEW[operator](*operands)

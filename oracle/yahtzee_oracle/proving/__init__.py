@@ -1,0 +1,1 @@
+"""Proofs about every game, and searches for particular ones."""

@@ -1,0 +1,66 @@
+"""Tries move after move in the oracle, for goals that lie within a turn or on the device.
+
+This can find a game, but never shows that there is none.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, product
+
+from yahtzee_oracle.backends.playing import lift, ticks_to_rest
+from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.language.tree import Level
+from yahtzee_oracle.language.types import DICE, DIE, HOLD, Enum, Range, Type, Value, values
+from yahtzee_oracle.proving.solver import Deadline
+
+MOST_POSITIONS = 100_000
+
+
+def explore(
+    machine: Machine,
+    level: Level,
+    meets_goal: Callable[[Position], bool],
+    entries: Sequence[Move],
+    dice: Sequence[Value],
+    deadline: Deadline,
+) -> tuple[Move, ...] | None:
+    """Follows a promising card's entries, then searches outward from there, throwing only `dice`."""
+    path = lift(machine, entries, level)
+    positions = list(accumulate(path, machine.after, initial=machine.start))
+    for length, position in enumerate(positions):
+        if meets_goal(position):
+            return tuple(path[:length])
+
+    # The card's last turn may be the one in which the goal is met.
+    lengths = [0] if not entries else []
+    lengths += [len(lift(machine, entries[:-1], level)), len(path)]
+    routes = {positions[length]: tuple(path[:length]) for length in reversed(lengths)}
+    frontier = deque(reversed(routes))
+    choices = list(_choices(machine, level, dice))
+    while frontier and len(routes) < MOST_POSITIONS and deadline.seconds_left > 0:
+        start = frontier.popleft()
+        waiting = [ticks_to_rest(machine, start)] if level == Level.DEVICE else []
+        for moves in (*choices, *waiting):
+            position = start
+            for made, move in enumerate(moves, 1):
+                position = machine.after(position, move)
+                if position not in routes and meets_goal(position):
+                    return (*routes[start], *moves[:made])
+            if position not in routes:
+                routes[position] = (*routes[start], *moves)
+                frontier.append(position)
+    return None
+
+
+def _choices(machine: Machine, level: Level, dice: Sequence[Value]) -> Iterator[list[Move]]:
+    def options(type: Type) -> Sequence[Value]:
+        if isinstance(type, Range | Enum):
+            return values(type)
+        return {DICE: dice, HOLD: list(product((False, True), repeat=DIE.high))}[type]  # type: ignore[index]
+
+    for action in machine.spec.moves_of(level):
+        for arguments in product(*(options(parameter.type) for parameter in action.parameters)):
+            move = Move(action.rule.name, arguments)
+            if move.action == "push_roll":
+                yield [move, Move("release_roll")]
+            yield [move]

@@ -1,0 +1,86 @@
+"""A run of the prover, written out: for people, as JSON, and as SMT-LIB."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from textwrap import wrap
+
+from yahtzee_oracle.backends.smtlib import script
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.protocol.narration import narrate
+from yahtzee_oracle.protocol.oracle import steps_of
+from yahtzee_oracle.proving.results import Result
+from yahtzee_oracle.proving.session import Session
+
+INDENT = " " * len("refuted  ")
+WIDTH = 100
+VERDICTS = ("proved", "unknown", "refuted")
+
+
+def as_text(session: Session) -> str:
+    # What needs attention comes last, where a terminal leaves it in view.
+    results = sorted(session.results, key=lambda result: VERDICTS.index(result.verdict))
+    lines = [line for result in results for line in _paragraph(session, result)]
+    lines += [f"warning  {warning}" for warning in session.warnings]
+    counts = Counter(result.verdict for result in results)
+    tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
+    if session.examples_that_hold:
+        tally.append(f"{session.examples_that_hold} worked examples hold")
+    closing = f"{session.search.spec.name}: {', '.join(tally)}."
+    if counts["unknown"]:
+        closing += " An unknown is neither true nor false so far; --timeout allows more time."
+    return "\n".join(lines).rstrip() + "\n\n" + closing
+
+
+def _paragraph(session: Session, result: Result) -> list[str]:
+    machine, rule = session.search.machine, result.rule
+    where = f" [{rule.place}]" if result.verdict != "proved" and rule.sentence else ""
+    body = wrap(rule.sentence + where, WIDTH - len(INDENT)) + wrap(result.note, WIDTH - len(INDENT))
+    for game in result.games:
+        body += ["", *(f"  {line}" for line in narrate(machine, steps_of(machine, game)))]
+    heading = f"{result.verdict:{len(INDENT)}}{rule.name}  ({result.method})"
+    return [heading, *(f"{INDENT}{line}".rstrip() for line in body), *[""] * bool(result.games)]
+
+
+def as_json(session: Session) -> dict[str, object]:
+    machine = session.search.machine
+    results = []
+    for result in session.results:
+        steps, *others = [steps_of(machine, game) for game in result.games] or [[]]
+        results.append(
+            {
+                "name": result.rule.name,
+                "verdict": result.verdict,
+                "steps": steps,
+                **({"other_steps": others[0]} if others else {}),
+                "method": result.method,
+                "sentence": result.rule.sentence,
+                "where": str(result.rule.place),
+                "note": result.note,
+            }
+        )
+    return {"rules": machine.spec.name, "results": results, "warnings": session.warnings}
+
+
+def prepare_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    if any(folder.glob("*.smt2")):
+        raise InputError(f"{folder} already holds .smt2 files. Name a new or empty folder.")
+
+
+def write_obligations(session: Session, folder: Path) -> None:
+    """One file for each obligation. Every one must be `unsat` for the proofs to stand."""
+    # A claim's proof assumes lemmas that are not among the results.
+    proofs = {p.rule.name: proof.obligations for p, proof in session.search.lemmas.proofs.items()}
+    proofs |= {result.rule.name: result.obligations for result in session.results}
+    for number, (name, obligations) in enumerate(proofs.items(), 1):
+        for part, obligation in enumerate(obligations, 1):
+            path = folder / f"{number:02}-{re.sub('[^A-Za-z0-9]+', '_', name)[:60]}-{part}.smt2"
+            heading = f"; {' '.join(name.split())}: obligation {part} of {len(obligations)}\n"
+            try:
+                path.write_text(heading + script(obligation).text, encoding="utf-8")
+            except OSError as error:
+                raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,50 @@
+"""One run of the prover: over all that a rule set states, or over the user's claims."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.language.load import claim_from
+from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.proving.examples import examples_in_force, failed_examples
+from yahtzee_oracle.proving.prover import all_properties, prove
+from yahtzee_oracle.proving.results import Result
+from yahtzee_oracle.proving.search import DEFAULT_SECONDS, Search
+from yahtzee_oracle.proving.solver import Deadline
+from yahtzee_oracle.proving.summary import prove_summary
+from yahtzee_oracle.proving.vacuity import vacuities
+
+
+@dataclass(frozen=True)
+class Session:
+    search: Search
+    results: list[Result]
+    warnings: list[str]
+    examples_that_hold: int
+
+
+def prove_all(
+    spec: Spec,
+    claims: Sequence[str] = (),
+    seconds: float = DEFAULT_SECONDS,
+    progress: Callable[[str, int, int], None] = lambda what, done, total: None,
+) -> Session:
+    properties = [claim_from(spec, claim) for claim in claims]
+    search = Search(Machine(spec), seconds)
+    properties = properties or all_properties(search)
+    results = []
+    for done, property in enumerate(properties):
+        progress("proving", done, len(properties) + 1)
+        results.append(prove(search, property, Deadline.after(seconds)))
+    progress("looking for vacuity", len(properties), len(properties) + 1)
+    proved = [
+        p for p, result in zip(properties, results, strict=True) if result.verdict == "proved"
+    ]
+    warnings = list(vacuities(search, proved, () if claims else spec.actions.values(), seconds))
+    if claims:
+        return Session(search, results, warnings, 0)
+    if spec.summary:
+        results.append(prove_summary(search, spec.summary, Deadline.after(seconds)))
+    failed = failed_examples(search.machine)
+    held = len(examples_in_force(search.machine)) - len(failed)
+    return Session(search, results + failed, warnings, held)
