@@ -138,6 +138,14 @@ def test_the_command_replies_while_half_of_the_next_request_is_waiting():
     assert (json.loads(rest)["total"], server.returncode) == (0, 0)
 
 
+def test_the_oracle_serves_a_rule_set_that_the_engine_lacks():
+    lines = f'{{"op":"hello","protocol":1,"rules":"yatzy"}}\n{json.dumps(SCORE)}\n'
+    command = [*SERVE, "--oracle", "--rules", "yatzy"]
+    done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
+    greeting, points = map(json.loads, done.stdout.splitlines())
+    assert (greeting["levels"], points) == (["score", "card", "game"], {"points": 0})
+
+
 def test_a_rule_set_that_the_engine_lacks_suggests_the_oracle(capsys):
     assert main(["serve", "--rules", "yatzy"]) == 2
     assert "--oracle" in capsys.readouterr().err
