@@ -84,7 +84,7 @@ class Target:
     def __exit__(self, error_type: object, *_: object) -> None:
         try:
             if self._process and not error_type:
-                # A chance to end by itself, as a profiler or a container needs.
+                # A moment to end by itself, as a profiler or a container needs.
                 self._process.close_input()
                 self._process.exit_status(_GOODBYE_SECONDS)
         finally:
