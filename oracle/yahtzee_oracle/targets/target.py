@@ -64,7 +64,7 @@ class Target:
         self.levels: tuple[str, ...] = ()
         """Those that it offers, in the order of `LEVELS`."""
         self._hello: Request = {"op": "hello", "protocol": PROTOCOL, "rules": rules}
-        self._timeout = timeout
+        self.timeout = timeout
         self._process: Process | None = None
         self._starts = 0
         self._waited_for: set[str] = set()
@@ -134,7 +134,7 @@ class Target:
             self._process = process = Process(self.launch.command, environment)
         except OSError as error:
             return _cannot_start(self._hello, self.launch.command[0], error)
-        reply = self._ask(self._hello, self._timeout + _START_UP_SECONDS)
+        reply = self._ask(self._hello, self.timeout + _START_UP_SECONDS)
         if isinstance(reply, Trouble):
             self.restart()
             return replace(reply, detail=reply.detail or stderr_tail(process))
@@ -156,7 +156,7 @@ class Target:
             return [], True
         assert self._process
         count = sum(map(len, batch))
-        lines = self._take_lines(count, self._timeout)
+        lines = self._take_lines(count, self.timeout)
         self._in_flight = None
         if self.launch.is_python and len(lines) == count:
             # The host never prints a line too many, so it need not wait while we read these.
@@ -174,7 +174,7 @@ class Target:
                 position += 1
                 reply = known[request["op"]].get(line or b"")
                 if reply is None:
-                    answer = self._read(request, line, self._timeout)
+                    answer = self._read(request, line, self.timeout)
                     if isinstance(answer, Trouble):
                         trouble = trouble or answer
                         if answer.kind.is_fatal:
@@ -204,7 +204,7 @@ class Target:
             return
         # A hang has had its full time once already.
         hung = suspect and suspect.kind is TroubleKind.HANG
-        patience = self._timeout / 3 if hung else self._timeout
+        patience = self.timeout / 3 if hung else self.timeout
         outcomes: list[Outcome] = []
         for script in batch:
             outcomes.append(outcome := self._step_through(script, patience))
@@ -216,7 +216,7 @@ class Target:
                 outcomes[len(first_try) - 1] = first_try[-1]._replace(trouble=once)
         yield from outcomes
         for script in batch[len(outcomes) :]:
-            yield self._step_through(script, self._timeout)
+            yield self._step_through(script, self.timeout)
 
     def _step_through(self, script: Script, patience: float) -> Outcome:
         replies: list[Reply] = []
@@ -233,7 +233,7 @@ class Target:
         assert self._process
         self._process.send(_wire([request]))
         lines = self._take_lines(1, patience)
-        reply = self._read(request, lines[0] if lines else None, max(patience, self._timeout))
+        reply = self._read(request, lines[0] if lines else None, max(patience, self.timeout))
         if self._process and (surplus := self._surplus(request, lines[1:], {request["op"]})):
             return replace(reply, kind=surplus.kind) if isinstance(reply, Trouble) else surplus
         return reply
