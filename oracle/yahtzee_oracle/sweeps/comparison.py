@@ -17,9 +17,8 @@ from yahtzee_oracle.sweeps.blocks import new_registers, run_stage, start_block
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.entries import FIRST_BOX, Entries, Indices
 from yahtzee_oracle.sweeps.lanes import LANES, Rows
-from yahtzee_oracle.sweeps.reach import ABSENT, Layer, Progress, Reachable, slot_of
+from yahtzee_oracle.sweeps.reach import ABSENT, Layer, Progress, Reachable, game_to, slot_of
 
-ROLL_COUNT = len(ROLLS)
 PIECE = 8192  # summaries between two reports of progress, and two chances for Ctrl-C
 AGREES, ANSWERS_WRONGLY, STRAYS = 0, 1, 2
 
@@ -55,8 +54,7 @@ class _Trail(NamedTuple):
 
     state: NDArray[np.int64]
     parent: Indices  # ABSENT until one does
-    roll: Indices
-    box: Indices
+    outcome: Indices
 
 
 def compare(reachable: Reachable, engine: Engine, progress: Progress) -> Comparison:
@@ -126,15 +124,11 @@ class _Walk:
         return None
 
     def _game_to(self, turns: int, number: int) -> list[Move]:
-        moves = []
-        for trail in self._trails[turns:0:-1]:
-            moves.append(Move("enter", (ROLLS[trail.roll[number]], int(trail.box[number]))))
-            number = trail.parent[number]
-        return [*self._opening, *moves[::-1]]
+        return [*self._opening, *game_to(self._entries, self._trails[: turns + 1], number)]
 
 
 def _new_trail(size: int) -> _Trail:
-    return _Trail(np.zeros(size, np.int64), *np.full((3, size), ABSENT, np.uint32))
+    return _Trail(np.zeros(size, np.int64), *np.full((2, size), ABSENT, np.uint32))
 
 
 def _sweep_for(engine: Engine) -> Callable[..., tuple[int, int]]:
@@ -159,34 +153,28 @@ def _sweep_for(engine: Engine) -> Callable[..., tuple[int, int]]:
             for box in range(len(entries.filled)):
                 run_stage(entries, registers, FIRST_BOX + box)
             for lane in range(len(block)):
-                state = states[block[lane]]
-                for box in range(len(entries.filled)):
-                    key_at, number = -1, 0
-                    for roll in range(ROLL_COUNT):
-                        outcome = entries.outcome_of[roll, box]
-                        legal, gain, after = step(table, state, roll, box)
-                        if not registers[entries.legal[outcome], lane]:
-                            right = not legal and gain == 0 and after == state
-                            verdict = AGREES if right else ANSWERS_WRONGLY
-                        elif not (
-                            legal
-                            and gain == registers[entries.gain[outcome], lane]
-                            and points(table, state, roll, box)
-                            == registers[entries.points[outcome], lane]
-                        ):
-                            verdict = ANSWERS_WRONGLY
-                        else:
-                            if key_at != entries.key[outcome]:
-                                key_at = entries.key[outcome]
-                                number = later.slots[slot_of(later, int(registers[key_at, lane]))]
-                                if number != ABSENT and trail.parent[number] == ABSENT:
-                                    trail.state[number], trail.parent[number] = after, block[lane]
-                                    trail.roll[number], trail.box[number] = roll, box
-                            strays = number != ABSENT and after != trail.state[number]
-                            verdict = STRAYS if strays and with_states else AGREES
-                        if verdict != AGREES:
-                            where[0], where[1], where[2], where[3] = block[lane], roll, box, number
-                            return verdict, cases
+                here, state = block[lane], states[block[lane]]
+                for outcome in range(len(entries.box)):
+                    box, starts = np.int64(entries.box[outcome]), entries.roll_starts
+                    rolls = entries.rolls[starts[outcome] : starts[outcome + 1]]
+                    legal = registers[entries.legal[outcome], lane] != 0
+                    gain = int(registers[entries.gain[outcome], lane]) if legal else 0
+                    earned = int(registers[entries.points[outcome], lane])
+                    key = int(registers[entries.key[outcome], lane])
+                    number = later.slots[slot_of(later, key)] if legal else ABSENT
+                    if number != ABSENT and trail.parent[number] == ABSENT:
+                        trail.state[number] = step(table, state, np.int64(rolls[0]), box)[2]
+                        trail.parent[number], trail.outcome[number] = here, outcome
+                    after = state if number == ABSENT else trail.state[number]
+                    has_after = with_states and not (legal and registers[entries.over, lane])
+                    for place in range(len(rolls)):
+                        roll = np.int64(rolls[place])
+                        answer = step(table, state, roll, box)
+                        right = answer[0] == legal and answer[1] == gain
+                        right &= not legal or points(table, state, roll, box) == earned
+                        if not right or (has_after and answer[2] != after):
+                            where[0], where[1], where[2], where[3] = here, roll, box, number
+                            return STRAYS if right and legal else ANSWERS_WRONGLY, cases
                         cases += 1
         return AGREES, cases
 

@@ -39,7 +39,8 @@ class Entries(NamedTuple):
     box_starts: Indices
     outcome_of: Indices  # by roll and box
     box: Indices  # by outcome
-    roll: Indices  # by outcome: one that has it
+    roll_starts: Indices  # by outcome: where its rolls start in `rolls`
+    rolls: Indices
     # The rest are registers. From `legal` on, they are by outcome.
     over: int
     filled: Indices  # by box
@@ -93,6 +94,7 @@ def _compile(spec: Spec, summary: Summary) -> dict[str, Any]:
     wanted = [list(leaves(tuple(shown.values())))]
     outcomes: list[dict[str, Any]] = []
     outcome_of = [[0] * len(spec.boxes) for _ in ROLLS]
+    rolls_of: list[list[int]] = []
     box_starts = [0]
     for box in range(len(spec.boxes)):
         alike: dict[tuple[Term, tuple[Term, ...]], tuple[World, list[int]]] = {}
@@ -106,7 +108,8 @@ def _compile(spec: Spec, summary: Summary) -> dict[str, Any]:
         for results, rolls in sorted(found, key=lambda pair: pair[0]["key"]):
             for roll in rolls:
                 outcome_of[roll][box] = len(outcomes)
-            outcomes.append({**results, "box": box, "roll": rolls[0]})
+            outcomes.append({**results, "box": box})
+            rolls_of.append(rolls)
         box_starts.append(len(outcomes))
         wanted.append(list(leaves(tuple(tuple(results.values()) for results, _ in found))))
 
@@ -117,6 +120,8 @@ def _compile(spec: Spec, summary: Summary) -> dict[str, Any]:
         "stage_starts": list(accumulate(map(len, stages), initial=0)),
         "box_starts": box_starts,
         "outcome_of": outcome_of,
+        "roll_starts": list(accumulate(map(len, rolls_of), initial=0)),
+        "rolls": [roll for rolls in rolls_of for roll in rolls],
         **shown,
         **{name: [outcome[name] for outcome in outcomes] for name in outcomes[0]},
     }

@@ -71,9 +71,9 @@ def check_every_state(machine: Machine, engine: Engine, progress: Progress) -> R
     """The engine must number the boxes as the rule set lists them."""
     reachable = reach(machine, progress)
     result = compare(reachable, engine, progress)
-    findings, matches = [], []
-    if fault := result.fault:
-        findings = [_finding(machine, engine, fault)]
+    fault, matches = result.fault, []
+    findings = [_finding(machine, engine, fault)] if fault else []
+    if fault and "state" not in findings[0].actual:
         others = (Machine(load_spec(name)) for name in shipped_names() if name != machine.spec.name)
         matches = [
             other.spec.name

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-LANES = 16
+LANES = 32
 CACHE_LINE = 64
 
 Lanes: TypeAlias = Any

@@ -1,8 +1,8 @@
 """Finds every summary that a game can reach, turn by turn, with a real card to stand for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ BYTES_BESIDE_A_CARD = 64
 ABSENT = 2**32 - 1
 LARGEST_ON_A_CARD = 2**31 - 1
 SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+RUN_BITS = 7  # A block's keys are close together, and so get slots that are close together.
 # Why a search stops early.
 NO_ROOM, BAD_KEY, BAD_CARD = -1, -2, -3
 
@@ -49,14 +50,15 @@ class Reachable:
     def count(self) -> int:
         return sum(len(layer.keys) for layer in self.layers)
 
-    def game_to(self, turns: int, number: int) -> list[Move]:
-        """The entries that make one of a layer's cards."""
-        moves = []
-        for layer in self.layers[turns:0:-1]:
-            outcome, number = layer.outcome[number], layer.parent[number]
-            dice, box = ROLLS[self.entries.roll[outcome]], int(self.entries.box[outcome])
-            moves.append(Move("enter", (dice, box)))
-        return moves[::-1]
+
+def game_to(entries: Entries, layers: Sequence[Any], number: int) -> list[Move]:
+    """The entries that lead to a summary of the last layer, by `parent` and `outcome`."""
+    moves = []
+    for layer in layers[:0:-1]:
+        outcome, number = layer.outcome[number], layer.parent[number]
+        roll = entries.rolls[entries.roll_starts[outcome]]
+        moves.append(Move("enter", (ROLLS[roll], int(entries.box[outcome]))))
+    return moves[::-1]
 
 
 def reach(machine: Machine, progress: Progress) -> Reachable:
@@ -110,9 +112,9 @@ def _refusal(summary: Summary, why: int) -> InputError:
 def slot_of(layer: Layer, key: int) -> int:
     """The slot with the number of this key's summary, or else the free one where it belongs."""
     last = np.uint64(len(layer.slots) - 1)
-    slot = np.uint64(key) * SPREAD >> np.uint64(32) & last
+    slot = (np.uint64(key >> RUN_BITS) * SPREAD >> np.uint64(32)) + np.uint64(key) & last
     while layer.slots[slot] != ABSENT and layer.keys[layer.slots[slot]] != key:
-        slot = slot + np.uint64(1) & last
+        slot = slot + np.uint64((1 << RUN_BITS) + 1) & last
     return slot  # type: ignore[return-value]
 
 

@@ -20,7 +20,7 @@ from yahtzee_oracle.sweeps.blocks import start_block
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.entries import Entries, Indices
 from yahtzee_oracle.sweeps.lanes import LANES
-from yahtzee_oracle.sweeps.reach import Layer, Progress, Reachable, reach
+from yahtzee_oracle.sweeps.reach import Layer, Progress, Reachable, game_to, reach
 from yahtzee_oracle.sweeps.turn import Choices, turn_of
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ def find_values(machine: Machine, progress: Progress) -> Values:
         progress("Finding the best play", done, reachable.count)
         in_pieces(partial(solve_piece, turns), layers[turns].order)
         if (stuck := np.flatnonzero(np.isinf(to_come[turns]))).size:
-            raise _stuck(machine, reachable.game_to(turns, stuck[0]))
+            raise _stuck(machine, game_to(entries, layers[: turns + 1], stuck[0]))
         done += len(to_come[turns])
     return Values(reachable, turn, to_come)
 
