@@ -1,6 +1,7 @@
 """`check`: an implementation, or the reference, against a rule set."""
 
 import argparse
+import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,8 @@ from yahtzee_oracle.protocol.messages import LEVELS
 if TYPE_CHECKING:
     from yahtzee_oracle.conformance.checker import Progress, Result
     from yahtzee_oracle.conformance.suite import Suite
+
+GARBAGE_THRESHOLD = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,6 +76,8 @@ def run(args: argparse.Namespace) -> Status:
     from yahtzee_oracle.conformance.suite import Suite
     from yahtzee_oracle.language.load import load_spec
 
+    # The cases are many small objects that all stay, so looking for garbage would only cost time.
+    gc.set_threshold(GARBAGE_THRESHOLD)
     suite = Suite(Machine(load_spec(args.rules)), args.seed)
     require_rules(suite.machine.spec, args.accept)
     targets: list[str | list[str] | None] = [*args.targets]

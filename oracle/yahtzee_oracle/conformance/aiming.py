@@ -7,7 +7,9 @@ The games depend on the rule set alone, and are cached.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress, islice
+from heapq import heappop, heappush
+from itertools import chain, compress, islice
+from math import inf
 from random import Random
 from typing import Any, NamedTuple, TypedDict
 
@@ -48,34 +50,44 @@ class _Step(NamedTuple):
     entry: Entry
     after: Position
     is_legal: bool
-    facts: bytes
-    """Whether it meets each goal of entries and of cards, and whether the latter is news."""
+    met: list[int]
+    """The goals that it meets, and under further numbers the goals of cards that it newly meets."""
+    covers: list[tuple[object, int]]
+    """Each of those with the bits of them all, and its box and face with those of entries."""
 
 
 class _Coverage:
-    """The pairs of facts seen so far, and the facts seen with each box and each five alike."""
+    """The goals that have been met together, and those met in each box by each five alike."""
 
     def __init__(self) -> None:
         self.beside: dict[object, int] = defaultdict(int)
 
-    def _keys(self, step: _Step) -> list[object]:
-        dice, box = step.entry
-        return [(dice in ALL_ALIKE and dice, box), *compress(range(len(step.facts)), step.facts)]
-
     def news(self, step: _Step) -> int:
-        facts, beside = int.from_bytes(step.facts), self.beside
-        return sum([(facts & ~beside[key]).bit_count() for key in self._keys(step)])
+        return sum([(goals & ~self.beside[key]).bit_count() for key, goals in step.covers])
 
-    def add(self, steps: Iterable[_Step]) -> bool:
+    def add(self, step: _Step) -> bool:
         """Returns whether any of it is new."""
         is_new = False
-        for step in steps:
-            facts = int.from_bytes(step.facts)
-            for key in self._keys(step):
-                if facts & ~self.beside[key]:
-                    self.beside[key] |= facts
-                    is_new = True
+        for key, goals in step.covers:
+            if goals & ~self.beside[key]:
+                self.beside[key] |= goals
+                is_new = True
         return is_new
+
+
+def _fewest(games: list[list[_Step]], coverage: _Coverage) -> list[list[_Step]]:
+    """Those that cover most, again and again, each cut after the last step that adds anything."""
+    kept = []
+    queue = [(-inf, number) for number in range(len(games))]
+    while queue:
+        _, number = heappop(queue)
+        news = [coverage.news(step) for step in games[number]]
+        if any(news) and queue and -sum(news) > queue[0][0]:
+            heappush(queue, (-sum(news), number))
+        elif any(news):
+            last = max(at for at, step in enumerate(games[number]) if coverage.add(step))
+            kept.append(games[number][: last + 1])
+    return kept
 
 
 class _Aiming:
@@ -98,23 +110,24 @@ class _Aiming:
         chosen, undecided = self._solve(every, goals.boundaries, goals.extremes)
         visits: Counter[int] = Counter()
         for _ in range(RETURNS if self._met_at else 0):
-            fact = min(self._met_at, key=lambda f: (visits[f] + 1) ** 2 * len(self._met_at[f]))
-            visits[fact] += 1
-            game, index = self._random.choice(self._met_at[fact])
+            goal = min(self._met_at, key=lambda f: (visits[f] + 1) ** 2 * len(self._met_at[f]))
+            visits[goal] += 1
+            game, index = self._random.choice(self._met_at[goal])
             self._play_on([step for step in game[:index] if step.is_legal], ENTRIES_AT_A_GOAL)
 
-        # Later games often cover all that an earlier one was kept for.
         needed = _Coverage()
-        games = chosen + [game for game in reversed(self._games) if needed.add(game)]
+        for step in chain.from_iterable(chosen):
+            needed.add(step)
+        games = chosen + _fewest(self._games, needed)
         reached = sum(number in self._met_at for number in range(len(every)))
-        beside = (facts for key, facts in needed.beside.items() if isinstance(key, int))
+        beside = (goals for key, goals in needed.beside.items() if isinstance(key, int))
         boxes = machine.spec.boxes
         return {
             "games": [[entry(s.entry[0], boxes[s.entry[1]]) for s in game] for game in games],
             "reached": reached,
             "unreachable": len(every) - reached - undecided,
             "undecided": undecided,
-            "pairs": sum(facts.bit_count() - 1 for facts in beside) // 2,
+            "pairs": sum(goals.bit_count() - 1 for goals in beside) // 2,
         }
 
     def _compiled(self, goals: Sequence[Expr]) -> Callable[..., tuple[bool, ...]]:
@@ -125,13 +138,18 @@ class _Aiming:
         after = self._machine.after(position, Move("enter", tried))
         card = bytes(self._of_card(after, *tried))
         news = (int.from_bytes(card) & ~before).to_bytes(len(card))
-        facts = bytes(self._of_entry(position, *tried)) + card + news
-        return _Step(tried, after, after is not position, facts)
+        of_entry = bytes(self._of_entry(position, *tried))
+        flags = of_entry + card + news
+        met, bits = list(compress(range(len(flags)), flags)), int.from_bytes(flags)
+        dice, box = tried
+        covers: list[tuple[object, int]] = [(goal, bits) for goal in met]
+        covers.append(((dice in ALL_ALIKE and dice, box), int.from_bytes(of_entry)))
+        return _Step(tried, after, after is not position, met, covers)
 
     def _steps(self, position: Position, entries: Iterable[Entry]) -> list[_Step]:
         """Each of the entries that a check may try, made from the same position."""
         before = int.from_bytes(bytes(self._of_card(position, None, None)))
-        settled = settled_moves(self._machine).get("enter")
+        settled = settled_moves(self._machine, Level.CARD).get("enter")
         tried = (each for each in dict.fromkeys(entries) if not settled or settled(position, *each))
         return [self._step(position, before, each) for each in tried]
 
@@ -144,11 +162,11 @@ class _Aiming:
             entries = [*islice(style.legal_entries(position), 1 + breadth // 8)]
             steps = self._steps(position, entries + [style.any_entry() for _ in range(breadth)])
             steps.sort(key=coverage.news, reverse=True)
-            refused = (step for step in steps if not step.is_legal and coverage.add([step]))
+            refused = (step for step in steps if not step.is_legal and coverage.add(step))
             probes = list(islice(refused, REFUSALS_A_TURN))
             legal = [step for step in steps if step.is_legal][:1]
             game += probes + legal
-            is_new |= coverage.add(legal) or bool(probes)
+            is_new |= any(map(coverage.add, legal)) or bool(probes)
             breadth = 1
             if not legal:
                 break
@@ -158,14 +176,15 @@ class _Aiming:
     def _keep(self, game: list[_Step], start: int = 0) -> None:
         self._games.append(game)
         for index, step in enumerate(game[start:], start):
-            for fact in compress(range(len(step.facts)), step.facts):
-                self._met_at[fact].append((game, index))
+            for goal in step.met:
+                self._met_at[goal].append((game, index))
 
     def _replay(self, entries: Iterable[Entry]) -> list[_Step]:
         game: list[_Step] = []
         for each in entries:
             game += self._steps(game[-1].after if game else self._machine.start, [each])
-        self._coverage.add(game)
+        for step in game:
+            self._coverage.add(step)
         self._keep(game)
         return game
 

@@ -98,8 +98,10 @@ class Blame:
             names.append("total")
         elif len(wrong) == 1 and wrong <= {"upper_subtotal", "bonuses", "over", "roll_value"}:
             names += wrong
+        elif scene.action == "tick" and wrong & {"dice", "rolling"}:
+            names.append("push_roll" if "rolling" in wrong else "roll")
         else:
-            names.append("roll" if wrong == {"dice"} and scene.action == "tick" else scene.action)
+            names.append(scene.action)
         return (Suspect(Rank.IN_PLAY, name, order) for order, name in enumerate(names))
 
     def _special_points(self, position: Position, dice: Dice, box: int) -> list[str]:

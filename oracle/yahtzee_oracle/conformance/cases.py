@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from yahtzee_oracle.backends.playing import is_moving
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Action, Definition, Do, Expr, Level
@@ -63,7 +62,7 @@ class Player:
         self.machine, self.level, self.position = machine, level, machine.start
         self.case = Case(level, [], [], {})
         self.roll_is_down = False
-        self._settled = settled_moves(machine)
+        self._settled = settled_moves(machine, level)
         if level in OPENERS:
             self.send(OPENERS[level])
 
@@ -91,15 +90,13 @@ class Player:
             return self.roll_is_down
         if self.roll_is_down and request in (RESET, ON, NEW_GAME):
             return False
-        return not self._settled or all(
-            self._settled[move.action](self.position, *move.arguments)
-            for move in (self._moves(request))
-            if move.action in self._settled
-        )
-
-    def _moves(self, request: Request) -> list[Move]:
-        is_long = request["op"] == "settle"
-        return [] if is_long else moves_of(self.machine, self.position, request)
+        if not self._settled or request is SETTLE:
+            return True
+        for move in moves_of(self.machine, self.position, request):
+            is_settled = self._settled.get(move.action)
+            if is_settled and not is_settled(self.position, *move.arguments):
+                return False
+        return True
 
     def perform(self, acts: Iterable[Request]) -> Self:
         """Sends requests, but plays an `enter` as a whole turn of this level."""
@@ -148,7 +145,8 @@ class Player:
         return bool(arrow == box)
 
     def settle(self) -> None:
-        if is_moving(self.machine, self.position):
+        shown = self.case.expected[-1]
+        if shown["rolling"] or shown["counting"]:
             self.send(SETTLE)
 
     def begin(self) -> Self:
@@ -198,8 +196,8 @@ def dullest(machine: Machine) -> list[list[Dice]]:
 
 
 @lru_cache(MACHINES_REMEMBERED)
-def settled_moves(machine: Machine) -> dict[str, Callable[..., bool]]:
-    """For each action with an `unchecked` guard, whether a move passes every such guard."""
+def settled_moves(machine: Machine, level: Level) -> dict[str, Callable[..., bool]]:
+    """For each move of the level with an `unchecked` guard, whether it passes every such guard."""
 
     def conditions(action: Action) -> list[Expr]:
         found = [guard.condition for guard in action.guards if not guard.checked]
@@ -213,5 +211,5 @@ def settled_moves(machine: Machine) -> dict[str, Callable[..., bool]]:
     return {
         name: machine.function(build.condition("and", found, action.rule.place), action.parameters)
         for name, action in machine.spec.actions.items()
-        if (found := conditions(action))
+        if action.level == level and (found := conditions(action))
     }

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.conformance.aiming import Aimed
 from yahtzee_oracle.conformance.blame import TrackRecord
-from yahtzee_oracle.conformance.cases import Case
+from yahtzee_oracle.conformance.cases import Case, worth
 from yahtzee_oracle.conformance.comparing import compare
 from yahtzee_oracle.conformance.coverage import rules_covered
 from yahtzee_oracle.conformance.diagnosis import Evidence, diagnose
 from yahtzee_oracle.conformance.examiner import Examiner
 from yahtzee_oracle.conformance.findings import FRESH_START, Finding
 from yahtzee_oracle.conformance.subjects import Subject
-from yahtzee_oracle.conformance.suite import AIMED, Part, Suite
+from yahtzee_oracle.conformance.suite import AIMED, SAMPLED, Part, Suite
 from yahtzee_oracle.conformance.variants import Variant, shipped_rule_sets
 from yahtzee_oracle.errors import InputError, did_you_mean
 from yahtzee_oracle.language.tree import Level, Spec
@@ -164,7 +164,7 @@ def _send(examiner: Examiner, part: Part, evidence: Evidence, tally: Tally) -> N
         elif _is_worth_keeping(part, case, passes):
             evidence.passes.append((case, outcome.replies))
             passes += 1
-        crashes += outcome.trouble is not None
+        crashes += bool(mismatches and mismatches[-1].trouble)
         if crashes >= CRASHES_A_PART or examiner.losses - losses >= LOSSES_A_PART:
             tally.is_whole = False
             return
@@ -203,9 +203,11 @@ def _may_follow(spec: Spec, other: Variant, evidence: Evidence) -> bool:
 
 
 def _follows(suite: Suite, subject: Subject, machine: Machine, levels: list[Level]) -> bool:
-    other = Suite(machine, suite.seed)
+    """With the same points for every roll, the sweep just made serves for the other one too."""
+    other = Suite(machine, suite.seed, every_order=worth(machine) != worth(suite.machine))
     shared = [level for level in levels if level in other.levels]
-    return bool(shared) and conforms(other, subject, shared)
+    parts = [part for part in other.parts(shared) if part.method != SAMPLED] if shared else []
+    return bool(parts) and _passes(other, subject, parts)
 
 
 def _passes(suite: Suite, subject: Subject, parts: Sequence[Part]) -> bool:

@@ -32,6 +32,8 @@ class Mismatch:
     earlier: tuple[int, ...] = ()
     """The steps of the case that went wrong before."""
     trouble: Trouble | None = None
+    stands_for: int = 1
+    """How many failing cases it was studied in place of."""
 
     @property
     def request(self) -> Request:

@@ -1,7 +1,6 @@
 """From all the mismatches of a check to one finding for each cause."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,8 +14,8 @@ from yahtzee_oracle.conformance.examiner import Examiner
 from yahtzee_oracle.conformance.findings import Citation, Finding
 from yahtzee_oracle.conformance.leaks import leak_finding
 from yahtzee_oracle.conformance.shrinking import shrink, size
+from yahtzee_oracle.conformance.tracing import traced
 from yahtzee_oracle.conformance.variants import Variant, house_rules, shipped_rule_sets
-from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.protocol.messages import Reply
 from yahtzee_oracle.protocol.narration import describe
 from yahtzee_oracle.targets import TroubleKind
@@ -25,13 +24,13 @@ STARTS_OF_SHRINKING = 3
 LOSSES_IN_SHRINKING = 16
 # A hang has had its full time once. While it is being cut down, this share is enough.
 PATIENCE_IN_SHRINKING = 0.15
-# Where only the final total shows, finding the step at fault takes a game for each step.
-TRACED_OF_AN_ERROR = 6
-MOST_TRACED = 70
 COMPARED_WITH_A_VARIANT = 150
 
 CHANGES_SOMETHING = "The move is rightly refused, but it must also change nothing, and it does."
-ONLY_AT_THE_END = "The target shows its total only at the end, so dull turns fill the card."
+ONLY_AT_THE_END = (
+    "The target shows its total only at the end, so dull turns fill the card, and the count of "
+    "cases is an estimate."
+)
 
 
 @dataclass
@@ -56,7 +55,7 @@ def diagnose(examiner: Examiner, evidence: Evidence) -> list[Finding]:
     timeout = examiner.subject.timeout
     detective = Detective(examiner, evidence.record)
     drafts, unrepeated = [], []
-    causes = detective.causes(_traced(examiner, evidence.failures))
+    causes = detective.causes(traced(examiner, evidence.failures))
     for cause in causes:
         draft = _draft(examiner, detective, cause)
         examiner.subject.timeout = timeout
@@ -71,24 +70,6 @@ def diagnose(examiner: Examiner, evidence: Evidence) -> list[Finding]:
     if unrepeated or not findings:
         findings.insert(0, _unrepeated(examiner, evidence, unrepeated))
     return findings
-
-
-def _traced(examiner: Examiner, failures: Iterable[list[Mismatch]]) -> list[Mismatch]:
-    """The mismatches, with a wrong final total traced to the step that made it so."""
-    found: list[Mismatch] = []
-    by_error: dict[tuple[Level, int], list[Case]] = defaultdict(list)
-    for mismatches in failures:
-        last = mismatches[-1]
-        if last.case.level in examiner.hides_total and last.wrong == ("total",):
-            by_error[last.case.level, last.error("total")].append(last.case)
-        else:
-            found += mismatches
-    for turn in range(TRACED_OF_AN_ERROR):
-        spread = (cases[turn * len(cases) // TRACED_OF_AN_ERROR :] for cases in by_error.values())
-        by_error = {key: cases for key, cases in by_error.items() if cases}
-        chosen = [cases[0] for cases in spread][:MOST_TRACED]
-        found += [m for mismatches in examiner.mismatches(chosen) for m in mismatches]
-    return found
 
 
 def _draft(examiner: Examiner, detective: Detective, cause: Cause) -> _Draft | None:
@@ -172,7 +153,9 @@ def _unrepeated(examiner: Examiner, evidence: Evidence, mismatches: list[Mismatc
 
 def _counted(finding: Finding, mismatches: Collection[Mismatch]) -> Finding:
     levels = tuple(map(str, sorted({mismatch.case.level for mismatch in mismatches})))
-    return replace(finding, levels=levels, cases=len({id(m.case) for m in mismatches}))
+    return replace(
+        finding, levels=levels, cases=sum({id(m.case): m.stands_for for m in mismatches}.values())
+    )
 
 
 def _place(examiner: Examiner, draft: _Draft) -> int:
@@ -240,7 +223,7 @@ def _explained(examiner: Examiner, evidence: Evidence, draft: _Draft) -> _Draft:
         return draft
     spec = examiner.machine.spec
     clean = [m for m in draft.mismatches if not m.earlier] or draft.mismatches
-    spoiled = [(m.case, m.replies[: m.index + 1]) for m in (draft.witness, *_spread(clean))]
+    spoiled = [_as_shown(examiner, m) for m in (draft.witness, *_spread(clean))]
 
     def explains(variant: Variant) -> bool:
         # A house rule may leave the bonuses unpaid, whether or not the target counts them.
@@ -250,6 +233,16 @@ def _explained(examiner: Examiner, evidence: Evidence, draft: _Draft) -> _Draft:
     rivals = (v for v in shipped_rule_sets() if spec.sources[-1].text in _texts(v)[:-1])
     variant = next(filter(explains, (*house_rules(spec), *rivals)), None)
     return draft._replace(finding=replace(draft.finding, explained_by=variant and variant.citation))
+
+
+def _as_shown(examiner: Examiner, mismatch: Mismatch) -> tuple[Case, Sequence[Reply]]:
+    """The game up to the mismatch, or on to the end if only there does the total show."""
+    case = mismatch.case.until(mismatch.index)
+    if case.level not in examiner.hides_total or mismatch.wrong != ("total",):
+        return case, mismatch.replies
+    case = examiner.finished(case)
+    total = case.expected[-1]["total"] + mismatch.actual["total"] - mismatch.expected["total"]
+    return case, [*[{}] * (len(case.script) - 1), {"total": total}]
 
 
 def _texts(variant: Variant) -> list[str]:

@@ -109,7 +109,10 @@ class Finding:
         else:
             expected, actual = self.outcomes()
             lines += ["", f"    expected: {expected}", f"    actual:   {actual}", ""]
-        notes = [*self.notes, *(f"This rests on our reading: {text}" for text in rule.readings)]
+        notes = [
+            *self.notes,
+            *(f"Our reading, not the manual's word: {text}" for text in rule.readings),
+        ]
         if variant:
             kind = "house rule" if "/house/" in variant.where else "rule set"
             notes.append(f"This matches the {kind} `{variant.name}`: {variant.sentence}")

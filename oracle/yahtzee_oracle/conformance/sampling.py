@@ -106,12 +106,17 @@ class Gambler:
 
     def mash_through_a_count(self) -> None:
         """Enters a box, and goes on pressing while its points are counted."""
-        player = self.player
-        if chosen := next(self._style.legal_entries(player.position), None):
-            player.throw(chosen[0])
-            if player.point_at(self._boxes[chosen[1]]):
-                player.send(ENTER)
-                self.mash()
+        if self._press_enter():
+            self.mash()
+
+    def hurry_a_count(self) -> None:
+        """Holds ROLL down for some of a count, or until it is long over."""
+        player, random = self.player, self._random
+        if self._press_enter():
+            push = {"op": "down", "button": "roll", "faces": list(self._style.any_entry()[0])}
+            for button, most in ((push, 4), (UP, 12)):
+                player.perform([*[TICK] * random.randrange(most), button])
+            self.wait()
 
     def hold_all_five(self) -> None:
         self.throw_once()
@@ -125,6 +130,16 @@ class Gambler:
         if self._level == Level.DEVICE:
             return self.player.perform([SETTLE, UP]).case
         return self.player.finish().case
+
+    def _press_enter(self) -> bool:
+        """Plays a turn, and does not wait for its count."""
+        player = self.player
+        if chosen := next(self._style.legal_entries(player.position), None):
+            player.throw(chosen[0])
+            if player.point_at(self._boxes[chosen[1]]):
+                player.send(ENTER)
+                return True
+        return False
 
     def _throw_toward(self, wanted: Dice) -> None:
         """Holds some dice that are right already. Their entries in `faces` are decoys."""
@@ -156,7 +171,7 @@ MISCHIEF = {
         Gambler.try_refused_box_and_throw_on,
     ],
     Level.DEVICE: [
-        *(None, Gambler.mash, Gambler.mash_through_a_count, Gambler.mash_through_a_count),
+        *(None, Gambler.mash, Gambler.mash_through_a_count, Gambler.hurry_a_count),
         *(Gambler.throw_too_often, Gambler.hold_all_five),
     ],
 }
@@ -183,7 +198,7 @@ def short_mashes(machine: Machine, seed: int, count: int) -> Iterator[Case]:
     for _ in range(count):
         gambler = Gambler(machine, Level.DEVICE, random)
         gambler.player.perform([ON, NEW_GAME][: random.choice((0, 1, 2, 2, 2))])
-        random.choice((gambler.mash, gambler.throw_once, gambler.mash_through_a_count))()
+        random.choice((gambler.mash, gambler.throw_once, gambler.hurry_a_count))()
         gambler.mash()
         if random.random() < 0.5:
             gambler.start_again()

@@ -8,7 +8,7 @@ from random import Random
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.cache import cached_json
 from yahtzee_oracle.conformance.aiming import Aimed, aimed_games
-from yahtzee_oracle.conformance.cases import UP, Case, Dice, Player, case_of, entry, is_legal
+from yahtzee_oracle.conformance.cases import UP, Case, Dice, Player, case_of, is_legal
 from yahtzee_oracle.conformance.loading import FACES
 from yahtzee_oracle.conformance.sampling import loaded_games, short_mashes
 from yahtzee_oracle.language.tree import Level
@@ -19,8 +19,8 @@ ORDERED_ROLLS = sorted(
     product(FACES, repeat=DIE.high), key=lambda dice: dice != tuple(sorted(dice))
 )
 HOLDS = [hold for hold in product((False, True), repeat=DIE.high) if not all(hold)]
-LOADED_GAMES = {Level.CARD: 800, Level.GAME: 300, Level.DEVICE: 90}
-SHORT_MASHES = 250
+LOADED_GAMES = {Level.CARD: 800, Level.GAME: 400, Level.DEVICE: 80}
+SHORT_MASHES = 200
 
 EXHAUSTIVE, AIMED, SAMPLED = "exhaustive", "aimed", "sampled"
 
@@ -40,8 +40,13 @@ class Part:
 
 
 class Suite:
-    def __init__(self, machine: Machine, seed: int = 0) -> None:
-        self.machine, self.seed = machine, seed
+    """With `every_order`, the lowest level checked is swept with each order of the dice.
+
+    Other levels are swept with one order, and so is the device, as it takes too many presses.
+    """
+
+    def __init__(self, machine: Machine, seed: int = 0, every_order: bool = True) -> None:
+        self.machine, self.seed, self._every_order = machine, seed, every_order
         self.levels = (Level.SCORE, *machine.spec.levels)
         self._parts: dict[tuple[Level, bool], list[Part]] = {}
 
@@ -49,9 +54,9 @@ class Suite:
     def aimed(self) -> Aimed:
         return aimed_games(self.machine)
 
-    def parts(self, levels: Sequence[Level], every_order: bool = True) -> list[Part]:
-        """The lowest level is swept with every order of the dice, and the others with one."""
-        keys = [(level, every_order and level == min(levels)) for level in levels]
+    def parts(self, levels: Sequence[Level]) -> list[Part]:
+        swept = min(levels) if self._every_order else None
+        keys = [(level, level == swept != Level.DEVICE) for level in levels]
         for key in keys:
             if key not in self._parts:
                 self._parts[key] = list(self._parts_at(*key))
@@ -112,17 +117,16 @@ def _scores(machine: Machine, rolls: Sequence[Dice], box: str) -> Iterator[Case]
 
 
 def _rolls_entered(machine: Machine, level: Level, rolls: Sequence[Dice]) -> Iterator[Case]:
-    """A game takes a roll for each box. One that its card would change gets a game of its own."""
-    points, boxes, random = machine.definition("points"), machine.spec.boxes, Random(0)
-    columns = [random.sample(rolls, len(rolls)) for _ in boxes]
-    for row in zip(*columns, strict=True):
+    """A game enters one roll in every box. Where the card so far would matter, it starts afresh."""
+    points, boxes = machine.definition("points"), machine.spec.boxes
+    for number, dice in enumerate(rolls):
         player = Player(machine, level)
-        for box, dice in random.sample(list(enumerate(row)), len(row)):
+        for box in ((number + turn) % len(boxes) for turn in range(len(boxes))):
             is_plain = points(player.position, dice, box) == points(machine.start, dice, box)
-            if is_plain and is_legal(machine, player.position, dice, box):
-                player.turn(dice, boxes[box])
-            else:
-                yield Player(machine, level).perform([entry(dice, boxes[box])]).finish().case
+            if not (is_plain and is_legal(machine, player.position, dice, box)):
+                yield player.finish().case
+                player = Player(machine, level)
+            player.turn(dice, boxes[box])
         yield player.finish().case
 
 
