@@ -84,7 +84,7 @@ class Game:
 
     def roll(self, hold: Iterable[bool] | None, faces: Iterable[int]) -> None:
         """Throws the dice that are not held, which then show their entry of `faces`."""
-        held = NOTHING_HELD if hold is None else tuple(hold)
+        held = NOTHING_HELD if hold is None else tuple(hold) if isinstance(hold, Iterable) else ()
         if len(held) != DIE.high or not all(flag in (True, False) for flag in held):
             raise InputError(f"`hold` must be five booleans or None, not {hold!r}")
         self._make(Move("roll", (tuple(map(bool, held)), _dice(faces))))

@@ -115,8 +115,8 @@ class Machine:
             case Operation():
                 return self._operation(expr)
             case Call(definition=definition, arguments=arguments):
-                state = ["s"] if definition.body.level > Level.SCORE else []
-                return self._call(self._definition(definition), state, arguments)
+                leading = ["s"] if definition.body.level > Level.SCORE else []
+                return self._call(self._definition(definition), leading, arguments)
             case Allowed(action=action, arguments=arguments):
                 return (
                     f"({self._call('refusal_' + self._action(action), ['s'], arguments)} is None)"

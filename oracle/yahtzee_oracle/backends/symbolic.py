@@ -37,6 +37,9 @@ from yahtzee_oracle.language.types import BOOL, DICE, DIE, FACE, Enum, Map, Rang
 Symbolic: TypeAlias = Any
 Arguments: TypeAlias = Mapping[str, Symbolic]
 
+NO_ARGUMENTS: Arguments = {}
+MOST_CASES = 100
+
 
 class UnknownDice(tuple[Variable, ...]):
     """Five faces, and also six counts, over which solvers are far quicker.
@@ -79,6 +82,22 @@ def unknown(name: str, type: Type, bounded: bool = True) -> Symbolic:
 
 def unknown_arguments(parameters: Iterable[Local], prefix: str = "") -> dict[str, Symbolic]:
     return {p.name: unknown(prefix + p.name, p.type) for p in parameters}
+
+
+def split(parameters: Iterable[Local], arguments: Arguments) -> list[tuple[Term, Arguments]]:
+    """Unknown arguments, case by case: each case's condition, and the arguments in that case.
+
+    With a box that is known, most of a formula cancels before a solver sees it.
+    """
+    cases: list[tuple[Term, Arguments]] = [(True, arguments)]
+    for p in parameters:
+        if isinstance(p.type, Enum | Range) and len(cases) * len(values(p.type)) <= MOST_CASES:
+            cases = [
+                (terms.and_(case, terms.equal(arguments[p.name], value)), {**given, p.name: value})
+                for case, given in cases
+                for value in values(p.type)
+            ]
+    return cases
 
 
 def leaves(value: Symbolic) -> Iterator[Term]:
@@ -152,7 +171,8 @@ class World:
                     assignments = (Assign(state, None, state.initial) for state in states)
                     self._run(assignments, arguments, active, guards, written)
                 case Assign(state, position, expr):
-                    old, new = written.get(state, self.state[state]), self.value(expr, arguments)
+                    old: Symbolic = written.get(state, self.state[state])
+                    new = self.value(expr, arguments)
                     if position is not None:
                         at = self.value(position, arguments)
                         new = tuple(choose(terms.equal(at, i), new, x) for i, x in enumerate(old))
@@ -167,7 +187,7 @@ class World:
             )
         return world._calls[key]
 
-    def value(self, expr: Expr, arguments: Arguments = {}) -> Symbolic:
+    def value(self, expr: Expr, arguments: Arguments = NO_ARGUMENTS) -> Symbolic:
         match expr:
             case Constant():
                 return expr.value
@@ -192,6 +212,11 @@ class World:
                 later = moved.value(expr.value, arguments)
                 return choose(allowed, later, self.value(expr.value, arguments))
         assert_never(expr)
+
+    def meets(self, condition: Expr, parameters: Iterable[Local], arguments: Arguments) -> Term:
+        """The value of a condition, put case by case."""
+        cases = split(parameters, arguments)
+        return terms.any_of(terms.and_(case, self.value(condition, given)) for case, given in cases)
 
     def _values(self, exprs: Iterable[Expr], arguments: Arguments) -> list[Symbolic]:
         return [self.value(expr, arguments) for expr in exprs]

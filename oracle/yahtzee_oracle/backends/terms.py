@@ -5,7 +5,7 @@ two terms are the same formula exactly when they are the same object.
 """
 
 from collections.abc import Iterable
-from typing import Literal, NoReturn, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
 # `sum` has a constant, then a coefficient and a term, and so on. `div` and `mod` round down.
@@ -162,7 +162,8 @@ def addends(term: Term) -> tuple[int, Iterable[tuple[int, Formula]]]:
         return term, ()
     if term.op != "sum":
         return 0, ((1, term),)
-    return term.args[0], zip(term.args[1::2], term.args[2::2], strict=True)  # type: ignore[return-value]
+    args: tuple[Any, ...] = term.args
+    return args[0], zip(args[1::2], args[2::2], strict=True)
 
 
 def times(a: Term, b: Term) -> Term:

@@ -36,6 +36,14 @@ def condition(op: Operator, operands: Iterable[Expr], place: Place) -> Operation
     return Operation(BOOL, place, op, tuple(operands))
 
 
+def negation(expr: Expr) -> Operation:
+    return condition("not", [expr], expr.place)
+
+
+def equal(a: Expr, b: Expr) -> Operation:
+    return condition("==", (a, b), a.place)
+
+
 def arithmetic(op: Operator, operands: Sequence[Expr], place: Place) -> Operation:
     ranges = [cast(Range, operand.type) for operand in operands]
     lows, highs = [r.low for r in ranges], [r.high for r in ranges]
@@ -104,6 +112,12 @@ def move(action: Action, arguments: Iterable[Expr] | None = None) -> Allowed:
 
 def after(move: Allowed, value: Expr, place: Place) -> After:
     return After(value.type, place, move, value)
+
+
+def gain(move: Allowed, value: Expr) -> Operation:
+    """What the move adds to a number."""
+    lost = arithmetic("negative", [value], value.place)
+    return arithmetic("+", [after(move, value, value.place), lost], value.place)
 
 
 def snapshot(level: str, parts: Iterable[Expr], place: Place) -> Operation:

@@ -78,8 +78,9 @@ class Scope:
         """The typed expression, whose every possible value must be of the wanted type."""
         expr = self.check(syntax, wanted)
         if join(expr.type, wanted) != wanted:
+            allowed = wanted.value if isinstance(wanted, Map) else wanted
             raise syntax.error(
-                f"`{syntax.text}` can be outside {wanted.value if isinstance(wanted, Map) else wanted}",
+                f"`{syntax.text}` can be outside {allowed}",
                 "Use a value in that range, or keep it there with `min` and `max`.",
             )
         return expr
@@ -200,7 +201,7 @@ class Scope:
         sought = self.check(item, members[0].type)
         tests = [build.condition("==", (sought, member), at.place) for member in members]
         found = build.condition("or", tests, at.place)
-        return build.condition("not", [found], at.place) if negated else found
+        return build.negation(found) if negated else found
 
     def _sum(self, at: Syntax, *parts: Syntax) -> Expr:
         terms = [self.check(parts[0], NUMBER)]

@@ -1,5 +1,6 @@
 """From a name or a path to a checked `Spec`, and from a claim's text to a `Property`."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, cast
@@ -40,6 +41,30 @@ def spec_from(*sources: Source) -> Spec:
     merged = Merged()
     for file in parsed:
         merged.add_file(file)
+    try:
+        return _checked(merged, parsed)
+    except RuleError as error:
+        raise _at_its_cause(error, merged, [file.place.source for file in parsed]) from None
+
+
+def _at_its_cause(error: RuleError, merged: Merged, sources: list[Source]) -> RuleError:
+    """An inherited rule that stops making sense is the fault of the change that it uses."""
+    later = sources[sources.index(error.place.source) + 1 :]
+    for name in re.findall(r"\w+", error.place.text):
+        found = merged.declarations.get(name)
+        place = found.rule.place if found else merged.withdrawn.get(name)
+        if place and place.source in later:
+            if found:
+                problem = f"this `{name}` does not fit its use at {error.place}: {error.problem}"
+                fix = "Keep the parameters and the kind of value, or override that rule too."
+            else:
+                problem = f"`{name}` is withdrawn, but the rule at {error.place} needs it"
+                fix = "Override or withdraw that rule too."
+            return RuleError(place, problem, fix)
+    return error
+
+
+def _checked(merged: Merged, parsed: list[Syntax]) -> Spec:
     own = parsed[-1]
     start = Place(own.place.source, 0, 0)
     names = Resolver(merged, start)

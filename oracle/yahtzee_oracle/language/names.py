@@ -75,7 +75,7 @@ class Resolver:
             circle = " uses ".join([*self._under_way[self._under_way.index(name) :], name])
             raise use.error(
                 f"`{name}` depends on itself: {circle}",
-                "Rules cannot be recursive. An override replaces the inherited rule: restate it whole.",
+                "Rules cannot be recursive. An override replaces the old rule: restate it whole.",
             )
         if len(self._under_way) > limits.DEPTH // 2:
             raise use.error(
@@ -155,19 +155,19 @@ class Resolver:
         if found and found.kind in kinds:
             return found
         wanted = " or ".join(KINDS.get(kind, kind) for kind in kinds)
+        known = [*others, *(known.rule.name for known in self.merged.of_kind(*kinds))]
         if found:
             raise name.error(
-                f"`{text}` is the name of this {KINDS.get(found.kind, found.kind)}: {found.rule.place}",
+                f"`{text}` is the {KINDS.get(found.kind, found.kind)} at {found.rule.place}",
                 f"Write `allowed {text}(...)` to ask whether the move is legal."
                 if found.kind == "action" and "def" in kinds
-                else f"Name a {wanted} here.",
+                else f"Name a {wanted} here. {did_you_mean(text, known, closeness=0.9)}".strip(),
             )
         if text in self.merged.withdrawn:
             raise name.error(
                 f"`{text}` was withdrawn at {self.merged.withdrawn[text]}",
                 "Override or withdraw this rule too.",
             )
-        known = [*others, *(known.rule.name for known in self.merged.of_kind(*kinds))]
         raise name.error(
             f"`{text}` cannot stand here" if text in BUILT_IN else f"`{text}` is not known",
             did_you_mean(text, known) or f"Check the spelling, or declare it as a {wanted}.",

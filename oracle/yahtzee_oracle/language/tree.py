@@ -151,6 +151,15 @@ class Call(Node):
     def uses(self) -> tuple["Expr", ...]:
         return (*self.arguments, self.definition.body)
 
+    @cached_property
+    def size(self) -> int:
+        # The back ends remember a call that reads no state, and these have few different ones.
+        few = all(
+            isinstance(a, Constant | Local) and isinstance(a.type, Enum) for a in self.arguments
+        )
+        is_remembered = few and self.level == Level.SCORE
+        return 1 if is_remembered else 1 + sum(part.size for part in self.uses)
+
 
 @dataclass(frozen=True, eq=False)
 class Allowed(Node):

@@ -1,10 +1,10 @@
 """Steps as people read them: a scorecard, or a list of what was done and what followed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from yahtzee_oracle.backends.python import Machine, Position
-from yahtzee_oracle.protocol.messages import Reply, Request
+from yahtzee_oracle.protocol.messages import LEVEL_OPS, Reply, Request
 from yahtzee_oracle.protocol.oracle import answer, display, moves_of
 
 
@@ -16,18 +16,24 @@ def narrate(machine: Machine, steps: Sequence[Request]) -> list[str]:
         return _scorecard(machine, steps)
     rows, position = [], machine.start
     shown = display(machine, position) if "on" in machine.spec.observed else {}
-    for step, group in groupby(steps):
-        before, times = position, 0
-        for _ in group:
-            before, times = position, times + 1
+    for step, times in _runs(steps):
+        before = position
+        for _ in range(times):
             reply, position = answer(machine, position, step)
         if "on" in reply:
             outcome, shown = facts({k: v for k, v in reply.items() if v != shown[k]}), reply
         else:
-            brief = {key: reply[key] for key in ("points", "dice", "total") if key in reply}
+            brief: Reply = {key: reply[key] for key in ("points", "dice", "total") if key in reply}
             outcome = facts(brief) or _refusal(machine, before, step)
         rows.append([describe(step) + (f", {times} times" if times > 1 else ""), outcome])
     return table(rows)
+
+
+def _runs(steps: Sequence[Request]) -> Iterator[tuple[Request, int]]:
+    """The steps, with a button or a tick that is repeated counted as one run."""
+    for step, group in groupby(steps):
+        times = len(list(group))
+        yield from [(step, times)] if step["op"] in LEVEL_OPS["device"] else [(step, 1)] * times
 
 
 def _scorecard(machine: Machine, steps: Sequence[Request]) -> list[str]:

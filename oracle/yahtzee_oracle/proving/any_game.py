@@ -29,7 +29,7 @@ class AnyGame:
         self._boxes = range(len(spec.boxes))
         self.played = [Variable(f"{name}.played", is_bool=True) for name in self._names]
         self.dice = [UnknownDice(f"{name}.dice") for name in self._names]
-        self._times = [Variable(f"{name}.time") for name in self._names]
+        self.times = [Variable(f"{name}.time") for name in self._names]
         self.turns = terms.total(terms.ite(played, 1, 0) for played in self.played)
 
         self._initial = self._cells(self._start)
@@ -39,7 +39,7 @@ class AnyGame:
 
     def moves(self, model: Model) -> list[Move]:
         played = [box for box in self._boxes if model.value(self.played[box])]
-        played.sort(key=lambda box: (model.value(self._times[box]), box))
+        played.sort(key=lambda box: (model.value(self.times[box]), box))
         return [Move("enter", (model.value(self.dice[box]), box)) for box in played]
 
     def _cells(self, world: World) -> list[Term]:
@@ -79,7 +79,7 @@ class AnyGame:
     def _is_before(self, other: int, box: int) -> Term:
         # Of two boxes with the same time, the first on the card goes first.
         first, second = sorted((other, box))
-        in_card_order = terms.at_most(self._times[first], self._times[second])
+        in_card_order = terms.at_most(self.times[first], self.times[second])
         earlier = in_card_order if other < box else terms.not_(in_card_order)
         return other != box and terms.and_(self.played[other], earlier)
 

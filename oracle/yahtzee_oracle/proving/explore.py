@@ -5,15 +5,18 @@ This can find a game, but never shows that there is none.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 
 from yahtzee_oracle.backends.playing import lift, ticks_to_rest
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.language.types import DICE, DIE, HOLD, Enum, Range, Type, Value, values
+from yahtzee_oracle.language.types import DICE, DIE, FACE, Enum, Map, Range, Type, Value, values
 from yahtzee_oracle.proving.solver import Deadline
 
 MOST_POSITIONS = 100_000
+MOST_OPTIONS = 100
+# Dice that are all different, and dice that are all the same.
+SPARE_DICE = (tuple(values(FACE))[1:], (FACE.low,) * DIE.high)
 
 
 def explore(
@@ -24,7 +27,7 @@ def explore(
     dice: Sequence[Value],
     deadline: Deadline,
 ) -> tuple[Move, ...] | None:
-    """Follows a promising card's entries, then searches outward from there, throwing only `dice`."""
+    """Follows a promising card's entries, then searches on from there, throwing only `dice`."""
     path = lift(machine, entries, level)
     positions = list(accumulate(path, machine.after, initial=machine.start))
     for length, position in enumerate(positions):
@@ -32,8 +35,7 @@ def explore(
             return tuple(path[:length])
 
     # The card's last turn may be the one in which the goal is met.
-    lengths = [0] if not entries else []
-    lengths += [len(lift(machine, entries[:-1], level)), len(path)]
+    lengths = [len(lift(machine, entries[:-1], level)) if entries else 0, len(path)]
     routes = {positions[length]: tuple(path[:length]) for length in reversed(lengths)}
     frontier = deque(reversed(routes))
     choices = list(_choices(machine, level, dice))
@@ -52,14 +54,19 @@ def explore(
     return None
 
 
-def _choices(machine: Machine, level: Level, dice: Sequence[Value]) -> Iterator[list[Move]]:
-    def options(type: Type) -> Sequence[Value]:
-        if isinstance(type, Range | Enum):
-            return values(type)
-        return {DICE: dice, HOLD: list(product((False, True), repeat=DIE.high))}[type]  # type: ignore[index]
+def options(type: Type, dice: Sequence[Value]) -> Sequence[Value]:
+    """The values to try for a parameter: all of a small type, and otherwise some."""
+    if type == DICE:
+        return dice
+    if isinstance(type, Map):
+        entries = product(options(type.value, dice), repeat=len(values(type.key)))
+        return list(islice(entries, MOST_OPTIONS))
+    return values(type)[:MOST_OPTIONS] if isinstance(type, Range | Enum) else (False, True)
 
+
+def _choices(machine: Machine, level: Level, dice: Sequence[Value]) -> Iterator[list[Move]]:
     for action in machine.spec.moves_of(level):
-        for arguments in product(*(options(parameter.type) for parameter in action.parameters)):
+        for arguments in product(*(options(p.type, dice) for p in action.parameters)):
             move = Move(action.rule.name, arguments)
             if move.action == "push_roll":
                 yield [move, Move("release_roll")]

@@ -56,7 +56,7 @@ def follows(spec: Spec, level: Level) -> Property:
             elif isinstance(statement, Reset):
                 outcomes.append(start)
         result = build.after(build.move(action), now, place)
-        matches = (build.condition("==", (result, outcome), place) for outcome in outcomes)
+        matches = (build.equal(result, outcome) for outcome in outcomes)
         return build.condition("or", matches, place)
 
     actions = spec.moves_of(level)
@@ -74,7 +74,7 @@ def each_box_once(spec: Spec) -> Property:
         return build.condition("implies", (premise, conclusion), place)
 
     chosen = build.index(filled, box, place)
-    parts = [implies(move, build.condition("not", [chosen], place))]
+    parts = [implies(move, build.negation(chosen))]
     parts.append(implies(move, build.after(move, chosen, place)))
     for number in values(spec.box_type):
         other = build.index(filled, Constant(spec.box_type, place, number), place)

@@ -1,15 +1,16 @@
 """The facts that other proofs start from: the invariants and ranges that induction proves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.symbolic import Arguments, World, unknown_arguments
+from yahtzee_oracle.backends.symbolic import Arguments, World, split, unknown_arguments
 from yahtzee_oracle.backends.terms import Term
-from yahtzee_oracle.language.tree import Expr, Level, Property, Spec
+from yahtzee_oracle.language import build
+from yahtzee_oracle.language.tree import Expr, Level, Operation, Property, Read, Spec, State
 from yahtzee_oracle.proving import implicit
 from yahtzee_oracle.proving.solver import Deadline, Undecided, satisfy
 
@@ -33,17 +34,20 @@ def attempt(method: str, obligations: Sequence[Obligation], deadline: Deadline) 
 class Lemmas:
     """Proves a level's lemmas when they are first needed, within `seconds` for each level."""
 
-    def __init__(self, spec: Spec, seconds: float) -> None:
+    def __init__(self, spec: Spec, seconds: float, parts: Sequence["Lemmas"] = ()) -> None:
+        """If the rule set runs others side by side, `parts` are theirs, and hold here too."""
         self.spec = spec
         self.start = World({}).start(spec.states)
-        self.anywhere = self.start.anywhere(spec.states)
         self.follows = {lv: implicit.follows(spec, lv) for lv in spec.levels if lv > Level.CARD}
-        self.ranges = list(implicit.ranges(spec))
+        self.ranges = [] if parts else list(implicit.ranges(spec))
+        self._parts = parts
         self._seconds = seconds
         self.proofs: dict[Property, Proof] = {}
+        self._worlds: dict[tuple[tuple[State, State], ...], World]
+        self._worlds = {(): self.start.anywhere(spec.states)}
         self._usable: dict[Level, list[Expr]] = {}
-        self._arguments = {
-            action: list(unknown_arguments(action.parameters, f"{name}.").values())
+        self._cases = {
+            action: split(action.parameters, unknown_arguments(action.parameters, f"{name}."))
             for name, action in spec.actions.items()
         }
 
@@ -63,47 +67,82 @@ class Lemmas:
     def each_box_once(self) -> Proof | None:
         return self._from_facts(implicit.each_box_once(self.spec), self._at(Level.CARD))
 
+    def world(self, level: Level) -> World:
+        """Any state, of which no more is known than `facts` says."""
+        return self._assuming(self._at(level))
+
     def induction(
-        self, condition: Expr, arguments: Arguments, level: Level, assumed: Sequence[Term]
+        self, world: World, condition: Expr, arguments: Arguments, level: Level, facts: list[Term]
     ) -> list[Obligation]:
         """That the condition holds at the start, and that no move of the level breaks it."""
-        before = self.anywhere.value(condition, arguments)
+        before = world.value(condition, arguments)
         breaks = []
         for action in self.spec.moves_of(level):
-            allowed, moved = self.anywhere.step(action, self._arguments[action])
-            breaks.append(terms.and_(allowed, terms.not_(moved.value(condition, arguments))))
+            for case, given in self._cases[action]:
+                allowed, moved = world.step(action, list(given.values()))
+                if (after := moved.value(condition, arguments)) is not before:
+                    breaks.append(terms.and_(case, allowed, terms.not_(after)))
         at_start = self.start.value(condition, arguments)
-        return [[terms.not_(at_start)], [*assumed, before, terms.any_of(breaks)]]
+        return [[terms.not_(at_start)], [*facts, before, terms.any_of(breaks)]]
+
+    def _assuming(self, conditions: Sequence[Expr]) -> World:
+        """States that are assumed equal share their unknowns, so what depends on them cancels."""
+        twins = []
+        for condition in conditions:
+            match condition:
+                case Operation(operator="==", operands=(Read(state=one), Read(state=other))):
+                    twins.append((other, one))
+        if (key := tuple(twins)) not in self._worlds:
+            anywhere = self._worlds[()]
+            self._worlds[key] = anywhere.having({other: anywhere.state[one] for other, one in key})
+        return self._worlds[key]
 
     def _at(self, level: Level) -> list[Expr]:
         if level not in self._usable:
-            inherited: list[Expr] = []
+            declared = (*self.ranges, *self.spec.properties)
+            candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
+            inherited = [lemma for part in self._parts for lemma in part._at(level)]
             if level > Level.CARD and (proof := self._from_facts(self.follows[level], [])):
                 self.proofs[self.follows[level]] = proof
-                inherited = self._at(Level(level - 1))
-            proofs = self._prove_together(level, inherited)
-            self.proofs.update(proofs)
+                inherited += self._at(Level(level - 1))
+                candidates = [p for p in candidates if p.level == level]
+            proofs = self._prove_together(candidates, level, inherited)
+            self.proofs.update({p: proof for p, proof in proofs.items() if p.level == level})
             self._usable[level] = [*inherited, *(property.condition for property in proofs)]
         return self._usable[level]
 
     def _from_facts(self, property: Property, facts: Sequence[Expr]) -> Proof | None:
-        holds = self.anywhere.value(property.condition, unknown_arguments(property.parameters))
-        obligation = [*map(self.anywhere.value, facts), terms.not_(holds)]
+        world, parameters = self._assuming(facts), property.parameters
+        broken = build.negation(property.condition)
+        met = world.meets(broken, parameters, unknown_arguments(parameters))
+        obligation = [*map(world.value, facts), met]
         return attempt("for every move", [obligation], Deadline.after(self._seconds))
 
-    def _prove_together(self, level: Level, inherited: list[Expr]) -> dict[Property, Proof]:
+    def _prove_together(
+        self, candidates: list[Property], level: Level, inherited: list[Expr]
+    ) -> dict[Property, Proof]:
         """Each may assume all the others, so drop those that fail and retry, until none does."""
-        declared = (*self.ranges, *self.spec.properties)
-        candidates = [p for p in declared if p.kind == "invariant" and p.level == level]
         deadline = Deadline.after(self._seconds)
         while True:
             conditions = (*inherited, *(candidate.condition for candidate in candidates))
-            assumed = [self.anywhere.value(condition) for condition in conditions]
+            world = self._assuming(conditions)
+            assumed = [world.value(condition) for condition in conditions]
             proofs = {}
             for candidate in candidates:
-                obligations = self.induction(candidate.condition, {}, level, assumed)
+                obligations = self.induction(world, candidate.condition, {}, level, assumed)
                 if proof := attempt("by induction", obligations, deadline.share(1 / 3)):
                     proofs[candidate] = proof
             if len(proofs) == len(candidates):
                 return proofs
-            candidates = list(proofs)
+            failed = (candidate for candidate in candidates if candidate not in proofs)
+            candidates = [*proofs, *(part for whole in failed for part in _conjuncts(whole))]
+
+
+def _conjuncts(property: Property) -> Iterator[Property]:
+    """What may be left of a lemma that fails as a whole, such as one end of a range."""
+    condition, rule = property.condition, property.rule
+    if isinstance(condition, Operation) and condition.operator == "and":
+        for number, part in enumerate(condition.operands, 1):
+            yield replace(
+                property, rule=replace(rule, name=f"{rule.name}.{number}"), condition=part
+            )

@@ -29,8 +29,7 @@ def prove(search: Search, property: Property, deadline: Deadline) -> Result:
         return _Extreme(search, property, property.measure, deadline).result()
     if property.kind == "sometimes":
         return _sometimes(search, property, deadline)
-    broken = build.condition("not", [property.condition], property.condition.place)
-    outcome = search.decide(_goal(property, broken), deadline)
+    outcome = search.decide(_goal(property, build.negation(property.condition)), deadline)
     if isinstance(outcome, Reached):
         return _shown(search.machine, property, outcome, holds=False)
     return undisputed(property.rule, outcome)
@@ -90,7 +89,7 @@ class _Extreme:
         )
 
     def _corrected(self, best: Reached, end: int) -> Result:
-        """Refutes the property with the true extreme, which lies between a game's and about `end`."""
+        """Refutes the property with the true extreme, sought between a game's value and `end`."""
         sign = 1 if self.beyond == ">" else -1
         note = "The {} `{}` is {}, not {}, in this game:"
         while True:

@@ -22,7 +22,7 @@ def as_text(session: Session) -> str:
     results = sorted(session.results, key=lambda result: VERDICTS.index(result.verdict))
     lines = [line for result in results for line in _paragraph(session, result)]
     lines += [f"warning  {warning}" for warning in session.warnings]
-    counts = Counter(result.verdict for result in results)
+    counts: Counter[str] = Counter(result.verdict for result in results)
     tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
     if session.examples_that_hold:
         tally.append(f"{session.examples_that_hold} worked examples hold")
@@ -35,11 +35,15 @@ def as_text(session: Session) -> str:
 def _paragraph(session: Session, result: Result) -> list[str]:
     machine, rule = session.search.machine, result.rule
     where = f" [{rule.place}]" if result.verdict != "proved" and rule.sentence else ""
-    body = wrap(rule.sentence + where, WIDTH - len(INDENT)) + wrap(result.note, WIDTH - len(INDENT))
+    body = [*_wrapped(rule.sentence + where), *_wrapped(result.note)]
     for game in result.games:
         body += ["", *(f"  {line}" for line in narrate(machine, steps_of(machine, game)))]
     heading = f"{result.verdict:{len(INDENT)}}{rule.name}  ({result.method})"
     return [heading, *(f"{INDENT}{line}".rstrip() for line in body), *[""] * bool(result.games)]
+
+
+def _wrapped(text: str) -> list[str]:
+    return wrap(text, WIDTH - len(INDENT), break_on_hyphens=False, break_long_words=False)
 
 
 def as_json(session: Session) -> dict[str, object]:

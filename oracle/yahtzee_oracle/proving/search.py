@@ -12,9 +12,10 @@ from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.language.types import DICE, FACE, Value, values
 from yahtzee_oracle.proving.any_game import AnyGame
-from yahtzee_oracle.proving.explore import explore
+from yahtzee_oracle.proving.explore import SPARE_DICE, explore
 from yahtzee_oracle.proving.goals import BackEndsDisagree, Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof, attempt
+from yahtzee_oracle.proving.plain_dice import with_plain_dice
 from yahtzee_oracle.proving.solver import Deadline, Model, Undecided, satisfy
 
 FROM_INVARIANTS = "from the invariants"
@@ -23,30 +24,34 @@ OVER_WHOLE_GAMES = "over all whole games"
 BY_EXPLORING = "by trying moves in the oracle"
 
 DEFAULT_SECONDS = 60.0
-# Thrown in a search by moves, beside the solver's dice: all different, and all the same.
-SPARE_DICE = (tuple(values(FACE))[1:], (FACE.low,) * 5)
 
 
 class Search:
-    def __init__(self, machine: Machine, seconds: float = DEFAULT_SECONDS) -> None:
+    def __init__(
+        self, machine: Machine, seconds: float = DEFAULT_SECONDS, parts: Sequence[Lemmas] = ()
+    ) -> None:
         self.machine = machine
         self.spec = machine.spec
-        self.lemmas = Lemmas(self.spec, seconds)
+        self.lemmas = Lemmas(self.spec, seconds, parts)
 
     @cached_property
     def game(self) -> AnyGame:
         return AnyGame(self.spec, self.lemmas.start)
 
+    @cached_property
+    def _within_a_turn(self) -> World:
+        return self.game.end.anywhere(s for s in self.spec.states if s.level > Level.CARD)
+
     def decide(self, goal: Goal, deadline: Deadline) -> Reached | Proof | Unknown:
         """For a goal that is expected to be out of reach: tries the cheaper proofs first."""
         arguments = unknown_arguments(goal.parameters)
-        anywhere = self.lemmas.anywhere
+        anywhere = self.lemmas.world(goal.level)
         facts = self.lemmas.facts(anywhere, goal.level)
-        met = anywhere.value(goal.condition, arguments)
+        met = anywhere.meets(goal.condition, goal.parameters, arguments)
         if proof := attempt(FROM_INVARIANTS, [[*facts, met]], deadline.share(0.1)):
             return proof
-        never = build.condition("not", [goal.condition], goal.condition.place)
-        obligations = self.lemmas.induction(never, arguments, goal.level, facts)
+        never = build.negation(goal.condition)
+        obligations = self.lemmas.induction(anywhere, never, arguments, goal.level, facts)
         if proof := attempt(BY_INDUCTION, obligations, deadline.share(0.05)):
             return proof
         outcome = self.reach(goal, deadline)
@@ -61,7 +66,7 @@ class Search:
         arguments = unknown_arguments(goal.parameters)
         world, query = self._query(goal, arguments)
         try:
-            model = satisfy(query, deadline)
+            model = self._any_model(query, deadline)
         except Undecided:
             return Unknown((OVER_WHOLE_GAMES,))
         if model is None and (proof := self.whole_game_proof(query, goal.level)):
@@ -77,6 +82,8 @@ class Search:
         if is_real:
             if not holds(self.replay(entries), *given):
                 raise BackEndsDisagree(f"{entries} does not meet `{goal.condition.place.text}`")
+            if shortest:
+                entries = with_plain_dice(self.machine, entries, lambda p: holds(p, *given))
             return Reached(tuple(entries), given, is_shortest and bool(self.lemmas.each_box_once))
 
         dice = self._dice_to_try(goal, given, world, model)
@@ -110,12 +117,23 @@ class Search:
             position = self.machine.after(position, move)
         return position
 
+    def _any_model(self, query: list[Term], deadline: Deadline) -> Model | None:
+        """A solver can lose itself among long games while a short one would do."""
+        with suppress(Undecided):
+            return satisfy(query, deadline.share(0.1))
+        for turns in range(len(self.spec.boxes)):
+            with suppress(Undecided):
+                limited = [*query, terms.at_most(self.game.turns, turns)]
+                if model := satisfy(limited, deadline.share(0.02)):
+                    return model
+        return satisfy(query, deadline)
+
     def _query(self, goal: Goal, arguments: Arguments) -> tuple[World, list[Term]]:
         """The card is that of any game. Of the levels above it, only their lemmas are known."""
-        above = [state for state in self.spec.states if state.level > Level.CARD]
-        world = self.game.end if goal.level == Level.CARD else self.game.end.anywhere(above)
+        world = self.game.end if goal.level == Level.CARD else self._within_a_turn
         facts = self.lemmas.facts(world, goal.level)
-        return world, [*self.game.constraints, *facts, world.value(goal.condition, arguments)]
+        met = world.meets(goal.condition, goal.parameters, arguments)
+        return world, [*self.game.constraints, *facts, met]
 
     def _dice_to_try(
         self, goal: Goal, given: tuple[Value, ...], world: World, model: Model

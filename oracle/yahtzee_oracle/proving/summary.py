@@ -42,8 +42,8 @@ def prove_summary(search: Search, summary: Summary, deadline: Deadline) -> Resul
             terms.not_(same(one.value(future, arguments), other.value(future, arguments))),
         ]
 
-    twin = lemmas.start.anywhere(spec.states, "other.")
-    if proof := attempt(FROM_INVARIANTS, [told_apart(lemmas.anywhere, twin)], deadline.share(0.5)):
+    cards = lemmas.world(Level.CARD), lemmas.start.anywhere(spec.states, "other.")
+    if proof := attempt(FROM_INVARIANTS, [told_apart(*cards)], deadline.share(0.5)):
         return undisputed(rule, proof)
     games = search.game, AnyGame(spec, lemmas.start, "other.")
     query = [*games[0].constraints, *games[1].constraints, *told_apart(games[0].end, games[1].end)]
@@ -74,14 +74,9 @@ def _future(spec: Spec, summary: Expr) -> Expr:
     """All that a sweep takes from a card: whether the game is over, and what an entry does."""
     enter, place = spec.actions["enter"], summary.place
     move = build.move(enter)
-
-    def gain(expr: Expr) -> Expr:
-        lost = build.arithmetic("negative", [expr], place)
-        return build.arithmetic("+", [build.after(move, expr, place), lost], place)
-
     written = build.index(spec.observed["score"], enter.parameters[1], place)
     points = build.cases([(move, build.after(move, written, place))], build.number(0, place), place)
-    gains = map(gain, (spec.observed["total"], *spec.bonus_parts.values()))
+    gains = (build.gain(move, sum) for sum in (spec.observed["total"], *spec.bonus_parts.values()))
     parts = (spec.observed["over"], move, points, *gains, build.after(move, summary, place))
     return build.snapshot("future", parts, place)
 

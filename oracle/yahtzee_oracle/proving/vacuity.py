@@ -6,6 +6,7 @@ from yahtzee_oracle.language import build
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Action, After, Expr, Operation, Property
 from yahtzee_oracle.proving.goals import Goal
+from yahtzee_oracle.proving.sample import Sample
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.solver import Deadline
 
@@ -19,8 +20,10 @@ def vacuities(
     """Each warning is proved: no game reaches what it speaks of."""
     suspects = [suspect for property in properties for suspect in _premises(property)]
     suspects += [suspect for action in actions for suspect in _uses(action)]
+    sample = Sample(search.machine)
     for goal, warning in suspects:
-        if search.is_ruled_out(goal, Deadline.after(seconds * SHARE_OF_TIME)):
+        deadline = Deadline.after(seconds * SHARE_OF_TIME)
+        if not sample.meets(goal) and search.is_ruled_out(goal, deadline):
             yield warning
 
 
@@ -56,7 +59,5 @@ def _uses(action: Action) -> Iterator[tuple[Goal, str]]:
     yield happens, f"{rule.place}: the action `{rule.name}` can never happen"
     for guard in action.guards:
         place = guard.rule.place
-        refuses = Goal(
-            build.condition("not", [guard.condition], place), action.level, action.parameters
-        )
+        refuses = Goal(build.negation(guard.condition), action.level, action.parameters)
         yield refuses, f"{place}: the guard `{guard.rule.name}` never refuses a move"

@@ -1,0 +1,128 @@
+"""A comparison of two rule sets, written out for people and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+
+from yahtzee_oracle.analysis.difference import Comparison, Difference
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.language.tree import (
+    Assign,
+    Call,
+    Expr,
+    Read,
+    Rule,
+    Spec,
+    When,
+    statements,
+    walk,
+)
+from yahtzee_oracle.protocol.messages import Reply
+from yahtzee_oracle.protocol.narration import describe, facts, table
+from yahtzee_oracle.protocol.oracle import replies
+
+WIDTH = 100
+
+
+def as_json(comparison: Comparison, names: Sequence[str]) -> dict[str, object]:
+    return {
+        "rules": list(names),
+        "verdict": comparison.verdict,
+        "levels": [str(level) for level in comparison.levels],
+        "unshared_boxes": comparison.unshared_boxes,
+        "differences": [
+            {"rule": found.rule, "steps": found.steps, "replies": found.replies}
+            for found in comparison.differences
+        ],
+        "undecided": comparison.undecided,
+    }
+
+
+def as_text(comparison: Comparison, names: Sequence[str]) -> str:
+    unshared = [box for boxes in comparison.unshared_boxes for box in boxes]
+    shared = [found for found in comparison.differences if found.rule not in unshared]
+    paragraphs = [_boxes(comparison, names)] if unshared else []
+    paragraphs += [_paragraph(comparison, names, found) for found in shared]
+    both, levels = " and ".join(names), ", ".join(map(str, comparison.levels))
+    counted = f"{len(shared)} rule{'' if len(shared) == 1 else 's'}"
+    closing = {
+        "same": f"{both} are proved to answer every move alike",
+        "unknown": f"No difference between {both} was found, but that is not proved",
+        "different": f"{both} differ in {'their boxes and in ' if unshared else ''}{counted}",
+    }[comparison.verdict]
+    closing += f" (levels compared: {levels})."
+    if comparison.undecided:
+        closing += f" Not decided: {', '.join(comparison.undecided)}."
+    return "\n\n".join("\n".join(lines) for lines in (*paragraphs, wrap(closing, WIDTH)))
+
+
+def _boxes(comparison: Comparison, names: Sequence[str]) -> list[str]:
+    lines = ["The boxes differ, so games are compared on the boxes that both have."]
+    for name, boxes in zip(names, comparison.unshared_boxes, strict=True):
+        lines += _indented(f"Only {name} has: {', '.join(boxes)}") if boxes else []
+    return lines
+
+
+def _paragraph(comparison: Comparison, names: Sequence[str], found: Difference) -> list[str]:
+    specs = [machine.spec for machine in comparison.machines]
+    cause = _cause(specs[0], specs[1], found.rule)
+    lines = [found.rule if cause == found.rule else f"{found.rule}, through {cause}"]
+    for name, spec in zip(names, specs, strict=True):
+        rule = spec.rules.get(cause)
+        lines += _indented(f"{name}: {_quoted(rule) if rule else 'no such rule'}")
+    columns = [_outcomes(machine, found) for machine in comparison.machines]
+    rows = zip(map(describe, found.steps), *columns, strict=True)
+    heading = "a shortest game" if found.is_shortest else "a game"
+    return [*lines, "", *(f"    {line}" for line in table([[heading, *names], *rows]))]
+
+
+def _quoted(rule: Rule) -> str:
+    return " ".join(
+        [rule.sentence, *(f"Reading: {text}" for text in rule.readings), f"[{rule.place}]"]
+    )
+
+
+def _outcomes(machine: Machine, found: Difference) -> list[str]:
+    """The total after each step, and after the last all that the two sides differ in."""
+    *earlier, last = replies(machine, found.steps)
+    a, b = found.replies
+    keys = ["ok"] if a.get("ok") != b.get("ok") else [key for key in a if a[key] != b[key]]
+
+    def brief(reply: Reply) -> str:
+        return "" if "on" in reply else facts({"total": reply["total"]})
+
+    return [*map(brief, earlier), facts({key: last[key] for key in keys})]
+
+
+def _cause(a: Spec, b: Spec, name: str) -> str:
+    """The rule itself if the two word it differently, else the nearest such rule that it uses."""
+    queue, seen = [name], {name}
+    for current in queue:
+        texts = [spec.rules[current].place.text if current in spec.rules else "" for spec in (a, b)]
+        if texts[0].removeprefix("override ") != texts[1].removeprefix("override "):
+            return current
+        queue += [used for used in dict.fromkeys(_used_by(a, current)) if used not in seen]
+        seen.update(queue)
+    return name
+
+
+def _used_by(spec: Spec, name: str) -> Iterator[str]:
+    exprs: list[Expr] = [spec.definitions[name].body] if name in spec.definitions else []
+    for action in spec.actions.values():
+        if action.rule.name == name:
+            exprs += action.expressions
+        exprs += [guard.condition for guard in action.guards if guard.rule.name == name]
+        # A state depends on what is assigned to it, and on when.
+        for statement in statements(action.body):
+            inner = statements(statement.body) if isinstance(statement, When) else [statement]
+            if any(isinstance(s, Assign) and s.state.rule.name == name for s in inner):
+                assert isinstance(statement, When | Assign)
+                exprs.append(
+                    statement.condition if isinstance(statement, When) else statement.value
+                )
+    for node in (node for expr in exprs for node in walk(expr)):
+        if isinstance(node, Call | Read):
+            yield (node.definition if isinstance(node, Call) else node.state).rule.name
+
+
+def _indented(text: str) -> list[str]:
+    return wrap(text, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

@@ -1,0 +1,85 @@
+"""The ways in which two rule sets can answer a move differently, rule by rule."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from yahtzee_oracle.analysis.pairing import Pair, Side
+from yahtzee_oracle.language import build
+from yahtzee_oracle.language.tree import Constant, Definition, Expr, Level
+from yahtzee_oracle.protocol.messages import OBSERVATIONS
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """When the action, made with its own parameters, shows that the rule differs."""
+
+    rule: str
+    action: str
+    condition: Expr
+
+
+def disagreements(
+    pair: Pair, level: Level, unlike_boxes: Collection[str]
+) -> Iterator[Disagreement]:
+    """Between them, they cover the first move of the level to which the replies differ.
+
+    `unlike_boxes` are known to differ on an empty card already.
+    """
+    for action in (action.rule.name for action in pair.a.spec.moves_of(level)):
+        ways = {} if level == Level.DEVICE else _refusals(pair, action)
+        if level == Level.CARD:
+            ways |= _entries(pair, unlike_boxes)
+        else:
+            unexplained = [*ways.values(), pair.keeps_step(action, pair.parameters(action))]
+            ways[action] = build.negation(pair.some(unexplained))
+            ways = {rule: pair.every([pair.ready_for(action), way]) for rule, way in ways.items()}
+        for rule, condition in ways.items():
+            yield Disagreement(rule, action, condition)
+
+
+def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
+    """One side allows the move, and this guard is the first of the other's to refuse it."""
+    parameters = pair.parameters(action)
+    ways: dict[str, list[Expr]] = {}
+    for side, other in (pair.sides, pair.sides[::-1]):
+        declared = side.spec.actions[action]
+        holds: list[Expr] = [other.move(action, parameters)]
+        for guard in declared.guards:
+            test = Definition(guard.rule, declared.parameters, guard.condition)
+            holds.append(build.call(test, map(side.own, parameters), side.place))
+            refuses = pair.every([*holds[:-1], build.negation(holds[-1])])
+            ways.setdefault(guard.rule.name, []).append(refuses)
+    return {rule: pair.some(conditions) for rule, conditions in ways.items()}
+
+
+def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
+    """Both allow the entry, and it earns other points, another bonus, or something else."""
+    dice, box = parameters = pair.parameters("enter")
+    place, after = pair.a.place, pair.after("enter", parameters)
+
+    def call(name: str, arguments: list[Expr], side: Side) -> Expr:
+        return build.call(side.spec.definitions[name], map(side.own, arguments), place)
+
+    def gain(name: str, side: Side) -> Expr:
+        part = side.spec.bonus_parts.get(name)
+        return build.gain(side.move("enter", parameters), part) if part else build.number(0, place)
+
+    def has_unlike_value(name: str) -> Expr:
+        chosen = build.equal(box, Constant(box.type, place, pair.a.shared.members.index(name)))
+        return pair.every([chosen, build.negation(pair.alike(partial(call, name, [dice])))])
+
+    same_points = pair.alike(partial(call, "points", [dice, box]))
+    explained = pair.some([same_points, *map(has_unlike_value, unlike_boxes)])
+    ways: dict[str, Expr] = {"points": build.negation(explained)}
+    same_so_far = [pair.agree("score"), same_points]
+    bonuses = dict.fromkeys(name for side in pair.sides for name in side.spec.bonus_parts)
+    same_gains = {name: pair.alike(partial(gain, name)) for name in bonuses}
+    for name in OBSERVATIONS:
+        parted = [pair.agree(name), build.negation(after.agree(name))]
+        ways[name] = pair.every([*same_so_far, *same_gains.values(), *parted])
+    for name, same_gain in same_gains.items():
+        ways[name] = pair.every([*same_so_far, build.negation(same_gain)])
+    shows: list[Expr] = [side.move("enter", parameters) for side in pair.sides]
+    shows.append(build.negation(after.agree(*OBSERVATIONS)))
+    return {rule: pair.every([*shows, condition]) for rule, condition in ways.items()}

@@ -1,0 +1,211 @@
+"""Two rule sets as one, which makes each move under both. A difference is then an ordinary goal.
+
+On the card, the two play on after a difference, as others may lie behind it. Above the card they
+play only while in step, so that one cause shows once, and at its own level.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from yahtzee_oracle.language import build
+from yahtzee_oracle.language.source import Place
+from yahtzee_oracle.language.tree import (
+    Action,
+    Allowed,
+    Constant,
+    Do,
+    Expr,
+    Guard,
+    Level,
+    Local,
+    Operation,
+    Property,
+    Rule,
+    Spec,
+    Statement,
+    When,
+)
+from yahtzee_oracle.language.types import Enum, Map, join, values
+from yahtzee_oracle.protocol.messages import OBSERVATIONS
+
+# An expression for both sides, or the name of what each side observes for itself.
+Argument: TypeAlias = Expr | str
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two rule sets, seen through the boxes that both have, now or after a move."""
+
+    spec: Spec
+    shared: Enum
+    place: Place
+    made: Allowed | None = None
+
+    def own(self, argument: Argument) -> Expr:
+        if isinstance(argument, str):
+            return self.spec.observed[argument]
+        if argument.type != self.shared or self.shared == self.spec.box_type:
+            return argument
+        boxes = tuple(map(self.spec.boxes.index, self.shared.members))
+        table = Constant(Map(self.shared, self.spec.box_type), self.place, boxes)
+        return build.index(table, argument, self.place)
+
+    def move(self, action: str, arguments: Iterable[Argument]) -> Allowed:
+        return build.move(self.spec.actions[action], map(self.own, arguments))
+
+    def then(self, expr: Expr) -> Expr:
+        return build.after(self.made, expr, self.place) if self.made else expr
+
+    def seen(self, name: str) -> Expr:
+        """An observed value; one that speaks of boxes does so in the shared ones."""
+        expr, place = self.spec.observed[name], self.place
+        boxes = [Constant(self.shared, place, box) for box in values(self.shared)]
+        if isinstance(expr.type, Map) and expr.type.key == self.spec.box_type:
+            entries = tuple(build.index(expr, self.own(box), place) for box in boxes)
+            expr = Operation(Map(self.shared, expr.type.value), place, "tuple", entries)
+        elif expr.type == self.spec.box_type != self.shared:
+            arms = [(build.equal(expr, self.own(box)), box) for box in boxes]
+            expr = build.cases(arms[1:], boxes[0], place)
+        return self.then(expr)
+
+    def foretells_points(self) -> Expr:
+        """ROLL VALUE is what ENTER would write."""
+        move = self.move("choose", ["arrow"])
+        written = build.index(self.own("score"), self.own("arrow"), self.place)
+        foretold = build.equal(build.after(move, written, self.place), self.own("roll_value"))
+        return self.then(build.condition("and", (move, foretold), self.place))
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Side
+    b: Side
+
+    @classmethod
+    def of(cls, a: Spec, b: Spec) -> "Pair":
+        shared = Enum("Box", tuple(box for box in a.boxes if box in b.boxes))
+        place = a.actions["enter"].rule.place
+        return cls(Side(a, shared, place), Side(b, shared, place))
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.a, self.b
+
+    @property
+    def levels(self) -> list[Level]:
+        a, b = self.a.spec, self.b.spec
+        # A display lists the boxes, so devices with different ones are not compared.
+        top = Level.DEVICE if set(a.boxes) == set(b.boxes) else Level.GAME
+        return [level for level in a.levels if level in b.levels and level <= top]
+
+    def parameters(self, action: str) -> tuple[Local, ...]:
+        own, declared = self.a.spec.box_type, self.a.spec.actions[action].parameters
+        return tuple(replace(p, type=self.a.shared) if p.type == own else p for p in declared)
+
+    def after(self, action: str, arguments: Sequence[Argument]) -> "Pair":
+        """The two, once each has made the move or refused it."""
+        return Pair(*(replace(side, made=side.move(action, arguments)) for side in self.sides))
+
+    # ---- Conditions on the two
+
+    def every(self, conditions: Iterable[Expr]) -> Expr:
+        return build.condition("and", (build.truth(True, self.a.place), *conditions), self.a.place)
+
+    def some(self, conditions: Iterable[Expr]) -> Expr:
+        return build.condition("or", (build.truth(False, self.a.place), *conditions), self.a.place)
+
+    def alike(self, value: Callable[[Side], Expr]) -> Expr:
+        return build.equal(value(self.a), value(self.b))
+
+    def agree(self, *names: str) -> Expr:
+        return self.every(build.equal(self.a.seen(name), self.b.seen(name)) for name in names)
+
+    def in_step(self, level: Level) -> Expr:
+        """The two show the same, at this level and below."""
+        conditions = [self.agree("filled", "score", *OBSERVATIONS)]
+        if level >= Level.GAME:
+            conditions += [self.agree("throws"), self._if_thrown(self.agree("dice"))]
+        if level >= Level.DEVICE:
+            # Where both foretell the points, a different ROLL VALUE is a matter of the card.
+            foretold = self.every(side.foretells_points() for side in self.sides)
+            value = self.some([foretold, self.agree("roll_value")])
+            conditions += [
+                self.agree("on", "rolling", "counting", "held", "flashing", "shown_total"),
+                self.agree("dice_shown"),
+                self._if("dice_shown", self.agree("dice")),
+                self._if("flashing", self.every([self.agree("arrow"), value])),
+            ]
+        return self.every(conditions)
+
+    def keeps_step(self, action: str, arguments: Sequence[Argument]) -> Expr:
+        level = self.a.spec.actions[action].level
+        afterwards = self.after(action, arguments).in_step(level)
+        # The device shows no refusal: it matters only by what it leaves undone.
+        if level == Level.DEVICE:
+            return afterwards
+        return self.every([self._allow_alike(action, arguments), afterwards])
+
+    def ready_for(self, action: str) -> Expr:
+        """The two are in step, and the level below answers alike whatever this move asks of it."""
+        parameters, below = self.parameters(action), []
+        match action:
+            case "choose":
+                below = [self._if_thrown(self.keeps_step("enter", ("dice", *parameters)))]
+            case "push_roll":
+                below = [self.keeps_step("roll", ("held", *parameters))]
+            case "press_enter":
+                below = [self._if("flashing", self.keeps_step("choose", ["arrow"]))]
+            case "press_select":
+                boxes = (Constant(self.a.shared, self.a.place, n) for n in values(self.a.shared))
+                below = [self._allow_alike("choose", [box]) for box in boxes]
+        return self.every([self.in_step(self.a.spec.actions[action].level), *below])
+
+    def _allow_alike(self, action: str, arguments: Sequence[Argument]) -> Expr:
+        return self.alike(lambda side: side.move(action, arguments))
+
+    def _if(self, flag: str, condition: Expr) -> Expr:
+        return self.some([build.negation(self.a.seen(flag)), condition])
+
+    def _if_thrown(self, condition: Expr) -> Expr:
+        between_turns = build.equal(self.a.seen("throws"), build.number(0, self.a.place))
+        return self.some([between_turns, condition])
+
+    # ---- The two as one rule set
+
+    def as_spec(self) -> Spec:
+        a, b, top = self.a.spec, self.b.spec, self.levels[-1]
+        return replace(
+            a,
+            sources=a.sources + b.sources,
+            box_type=self.a.shared,
+            levels={level: a.levels[level] for level in self.levels},
+            states=a.states_of(top) + b.states_of(top),
+            actions={
+                n: self._joint(action) for n, action in a.actions.items() if action.level <= top
+            },
+            observed={n: self.a.seen(n) for n, expr in a.observed.items() if expr.level <= top},
+            properties=tuple(self._guesses()),
+            examples=(),
+            summary=None,
+        )
+
+    def _joint(self, action: Action) -> Action:
+        name, parameters = action.rule.name, self.parameters(action.rule.name)
+        moves = [side.move(name, parameters) for side in self.sides]
+        body: list[Statement] = [When(m, (Do(m),)) for m in moves]
+        conditions: list[Expr] = [] if action.level == Level.DEVICE else [*moves]
+        if action.level > Level.CARD:
+            conditions += [self.ready_for(name), self.keeps_step(name, parameters)]
+        guard = Guard(action.rule, self.every(conditions), checked=True)
+        return Action(action.rule, parameters, (guard, *body), action.level)
+
+    def _guesses(self) -> Iterator[Property]:
+        """States of one name may stay equal. Induction keeps the guesses that are true."""
+        top, place = self.levels[-1], self.a.place
+        others = {state.rule.name: state for state in self.b.spec.states_of(top)}
+        for state in self.a.spec.states_of(top):
+            if (other := others.get(state.rule.name)) and join(state.type, other.type):
+                guess = build.equal(build.read(state, place), build.read(other, place))
+                rule = Rule(f"same_{state.rule.name}", "", (), place)
+                yield Property(rule, "invariant", (), guess, guess.level)
