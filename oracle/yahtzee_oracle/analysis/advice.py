@@ -4,28 +4,21 @@ The solver supplies what each summary will still gain. The turn in hand is playe
 oracle, so that a hint from stored values needs no Numba.
 """
 
-import io
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache as remembered
+from functools import cache, partial
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from yahtzee_oracle import cache
+from yahtzee_oracle.analysis.values import StoredValues
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.types import DIE, FACE, ROLLS, values
-from yahtzee_oracle.proving.summary import require_proved_summary
 from yahtzee_oracle.sweeps.keys import key_of
-from yahtzee_oracle.sweeps.turn import turn_of
 
 Dice: TypeAlias = tuple[int, ...]
 Entry: TypeAlias = tuple[Dice, str]
 Options: TypeAlias = Mapping[Dice | str, float]
-
-KIND = "values"
 
 
 def advisor(rules: str) -> Callable[[Sequence[Entry], Dice, int], Options]:
@@ -33,24 +26,25 @@ def advisor(rules: str) -> Callable[[Sequence[Entry], Dice, int], Options]:
 
     It rates every legal option: a box's name, or the sorted faces to keep before throwing again.
     """
-    return _Advisor(Machine(load_spec(rules))).options
+    return _Advisor(rules).options
 
 
 class _Advisor:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._summary = require_proved_summary(machine)
-        self._parts = [machine.function(part) for part in self._summary.parts]
-        self._turn = turn_of(machine.spec)
-        self._tables = dict(np.load(io.BytesIO(_stored_values(machine))))
+    def __init__(self, rules: str) -> None:
+        spec = load_spec(rules)
+        self._machine, self._values = Machine(spec), StoredValues(rules, spec)
+        assert spec.summary, "there are no values without one"
+        self._key_of = partial(key_of, spec.summary)
+        self._parts = [self._machine.function(part) for part in spec.summary.parts]
+        self._turn = self._values.turn
 
     def options(self, entries: Sequence[Entry], dice: Dice, throws: int) -> Options:
         card = self._card(entries)
         if not 1 <= throws <= len(self._turn):
             raise InputError(f"a hint needs 1 to {len(self._turn)} throws, not {throws}")
-        to_come = remembered(lambda parts: self._to_come(len(entries) + 1, parts))
+        to_come = cache(lambda parts: self._values.to_come(len(entries) + 1, self._key_of(parts)))
 
-        @remembered
+        @cache
         def boxes(roll: Dice) -> Options:
             found: dict[Dice | str, float] = {}
             for box, name in enumerate(self._machine.spec.boxes):
@@ -65,7 +59,7 @@ class _Advisor:
             keeps = (keep for size in may_keep for keep in combinations(roll, size))
             return {**(boxes(roll) if may_score else {}), **{k: worth(k, made) for k in keeps}}
 
-        @remembered
+        @cache
         def worth(keep: Dice, made: int) -> float:
             if len(keep) == DIE.high:
                 return max(rated(keep, made + 1).values())
@@ -87,29 +81,8 @@ class _Advisor:
                 raise InputError("the game is over")
         return card
 
-    def _to_come(self, turns: int, parts: object) -> float:
-        place = self._tables[f"keys{turns}"].searchsorted(key_of(self._summary, parts))
-        return float(self._tables[f"to_come{turns}"][place])
-
 
 def _roll(dice: Dice) -> Dice:
     if (roll := tuple(sorted(dice))) not in ROLLS:
         raise InputError(f"dice are five whole numbers from 1 to 6, not {dice!r}")
     return roll
-
-
-def _stored_values(machine: Machine) -> bytes:
-    """For each number of turns, the summaries' keys in order and what each will still gain."""
-    if content := cache.load(KIND, machine.spec.digest):
-        return content
-
-    from yahtzee_oracle.sweeps.solving import find_values
-
-    found, archive = find_values(machine, lambda *_: None), io.BytesIO()
-    tables: dict[str, Any] = {}
-    for turns, layer in enumerate(found.reachable.layers):
-        tables[f"keys{turns}"] = layer.keys[layer.order]
-        tables[f"to_come{turns}"] = found.to_come[turns][layer.order]
-    np.savez(archive, allow_pickle=False, **tables)
-    cache.store(KIND, machine.spec.digest, archive.getvalue())
-    return archive.getvalue()

@@ -150,8 +150,8 @@ def _sweep_for(engine: Engine) -> Callable[..., tuple[int, int]]:
         for first in range(0, len(piece), LANES):
             block = piece[first : first + LANES]
             start_block(entries, registers, cards, block)
-            for box in range(len(entries.filled)):
-                run_stage(entries, registers, FIRST_BOX + box)
+            for stage in range(FIRST_BOX, FIRST_BOX + len(entries.filled)):
+                run_stage(entries, registers, stage)
             for lane in range(len(block)):
                 here, state = block[lane], states[block[lane]]
                 for outcome in range(len(entries.box)):

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-LANES = 32
+LANES = 16  # With more, a thread's tables outgrow the processor's second-level cache.
 CACHE_LINE = 64
 
 Lanes: TypeAlias = Any

@@ -10,7 +10,7 @@ from tests.oracle.sweeps.small_games import (
     write_rules,
 )
 from yahtzee_oracle import cache
-from yahtzee_oracle.analysis import advice
+from yahtzee_oracle.analysis import values
 from yahtzee_oracle.analysis.advice import advisor
 from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.errors import InputError
@@ -42,12 +42,17 @@ def test_the_turn_comes_from_the_rules(tmp_path):
     assert advise([], (6, 6, 6, 6, 1), 2) == {"chance": 25}
 
 
+def test_a_refusal_comes_through_from_the_solver(tmp_path):
+    with pytest.raises(InputError, match=r"^the solver cannot model the turn"):
+        advisor(str(write_rules(tmp_path, ONE_BOX, "withdraw throw_first")))
+
+
 def test_damaged_values_are_rebuilt(rules):
     before = advisor(rules)([], (1, 2, 3, 4, 5), 1)
-    entry = cache.entry_path(advice.KIND, load_spec(rules).digest)
+    entry = cache.entry_path(values.KIND, load_spec(rules).digest)
     entry.write_bytes(entry.read_bytes()[:-100])
     assert advisor(rules)([], (1, 2, 3, 4, 5), 1) == before
-    assert cache.load(advice.KIND, load_spec(rules).digest)
+    assert cache.load(values.KIND, load_spec(rules).digest)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,68 @@
+"""What each summary will still gain under optimal play, kept for hints.
+
+A process of its own works this out. A game asks from a daemon thread, and Python can hang on exit
+while such a thread is inside Numba's compiler.
+"""
+
+import atexit
+import io
+import json
+import subprocess
+import sys
+from typing import Any
+
+import numpy as np
+
+from yahtzee_oracle import cache
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.load import load_spec
+from yahtzee_oracle.language.tree import Spec
+
+KIND = "values"
+
+
+class StoredValues:
+    def __init__(self, rules: str, spec: Spec) -> None:
+        content = cache.load(KIND, spec.digest) or _from_another_process(rules)
+        self._arrays = dict(np.load(io.BytesIO(content)))
+        # After each throw: whether a box may be chosen, and how many dice may be kept.
+        self.turn: list[tuple[bool, list[int]]] = json.loads(str(self._arrays["turn"]))
+
+    def to_come(self, turns: int, key: object) -> float:
+        place = self._arrays[f"keys{turns}"].searchsorted(key)
+        return float(self._arrays[f"to_come{turns}"][place])
+
+
+def _from_another_process(rules: str) -> bytes:
+    command = [sys.executable, "-P", "-m", __name__, rules]
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
+    atexit.register(process.kill)
+    content, complaint = process.communicate()
+    atexit.unregister(process.kill)
+    if process.returncode:
+        why = complaint.decode(errors="replace").strip()
+        raise InputError(why or f"the solver ended with status {process.returncode}")
+    return content
+
+
+def _solve(rules: str) -> bytes:
+    from yahtzee_oracle.sweeps.solving import find_values
+
+    spec = load_spec(rules)
+    found = find_values(Machine(spec), lambda *_: None)
+    arrays: dict[str, Any] = {"turn": json.dumps(found.turn)}
+    for turns, layer in enumerate(found.reachable.layers):
+        arrays[f"keys{turns}"] = layer.keys[layer.order]
+        arrays[f"to_come{turns}"] = found.to_come[turns][layer.order]
+    np.savez(archive := io.BytesIO(), **arrays)
+    cache.store(KIND, spec.digest, archive.getvalue())
+    return archive.getvalue()
+
+
+if __name__ == "__main__":
+    try:
+        sys.stdout.buffer.write(_solve(sys.argv[1]))
+    except Exception as error:  # the game shows a line, not a traceback
+        sys.exit(str(error) or repr(error))
