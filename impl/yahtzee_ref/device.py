@@ -4,8 +4,10 @@ It has no clock and no randomness, and it asks the engine about every rule of th
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from yahtzee_ref.engine.card import IllegalMove
 from yahtzee_ref.engine.dice import THROWS_PER_TURN, Dice, as_dice
 from yahtzee_ref.engine.game import Game
 
@@ -107,10 +109,11 @@ class Device:
         """Pushes ROLL and keeps it down. Only the push itself can start a throw."""
         _require_roll(button)
         thrown = _five_faces(faces)
-        if not self._roll_is_down and self._may_throw:
-            self._game.roll(hold=self._held, faces=thrown)
-            self._ticks_left = TICKS_PER_THROW
-            self._arrow = None
+        if self._started and not self._moving and not self._roll_is_down:
+            with suppress(IllegalMove):
+                self._game.roll(hold=self._held, faces=thrown)
+                self._ticks_left = TICKS_PER_THROW
+                self._arrow = None
         self._roll_is_down = True
 
     def up(self, button: str) -> None:
@@ -132,16 +135,6 @@ class Device:
     @property
     def _moving(self) -> bool:
         return self._ticks_left > 0 or self._shown_total < self._game.total
-
-    @property
-    def _may_throw(self) -> bool:
-        return (
-            self._started
-            and not self._moving
-            and not self._game.over
-            and self._game.throws < THROWS_PER_TURN
-            and not all(self._held)
-        )
 
     def _hold(self, position: int) -> None:
         if self._game.throws < THROWS_PER_TURN:

@@ -1,20 +1,19 @@
 """A rule set as a rulebook in Markdown, made of the spec's own sentences."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from textwrap import fill
 
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Call, Example, Guard, Level, Rule, Spec, walk
 from yahtzee_oracle.protocol.narration import describe
 from yahtzee_oracle.protocol.oracle import request_of
 from yahtzee_oracle.proving.examples import examples_in_force, holds, moves_in
 
 WIDTH = 100
-TITLES = {
-    Level.CARD: "The card",
-    Level.GAME: "The turn",
-    Level.DEVICE: "The buttons and the display",
-}
+HEADING = re.compile(r"^# ---- (.*\S)", re.MULTILINE)
 
 
 def rulebook(machine: Machine) -> str:
@@ -27,13 +26,13 @@ def rulebook(machine: Machine) -> str:
             " the game's own manual leaves open."
         )
     )
-    for row, boxes in spec.rows.items():
-        blocks += [f"## {row.replace('_', ' ').capitalize()}"]
-        blocks += [_items(spec.rules[box] for box in boxes)]
-    for level in spec.levels:
-        blocks += [f"## {TITLES[level]}", _items(_rules_of(spec, level))]
-    examples = [_example(machine, example) for example in examples_in_force(machine)]
-    blocks += ["## Worked examples", "\n".join(examples)] if examples else []
+    sections: defaultdict[str, list[str]] = defaultdict(list)
+    for title, rule in _rules_by_section(spec):
+        sections[title].append(_items([rule]))
+    for example in examples_in_force(machine):
+        sections[_heading_above(example.place)].append(_example(machine, example))
+    for title, items in sections.items():
+        blocks += [f"## {title}", "\n".join(items)]
     theorems = [rule for rule in spec.levels.values() if rule]
     theorems += [property.rule for property in sorted(spec.properties, key=lambda p: p.level)]
     if theorems:
@@ -42,16 +41,22 @@ def rulebook(machine: Machine) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _rules_of(spec: Spec, level: Level) -> Iterator[Rule]:
-    """A level's moves, each with its guards, and then the definitions that play depends on."""
-    for action in spec.moves_of(level):
-        yield action.rule
-        yield from (guard.rule for guard in action.guards)
-    in_play = _definitions_in_play(spec)
-    for name, definition in spec.definitions.items():
-        is_here = max(definition.body.level, Level.CARD) == level
-        if is_here and name in in_play and name not in spec.boxes:
-            yield definition.rule
+def _rules_by_section(spec: Spec) -> Iterator[tuple[str, Rule]]:
+    """The boxes, row by row. Then the rest as the files have it, but with the device last."""
+    for row, boxes in spec.rows.items():
+        yield from ((f"The {row.replace('_', ' ')}", spec.rules[box]) for box in boxes)
+    rules = [spec.rules[name] for name in _definitions_in_play(spec) if name not in spec.boxes]
+    for action in spec.actions.values():
+        rules += [action.rule, *(guard.rule for guard in action.guards)]
+    device = spec.levels.get(Level.DEVICE)
+    files = sorted(spec.sources, key=lambda file: bool(device and device.place.source is file))
+    for rule in sorted(rules, key=lambda rule: (files.index(rule.place.source), rule.place.start)):
+        yield _heading_above(rule.place), rule
+
+
+def _heading_above(place: Place) -> str:
+    headings: list[str] = HEADING.findall(place.source.text, 0, place.start)
+    return headings[-1] if headings else f"From `{place.source.name}`"
 
 
 def _definitions_in_play(spec: Spec) -> set[str]:
@@ -63,7 +68,7 @@ def _definitions_in_play(spec: Spec) -> set[str]:
             if isinstance(node, Call) and node.definition.rule.name not in found:
                 found.add(node.definition.rule.name)
                 exprs.append(node.definition.body)
-    return found
+    return found & spec.rules.keys()
 
 
 def _example(machine: Machine, example: Example) -> str:
@@ -74,7 +79,7 @@ def _example(machine: Machine, example: Example) -> str:
     else:
         ending = f"then `{outcome.place.text}`."
     warning = "" if holds(machine, example) else " **This does not hold.**"
-    return _item(f"{moves.capitalize()}: {ending}{warning}")
+    return _item(f"*Example:* {moves}; {ending}{warning}")
 
 
 def _items(rules: Iterable[Rule]) -> str:

@@ -107,7 +107,7 @@ TOO_MUCH = {
     "levels of definitions": "\n".join(reversed(chain(500, "not {0}").split("\n"))),
     "declarations deep": chain(500, "{0}"),
     "steps to evaluate": chain(30, "{0} and {0}"),
-    "100,000 parts": "def a = sum(sum(sum(i for i in 1..999) for j in 1..999) for k in 1..999)",
+    "50,000 parts": "def a = sum(sum(sum(i for i in 1..999) for j in 1..999) for k in 1..999)",
 }
 
 

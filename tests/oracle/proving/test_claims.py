@@ -117,5 +117,5 @@ def test_an_idle_guard_and_an_impossible_action_are_warned_of():
     never = "extend action choose(box: Box) require patient: throws > 3\n"
     assert prove_all(spec_of("extends official\n" + idle + never)).warnings == [
         "mine.rules:2: the guard `modest` never refuses a move",
-        "spec/parts/turn.rules:32: the action `choose` can never happen",
+        "spec/parts/turn.rules:34: the action `choose` can never happen",
     ]
