@@ -59,6 +59,12 @@ class Blame:
             return near
         return [*self._in_play(scene), *found]
 
+    def has_box_error(self, mismatch: Mismatch) -> bool:
+        """Whether the step's dice get wrong points in its box even on an empty card."""
+        if mismatch.case.level == Level.SCORE or mismatch.trouble:
+            return False
+        return Scene(self._machine, self._twisted, mismatch, self._box_error).box_error != 0
+
     def _explanations(self, scene: Scene) -> Iterator[Suspect]:
         if scene.box_error and scene.entry and scene.is_explained(None):
             yield Suspect(Rank.BOX, self._spec.boxes[scene.entry[1]])
@@ -102,7 +108,9 @@ class Blame:
             names.append("push_roll" if "rolling" in wrong else "roll")
         else:
             names.append(scene.action)
-        return (Suspect(Rank.IN_PLAY, name, order) for order, name in enumerate(names))
+        if scene.entry and wrong & {"total", "roll_value"}:
+            names.append(self._spec.boxes[scene.entry[1]])
+        return (Suspect(Rank.IN_PLAY, name) for name in names)
 
     def _special_points(self, position: Position, dice: Dice, box: int) -> list[str]:
         """The rule that gives these dice their points, if it is not the box's own."""

@@ -49,7 +49,7 @@ class Detective:
     def suspects(self, mismatch: Mismatch) -> list[Suspect]:
         if mismatch.trouble:
             return [Suspect(Rank.BOX, _signature(mismatch.trouble))]
-        if mismatch.earlier and any(at < mismatch.index for at in mismatch.case.refusals):
+        if mismatch.earlier and any(at <= mismatch.index for at in mismatch.case.refusals):
             return []  # Too tangled. The same game is also played without its illegal moves.
         return [SIDE_EFFECT] if self._is_side_effect(mismatch) else self.blame.suspects(mismatch)
 
@@ -81,9 +81,7 @@ class Detective:
     def _is_side_effect(self, mismatch: Mismatch) -> bool:
         """Whether the step is a refusal that changes something, or goes wrong only after one."""
         case, index = mismatch.case, mismatch.index
-        if case.level == Level.DEVICE:
-            return False
-        if index in case.refusals and "ok" not in mismatch.wrong:
+        if index in case.refusals and case.level < Level.DEVICE and "ok" not in mismatch.wrong:
             return True
         if not any(at < index for at in case.refusals):
             return False
@@ -97,20 +95,16 @@ def _cover(studied: list[Studied], causes: dict[str, Cause]) -> None:
     while studied:
         weights: Counter[Suspect] = Counter()
         for each in studied:
-            weights.update(dict.fromkeys(map(_identity, each.suspects), len(each.alike)))
-        order = {_identity(s): n for each in studied for n, s in enumerate(each.suspects)}
+            weights.update(dict.fromkeys(each.suspects, len(each.alike)))
+        order = {s: n for each in studied for n, s in enumerate(each.suspects)}
         best = min(
             weights, key=lambda s: (s.rank == Rank.FAR_FETCHED, -weights[s], s.rank, order[s], s)
         )
         cause = causes.setdefault(best.rule, Cause(best.rule))
         left: list[Studied] = []
         for each in studied:
-            (cause.studied if best in map(_identity, each.suspects) else left).append(each)
+            (cause.studied if best in each.suspects else left).append(each)
         studied = left
-
-
-def _identity(suspect: Suspect) -> Suspect:
-    return suspect._replace(switch=0) if suspect.rank == Rank.IN_PLAY else suspect
 
 
 def _looks(mismatches: Iterable[Mismatch]) -> list[list[Mismatch]]:

@@ -16,6 +16,7 @@ from yahtzee_oracle.conformance.leaks import leak_finding
 from yahtzee_oracle.conformance.shrinking import shrink, size
 from yahtzee_oracle.conformance.tracing import traced
 from yahtzee_oracle.conformance.variants import Variant, house_rules, shipped_rule_sets
+from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.protocol.messages import Reply
 from yahtzee_oracle.protocol.narration import describe
 from yahtzee_oracle.targets import TroubleKind
@@ -48,6 +49,8 @@ class _Draft(NamedTuple):
     finding: Finding
     witness: Mismatch
     mismatches: list[Mismatch]
+    alone: list[Mismatch]
+    """Those in which no other cause has had a hand."""
 
 
 def diagnose(examiner: Examiner, evidence: Evidence) -> list[Finding]:
@@ -74,16 +77,21 @@ def diagnose(examiner: Examiner, evidence: Evidence) -> list[Finding]:
 
 def _draft(examiner: Examiner, detective: Detective, cause: Cause) -> _Draft | None:
     """The cause's shortest game, if a fresh process repeats it."""
-    studied = sorted(
-        (each.mismatch for each in cause.studied),
-        key=lambda m: (bool(m.earlier), m.case.level, size(m)),
-    )
+    is_box = cause.name in examiner.machine.spec.boxes
+
+    def is_pure(mismatch: Mismatch) -> bool:
+        return is_box or not detective.blame.has_box_error(mismatch)
+
+    pure = [each for each in cause.studied if is_pure(each.mismatch)]
+    studied = [each.mismatch for each in pure or cause.studied]
+    studied.sort(key=lambda m: (bool(m.earlier), m.case.level, size(m)))
     first, limit = studied[0], examiner.losses + LOSSES_IN_SHRINKING
     hangs = first.trouble and first.trouble.kind is TroubleKind.HANG
     examiner.subject.timeout *= PATIENCE_IN_SHRINKING if hangs else 1
 
     def fails(case: Case) -> Mismatch | None:
         [found] = examiner.mismatches([case]) if examiner.losses < limit else [[]]
+        found = [m for m in found if not pure or is_pure(m)]
         return next(
             (m for m in found if cause.name in (s.rule for s in detective.suspects(m))), None
         )
@@ -99,7 +107,8 @@ def _draft(examiner: Examiner, detective: Detective, cause: Cause) -> _Draft | N
             # Cut down with less patience, its message would name the wrong time.
             shown = replace(shown, trouble=first.trouble) if hangs else shown
             finding = _finding(examiner, detective, cause, witness, shown)
-            return _Draft(finding, witness, cause.mismatches)
+            alone = [m for each in pure for m in each.alike if not m.earlier]
+            return _Draft(finding, witness, cause.mismatches, alone)
     return None
 
 
@@ -120,8 +129,11 @@ def _finding(
     examiner: Examiner, detective: Detective, cause: Cause, witness: Mismatch, shown: Mismatch
 ) -> Finding:
     rules, name, notes = examiner.machine.spec.rules, cause.name, []
+    also: tuple[str, ...] = ()
     if name == SIDE_EFFECT.rule:
-        name = list(witness.case.until(witness.index).refusals.values())[-1]
+        is_at_once = witness.case.level < Level.DEVICE and "ok" not in witness.wrong
+        refusals = witness.case.until(witness.index - (not is_at_once)).refusals
+        name = list(refusals.values())[-1]
         notes.append(CHANGES_SOMETHING)
     elif witness.trouble:
         name = detective.blame.suspects(witness)[0].rule
@@ -130,11 +142,14 @@ def _finding(
             name = "total"
         elif len(boxes) == 1 and name in examiner.machine.spec.actions:
             name = boxes.pop() or name
+        elif witness.case.level == Level.SCORE and len(boxes) > 1:
+            also = tuple(box for box in examiner.machine.spec.boxes if box in boxes - {name})
+            notes.append(f"The same happens in {', '.join(also)}.")
     if shown.index > witness.index:
         notes.append(ONLY_AT_THE_END)
     if witness.earlier:
         notes.append("An earlier step of this game goes wrong too, for another finding's cause.")
-    return Finding.of(Citation.of(rules[name]), shown, notes=tuple(notes))
+    return Finding.of(Citation.of(rules[name]), shown, notes=tuple(notes), also=also)
 
 
 def _unrepeated(examiner: Examiner, evidence: Evidence, mismatches: list[Mismatch]) -> Finding:
@@ -180,7 +195,7 @@ def _joined(
         notes = (*lead.finding.notes, note, *(n for n in other.notes if n.startswith("Likewise")))
         finding = replace(lead.finding, also=(*lead.finding.also, *other.rules), notes=notes)
         finding = lead.finding if other.rule == lead.finding.rule else finding
-        kept[at] = _Draft(finding, lead.witness, lead.mismatches + draft.mismatches)
+        kept[at] = lead._replace(finding=finding, mismatches=lead.mismatches + draft.mismatches)
     return kept
 
 
@@ -222,8 +237,7 @@ def _explained(examiner: Examiner, evidence: Evidence, draft: _Draft) -> _Draft:
     if draft.finding.trouble:
         return draft
     spec = examiner.machine.spec
-    clean = [m for m in draft.mismatches if not m.earlier] or draft.mismatches
-    spoiled = [_as_shown(examiner, m) for m in (draft.witness, *_spread(clean))]
+    spoiled = [_as_shown(examiner, m) for m in (draft.witness, *_spread(draft.alone))]
 
     def explains(variant: Variant) -> bool:
         # A house rule may leave the bonuses unpaid, whether or not the target counts them.

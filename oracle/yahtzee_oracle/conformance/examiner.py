@@ -56,7 +56,12 @@ class Examiner:
         if case.level not in self.hides_total or outcome.trouble:
             return outcome.replies
         replies = [dict(reply) for reply in outcome.replies]
-        steps = [at for at, step in enumerate(case.script) if step["op"] != "roll"]
+        # In the middle of a turn, the game could only be finished with the dice on the table.
+        steps = [
+            at
+            for at, step in enumerate(case.script)
+            if step["op"] != "roll" and (case.level == Level.CARD or at not in case.refusals)
+        ]
         games = [self.finished(case.until(at)) for at in steps]
         errors = {
             at: seen.replies[-1]["total"] - game.expected[-1]["total"]

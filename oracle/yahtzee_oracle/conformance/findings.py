@@ -104,6 +104,7 @@ class Finding:
         rule, variant = self.rule, self.explained_by
         lines = [f"{rule.name} ({rule.where})", _wrapped(rule.sentence), ""]
         lines += [indent(line, "    ") for line in _games(machine, self.steps)]
+        readings = () if self.trouble else rule.readings
         if self.trouble:
             lines += ["", self.trouble]
         else:
@@ -111,7 +112,7 @@ class Finding:
             lines += ["", f"    expected: {expected}", f"    actual:   {actual}", ""]
         notes = [
             *self.notes,
-            *(f"Our reading, not the manual's word: {text}" for text in rule.readings),
+            *(f"Our reading, not the manual's word: {text}" for text in readings),
         ]
         if variant:
             kind = "house rule" if "/house/" in variant.where else "rule set"
@@ -128,9 +129,15 @@ def _wrapped(text: str) -> str:
 
 
 def _games(machine: Machine, steps: list[Request]) -> list[str]:
-    for at, step in enumerate(steps):
-        if step in (NEW, RESET):
-            before = narrate(machine, steps[:at]) if at else []
-            after = _games(machine, steps[at + 1 :]) if steps[at + 1 :] else []
-            return [*before, "(a new game)" if step == NEW else "(new batteries)", *after]
-    return narrate(machine, steps)
+    """Steps that may run over several games, of which only the last two are shown."""
+    starts = [at for at, step in enumerate(steps) if step in (NEW, RESET)]
+    if not starts:
+        return narrate(machine, steps)
+    *earlier, last = starts
+    before, after = steps[earlier[-1] + 1 if earlier else 0 : last], steps[last + 1 :]
+    return [
+        *([f"(after {len(earlier):,} more, which `--json` lists)"] if earlier else []),
+        *(narrate(machine, before) if before else []),
+        "(a new game)" if steps[last] == NEW else "(new batteries)",
+        *(narrate(machine, after) if after else []),
+    ]

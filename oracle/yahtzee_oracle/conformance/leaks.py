@@ -10,7 +10,9 @@ from yahtzee_oracle.conformance.findings import FRESH_START, Finding
 from yahtzee_oracle.conformance.shrinking import without_some
 
 # Each try takes a fresh process.
-MOST_TRIES = 45
+MOST_TRIES = 40
+MOST_REQUESTS = 400_000
+FEW_CASES = 16
 
 LEAKS = (
     "The last step is answered rightly in a fresh process, but not after those before it. Look for "
@@ -24,15 +26,16 @@ UNREPEATABLE = (
 
 class _Hunt:
     def __init__(self, examiner: Examiner) -> None:
-        self._examiner, self._tries = examiner, 0
+        self._examiner, self._tries, self._requests = examiner, 0, 0
         self.cases: Sequence[Case] = ()
         self.mismatch: Mismatch | None = None
 
     def attempt(self, cases: Sequence[Case]) -> bool:
         """Keeps these cases, if in a fresh process the last of them fails."""
         self._tries += 1
-        if self._tries > MOST_TRIES:
+        if self._tries > MOST_TRIES or self._requests > MOST_REQUESTS:
             return False
+        self._requests += sum(len(case.script) for case in cases)
         self._examiner.subject.restart()
         *_, (case, outcome) = self._examiner.run(cases)
         found = compare(case, outcome.replies, outcome.trouble)
@@ -64,7 +67,7 @@ class _Hunt:
 def leak_finding(examiner: Examiner, mismatch: Mismatch, history: Sequence[Case]) -> Finding:
     """`history` is what was sent before the mismatch's case."""
     hunt, last = _Hunt(examiner), mismatch.case.until(mismatch.index)
-    recent = (history[-count:] for count in (1, 16, len(history)))
+    recent = ([last], history[-1:], [last] * FEW_CASES, history[-FEW_CASES:], history)
     if not any(hunt.attempt([*before, last]) for before in recent):
         return Finding.of(FRESH_START, mismatch, notes=(UNREPEATABLE,))
     hunt.drop_cases()

@@ -27,15 +27,12 @@ class Scene:
         case, index = mismatch.case, mismatch.index
         start = _start_of_step(mismatch)
         self._requests = case.script[start : index + 1]
-        self.follows_the_target = True
-        """Whether each earlier mistake was a box's points alone, and so is accounted for."""
         position = true = machine.start
         for at, request in enumerate(case.script[:start]):
             error = 0
             if at in mismatch.earlier and case.level < Level.DEVICE:
                 entry = self._entry_of(position, request)
                 error = self._error_in(position, entry)
-                self.follows_the_target &= error != 0
             moved = answer(machine, position, request)[1]
             true = moved if true is position else answer(machine, true, request)[1]
             position = self._with_error(moved, entry, error) if error else moved
@@ -52,6 +49,11 @@ class Scene:
         self._shift = {
             key: theirs[key] - ours[key] + mismatch.carried.get(key, 0) for key in RUNNING_SUMS
         }
+
+    @property
+    def follows_the_target(self) -> bool:
+        """Whether wrong points in boxes account for all that has gone wrong before."""
+        return not self._shift["total"]
 
     def is_explained(self, suspect: Suspect | None, with_box_error: bool = True) -> bool:
         twisted = self._twisted

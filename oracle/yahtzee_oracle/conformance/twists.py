@@ -83,7 +83,7 @@ class Twisted:
         self._counters = {
             self._number(Rank.COUNTER, rule, (state, step)): (spec.states.index(state), step)
             for state, rule in _counters(spec).items()
-            for step in (1, -1)
+            for step in (-1, 3, 2, 1)
         }
 
     def thrown(self, position: Position, suspect: Suspect | None) -> Position:
@@ -134,7 +134,7 @@ class Twisted:
 
     def _branch(self, old: Expr, new: Expr) -> Expr:
         rule = self._rule_around(old.place)
-        if rule is None or old.level == Level.SCORE or isinstance(old, Call):
+        if rule is None or old.level == Level.SCORE:
             return new
         return self._switched(Rank.BRANCH, rule, new, _of_dice(old))
 

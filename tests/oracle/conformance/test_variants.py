@@ -1,0 +1,50 @@
+"""Other rule sets, readings and house rules, as explanations."""
+
+import pytest
+
+from tests.oracle.conformance.helpers import checked, oracle, suite_of, variant
+from yahtzee_oracle.conformance.report import as_text
+from yahtzee_oracle.conformance.variants import HOUSE
+
+HOUSE_RULES = {
+    "all-matching-dice": "official",
+    "five-alike-full-house": "official",
+    "joker-is-forced": "free-joker",
+    "joker-is-free": "official",
+    "joker-may-go-up": "handheld",
+    "matching-dice-only": "official",
+    "no-bonuses": "official",
+    "no-joker": "handheld",
+    "no-joker-or-forced-box": "official",
+    "no-yahtzee-bonus": "handheld",
+    "upper-bonus-at-the-end": "handheld",
+    "upper-bonus-when-row-full": "official",
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in HOUSE.glob("*.rules")))
+def test_a_house_rule_is_one_finding_that_names_it(name):
+    rules = HOUSE_RULES[name]
+    [finding] = checked(
+        suite_of(rules), oracle(variant(f"extends {rules}, {name}\n"), "card")
+    ).findings
+    assert finding.explained_by.name == name
+
+
+def test_the_rule_set_that_a_target_follows_is_said_first():
+    result = checked(suite_of("handheld"), oracle(suite_of("official").machine, "card"))
+    assert result.matches == ["official"]
+    assert "`--rules official`" in as_text([result]).splitlines()[0]
+
+
+def test_a_near_miss_of_another_rule_set_is_no_match():
+    nearly = variant("extends official\noverride def yahtzee_bonus = 100 * min(bonuses, 11)\n")
+    assert checked(suite_of("handheld"), oracle(nearly, "card")).matches == []
+
+
+def test_a_rival_reading_is_named():
+    rival = "handheld-joker-at-cap"
+    result = checked(suite_of("handheld"), oracle(suite_of(rival).machine, "card"))
+    [finding] = result.findings
+    assert result.matches == [rival] == [finding.explained_by.name]
+    assert "Our reading" in finding.as_text(result.machine)
