@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from yahtzee_oracle.cli.common import Status
 from yahtzee_oracle.errors import InputError
@@ -51,6 +52,9 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A rule file's sentence or a target's name may hold what the terminal cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     # What follows `check --` is the target's own command line.
     split = words.index("--") if words[:1] == ["check"] and "--" in words else None
