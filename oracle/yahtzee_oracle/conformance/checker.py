@@ -26,6 +26,8 @@ CRASHES_A_PART = 100
 LOSSES_A_PART = 1
 LOSSES_A_CHECK = 8
 PASSES_KEPT = 250
+# The last place in a script at which a game's first box is filled.
+FIRST_TURN = 2
 
 
 @dataclass
@@ -192,8 +194,8 @@ def _may_follow(spec: Spec, other: Variant, evidence: Evidence) -> bool:
         return False
     if foreign := set(spec.boxes) - set(other.machine.spec.boxes):
         # Only a target that seems not to know our boxes is sent the names of others.
-        steps = (m.case.script[: m.index + 1] for found in evidence.failures for m in found[:1])
-        return foreign <= {script[-1].get("box") for script in steps}
+        firsts = (found[0] for found in evidence.failures if found[0].index <= FIRST_TURN)
+        return foreign <= {mismatch.request.get("box") for mismatch in firsts}
     levels = (Level.SCORE, *other.machine.spec.levels)
     shared = [found[-1] for found in evidence.failures if found[-1].case.level in levels]
     if not shared or any(m.trouble for m in shared):

@@ -1,9 +1,11 @@
 """From all the mismatches of a check to one finding for each cause."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from yahtzee_oracle.conformance.blame import TrackRecord
@@ -15,13 +17,16 @@ from yahtzee_oracle.conformance.findings import Citation, Finding
 from yahtzee_oracle.conformance.leaks import leak_finding
 from yahtzee_oracle.conformance.shrinking import shrink, size
 from yahtzee_oracle.conformance.tracing import traced
+from yahtzee_oracle.conformance.twists import Rank
 from yahtzee_oracle.conformance.variants import Variant, house_rules, shipped_rule_sets
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.protocol.messages import Reply
 from yahtzee_oracle.protocol.narration import describe
 from yahtzee_oracle.targets import TroubleKind
 
+# Other starts may end shorter, but are not worth their time once a case is tiny, or if it is long.
 STARTS_OF_SHRINKING = 3
+LONG_GAME = 20
 LOSSES_IN_SHRINKING = 16
 # A hang has had its full time once. While it is being cut down, this share is enough.
 PATIENCE_IN_SHRINKING = 0.15
@@ -67,8 +72,7 @@ def diagnose(examiner: Examiner, evidence: Evidence) -> list[Finding]:
     drafts.sort(key=lambda d: (d.witness.case.level, size(d.witness), _place(examiner, d)))
     drafts = _joined(drafts, _share_a_rule)
     drafts = _joined(drafts, partial(_are_kin, examiner))
-    drafts = [_explained(examiner, evidence, draft) for draft in drafts]
-    drafts = _joined(drafts, _share_a_house_rule)
+    drafts = _joined(_explained(examiner, evidence, drafts), _share_a_house_rule)
     findings = [_counted(draft.finding, draft.mismatches) for draft in drafts]
     if unrepeated or not findings:
         findings.insert(0, _unrepeated(examiner, evidence, unrepeated))
@@ -100,14 +104,15 @@ def _draft(examiner: Examiner, detective: Detective, cause: Cause) -> _Draft | N
     smallest = first
     for start in starts:
         smallest = min(smallest, shrink(examiner.machine, start, fails), key=size)
-        if smallest.index <= 2:
+        if not 2 < smallest.index < LONG_GAME:
             break
     for witness in dict.fromkeys([smallest, first]):
         if shown := _repeated(examiner, witness):
             # Cut down with less patience, its message would name the wrong time.
             shown = replace(shown, trouble=first.trouble) if hangs else shown
             finding = _finding(examiner, detective, cause, witness, shown)
-            alone = [m for each in pure for m in each.alike if not m.earlier]
+            exact = [each for each in pure if each.suspects[0].rank < Rank.IN_PLAY] or pure
+            alone = [m for each in exact for m in each.alike if not m.earlier]
             return _Draft(finding, witness, cause.mismatches, alone)
     return None
 
@@ -232,10 +237,21 @@ def _slips(errors: Iterable[tuple[int, int]]) -> set[tuple[bool, bool]]:
     return {(right == 0, right + error == 0) for right, error in errors}
 
 
-def _explained(examiner: Examiner, evidence: Evidence, draft: _Draft) -> _Draft:
-    """Names a variant that gives the target's replies, both where it fails thus and where not."""
+def _explained(examiner: Examiner, evidence: Evidence, drafts: list[_Draft]) -> list[_Draft]:
+    """Each with the variant, among those that explain it, that explains most."""
+    options = [_explanations(examiner, evidence, draft) for draft in drafts]
+    counts = Counter(chain.from_iterable(options))
+    best = (max(found, key=counts.__getitem__, default=None) for found in options)
+    return [
+        draft._replace(finding=replace(draft.finding, explained_by=variant))
+        for draft, variant in zip(drafts, best, strict=True)
+    ]
+
+
+def _explanations(examiner: Examiner, evidence: Evidence, draft: _Draft) -> list[Citation]:
+    """The variants that give the target's replies, both where it fails thus and where not."""
     if draft.finding.trouble:
-        return draft
+        return []
     spec = examiner.machine.spec
     spoiled = [_as_shown(examiner, m) for m in (draft.witness, *_spread(draft.alone))]
 
@@ -245,8 +261,7 @@ def _explained(examiner: Examiner, evidence: Evidence, draft: _Draft) -> _Draft:
         return all(variant.gives(case, replies, "bonuses") for case, replies in trials)
 
     rivals = (v for v in shipped_rule_sets() if spec.sources[-1].text in _texts(v)[:-1])
-    variant = next(filter(explains, (*house_rules(spec), *rivals)), None)
-    return draft._replace(finding=replace(draft.finding, explained_by=variant and variant.citation))
+    return [variant.citation for variant in (*house_rules(spec), *rivals) if explains(variant)]
 
 
 def _as_shown(examiner: Examiner, mismatch: Mismatch) -> tuple[Case, Sequence[Reply]]:

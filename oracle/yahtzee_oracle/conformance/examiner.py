@@ -55,7 +55,7 @@ class Examiner:
         """What a step adds to the error is how it changes that of the game, dully finished."""
         if case.level not in self.hides_total or outcome.trouble:
             return outcome.replies
-        replies = [dict(reply) for reply in outcome.replies]
+        replies = [{k: v for k, v in reply.items() if k != "total"} for reply in outcome.replies]
         # In the middle of a turn, the game could only be finished with the dice on the table.
         steps = [
             at
@@ -69,6 +69,8 @@ class Examiner:
             if not seen.trouble and "total" in seen.replies[-1]
             if [reply["ok"] for reply in seen.replies] == [reply["ok"] for reply in game.expected]
         }
+        if steps[-1] not in errors:
+            return outcome.replies
         # The dull turns may have faults of their own, which are no step's doing.
         for at, error in errors.items():
             replies[at]["total"] = case.expected[at]["total"] + error - errors.get(0, 0)

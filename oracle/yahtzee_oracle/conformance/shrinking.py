@@ -25,23 +25,23 @@ from yahtzee_oracle.protocol.messages import Request
 T = TypeVar("T")
 Acts = list[Request]
 
-MOST_TRIES = 400
+MOST_REQUESTS = 6000
 
 
 def shrink(
     machine: Machine, mismatch: Mismatch, fails: Callable[[Case], Mismatch | None]
 ) -> Mismatch:
     """`fails` gives a case's first mismatch of the same cause, if it has one."""
-    level, tried = mismatch.case.level, set[str]()
+    level, tried, sent = mismatch.case.level, set[str](), 0
     is_smaller = level > Level.SCORE
     while is_smaller:
         is_smaller = False
         for acts in _candidates(machine, mismatch.case.until(mismatch.index)):
-            case = case_of(machine, level, acts)
-            key = repr(case.script)
-            if key in tried or len(tried) > MOST_TRIES:
+            if (key := repr(acts)) in tried or sent > MOST_REQUESTS:
                 continue
             tried.add(key)
+            case = case_of(machine, level, acts)
+            sent += len(case.script)
             if (found := fails(case)) and size(found) < size(mismatch):
                 mismatch, is_smaller = found, True
                 break
@@ -78,10 +78,9 @@ def _candidates(machine: Machine, case: Case) -> Iterator[Acts]:
     else:
         forms = [_in_turns(case, raw) for raw in (0, 1, 2, len(case.script))]
     yield from forms
-    for acts in forms:
-        *rest, last = acts or [case.script[0]]
+    for acts in filter(None, forms):
+        *rest, last = acts
         yield from ([*fewer, last] for fewer in without_some(rest))
-    for acts in forms:
         yield from _with_other_dice(machine, acts)
     if TICK in case.script:
         yield [SETTLE if step == TICK else step for step in case.script[1:-1]] + case.script[-1:]

@@ -1,6 +1,7 @@
 """The kinds of fault that real implementations have, each with the rule that it breaks."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from tests.oracle.conformance.miniature import FIXED, LOWER, UPPER, Miniature, having
@@ -25,7 +26,7 @@ def _small_straight(test):
 
 def _longest_run(dice):
     faces, best, run = sorted(dice), 1, 1
-    for low, high in zip(faces, faces[1:], strict=False):
+    for low, high in pairwise(faces):
         run = run + 1 if high == low + 1 else 1
         best = max(best, run)
     return best

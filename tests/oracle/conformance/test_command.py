@@ -74,7 +74,7 @@ def test_pyhtzee_cold_and_warm(tmp_path, monkeypatch):
 
 def test_a_crash_shows_its_traceback_and_hides_no_other_fault(run):
     status, report = run("my.py:crashes", "--json")
-    wrong, crash = report["findings"]
+    wrong, crash = sorted(report["findings"], key=lambda finding: finding["rule"])
     assert (status, wrong["rule"], crash["rule"]) == (1, "aces", "chance")
     assert "ZeroDivisionError" in crash["trouble"]
     assert 'my.py", line 6' in crash["trouble"]

@@ -6,6 +6,7 @@ from tests.oracle.conformance.faults import OF_CARDS, OF_SCORES, OF_TURNS
 from tests.oracle.conformance.helpers import checked, oracle, rules_of, suite_of, variant
 from tests.oracle.conformance.miniature import Miniature, Speaker, having
 from yahtzee_oracle.conformance.suite import Suite
+from yahtzee_oracle.protocol.oracle import OracleResponder
 
 
 def result_of(kind, *levels, every_order=False, **options):
@@ -79,6 +80,19 @@ def test_faults_of_other_games(rules, change):
     faulty = variant(f"extends {rules}\noverride box {change}\n")
     [finding] = checked(suite_of(rules), oracle(faulty, "score")).findings
     assert finding.rule.name == change.partition("(")[0]
+
+
+def test_a_yatzy_is_recognised_by_its_boxes():
+    class Yatzy(OracleResponder):
+        def answer(self, request):
+            return super().answer(request) if request["box"] in self.boxes else {"points": 0}
+
+    def make():
+        responder = Yatzy(suite_of("yatzy").machine)
+        responder.levels = ["score"]
+        return responder
+
+    assert checked(suite_of("handheld"), make).matches == ["yatzy"]
 
 
 def test_yatzy_that_ends_after_thirteen_turns():
