@@ -11,16 +11,17 @@ TICK = Move("tick")
 MOST_TICKS = 10_000
 
 
-def is_moving(machine: Machine, position: Position) -> bool:
-    return bool(machine.observe(position, "rolling") or machine.observe(position, "counting"))
+def settle(machine: Machine, position: Position) -> tuple[int, Position]:
+    """How many ticks pass until nothing moves, and the position then."""
+    motion, ticks = machine.observer("rolling", "counting"), 0
+    while ticks < MOST_TICKS and True in motion(position).values():
+        position = machine.after(position, TICK)
+        ticks += 1
+    return ticks, position
 
 
 def ticks_to_rest(machine: Machine, position: Position) -> list[Move]:
-    ticks = 0
-    while ticks < MOST_TICKS and is_moving(machine, position):
-        position = machine.after(position, TICK)
-        ticks += 1
-    return [TICK] * ticks
+    return [TICK] * settle(machine, position)[0]
 
 
 def lift(machine: Machine, entries: Iterable[Move], level: Level) -> list[Move]:

@@ -53,6 +53,7 @@ class Machine:
         self._names: dict[Definition | Action, str] = {}
         self._namespace: dict[str, Any] = {"remember": lru_cache(REMEMBERED_CALLS)}
         self.function = cache(self._function)
+        self.observer = cache(self._observer)
         self._actions = {
             name: tuple(
                 self._namespace[f"{p}_{self._action(action)}"] for p in ("refusal", "after")
@@ -68,13 +69,18 @@ class Machine:
         return guard
 
     def after(self, position: Position, *moves: Move) -> Position:
-        """Where the moves lead. One that is refused changes nothing."""
+        """Where the moves lead. If all are refused, that is the very position given."""
         for move in moves:
             position = self._actions[move.action][1](position, *move.arguments)
         return position
 
     def observe(self, position: Position, name: str) -> Any:
         return self._observers[name](position)
+
+    def _observer(self, *names: str) -> Callable[[Position], dict[str, Any]]:
+        """Observes several values in one call, which is quicker."""
+        shown = (f"{name!r}: {self._expr(self.spec.observed[name])}" for name in names)
+        return self._compiled(f"lambda s: {{{', '.join(shown)}}}")
 
     def definition(self, name: str) -> Callable[..., Any]:
         """A definition, as a function of a position and its own parameters."""
@@ -88,7 +94,9 @@ class Machine:
 
     def _function(self, expr: Expr, parameters: tuple[Local, ...] = ()) -> Callable[..., Any]:
         """An expression, as a function of a position and the parameters."""
-        source = f"lambda {_signature(parameters, 's')}: {self._expr(expr)}"
+        return self._compiled(f"lambda {_signature(parameters, 's')}: {self._expr(expr)}")
+
+    def _compiled(self, source: str) -> Callable[..., Any]:
         function: Callable[..., Any] = eval(compile(source, "<rules>", "eval"), self._namespace)
         return function
 

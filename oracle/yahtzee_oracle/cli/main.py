@@ -1,6 +1,7 @@
 """Picks the command, and turns what goes wrong into an exit status."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -60,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     split = words.index("--") if words[:1] == ["check"] and "--" in words else None
     args = build_parser(words[0] if words else None).parse_args(words[:split])
     args.target_command = None if split is None else words[split + 1 :]
+    # The commands make millions of small objects and few cycles, so collect less often.
+    gc.set_threshold(100_000)
     try:
         status = args.run(args)
         sys.stdout.flush()

@@ -68,7 +68,7 @@ class Scope:
             self.names.nesting -= 1
         _within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
         _within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
-        if isinstance(expr.type, Range) and join(expr.type, NUMBER) != NUMBER:
+        if isinstance(expr.type, Range) and max(expr.type.high, -expr.type.low) > limits.MAGNITUDE:
             raise _too_large(syntax)
         if wanted is not None:
             expect(expr, wanted)
@@ -138,7 +138,10 @@ class Scope:
 
     def _name(self, at: Syntax, name: Syntax) -> Expr:
         if name.text in self.locals:
-            return replace(self.locals[name.text], place=at.place)
+            local = self.locals[name.text]
+            if isinstance(local, Constant):  # by far the commonest, and `replace` is slow
+                return Constant(local.type, at.place, local.value)
+            return replace(local, place=at.place)
         return self._call(at, name)
 
     def _call(self, at: Syntax, name: Syntax, *given: Syntax) -> Expr:

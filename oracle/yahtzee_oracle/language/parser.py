@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -41,7 +41,7 @@ class Syntax:
     parts: tuple[Any, ...]
     place: Place
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.place.text
 
@@ -67,13 +67,9 @@ def _lark() -> Lark:
 
 
 @lru_cache(maxsize=limits.FILES)
-def _lark_tree(text: str, start: str) -> Tree[Token]:
-    return _lark().parse(text, start=start)
-
-
 def parse(source: Source, start: str = "file") -> Syntax:
     try:
-        return _syntax(_lark_tree(source.text, start), source, 0)
+        return _syntax(_lark().parse(source.text, start=start), source, 0)
     except UnexpectedCharacters as error:
         at = error.pos_in_stream or 0
         fix = HABITS.get(error.char, "Remove it, or start a comment with `#`.")

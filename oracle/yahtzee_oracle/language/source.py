@@ -10,7 +10,7 @@ from yahtzee_oracle.language import limits
 SHOWN_WIDTH = 110
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Source:
     name: str
     text: str

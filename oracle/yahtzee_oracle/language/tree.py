@@ -68,13 +68,18 @@ class Node:
         return 1 + sum(part.size for part in self.uses)
 
 
+class Leaf(Node):
+    level = Level.SCORE
+    depth = size = 1
+
+
 @dataclass(frozen=True, eq=False)
-class Constant(Node):
+class Constant(Leaf):
     value: Value
 
 
 @dataclass(frozen=True, eq=False)
-class Local(Node):
+class Local(Leaf):
     """A parameter of the rule that this stands in."""
 
     name: str

@@ -80,6 +80,8 @@ ROLLS = tuple(combinations_with_replacement(values(FACE), len(values(DIE))))
 
 def join(a: Type, b: Type) -> Type | None:
     """The smallest type that holds the values of both, if there is one."""
+    if a is b:
+        return a
     if isinstance(a, Range) and isinstance(b, Range):
         return Range(min(a.low, b.low), max(a.high, b.high))
     if isinstance(a, Map) and isinstance(b, Map) and a.key == b.key:

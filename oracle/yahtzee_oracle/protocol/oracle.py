@@ -1,14 +1,19 @@
 """The oracle's side of the protocol: requests as moves, moves as requests, and its replies."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import compress, groupby
 
-from yahtzee_oracle.backends.playing import TICK, ticks_to_rest
+from yahtzee_oracle.backends.playing import TICK, settle, ticks_to_rest
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.protocol.messages import LEVEL_OPS, OBSERVATIONS, Reply, Request
 
 RELEASE = Move("release_roll")
+ON_DEVICE = frozenset(LEVEL_OPS["device"])
+ON_DISPLAY = (
+    *("on", "rolling", "counting", "over", "dice", "dice_shown", "held"),
+    *("arrow", "flashing", "filled", "upper_subtotal", "shown_total"),
+)
 
 
 def moves_of(machine: Machine, position: Position, request: Request) -> list[Move]:
@@ -82,14 +87,18 @@ def answer(machine: Machine, position: Position, request: Request) -> tuple[Repl
         return {"points": points(machine.start, dice, box)}, position
     if op in ("new", "reset"):
         position = machine.start
-    moves = moves_of(machine, position, request)
-    if op in LEVEL_OPS["device"]:
-        position = machine.after(position, *moves)
-        return display(machine, position), position
-    in_a_turn = Level.GAME in machine.spec.levels and machine.observe(position, "throws") > 0
-    if (op == "enter" and in_a_turn) or any(machine.refusal(position, move) for move in moves):
+    elif op == "settle":
+        _, position = settle(machine, position)
+    elif (
+        op == "enter" and "throws" in machine.spec.observed and machine.observe(position, "throws")
+    ):
         return {"ok": False}, position
-    position = machine.after(position, *moves)
+    else:
+        before, position = position, machine.after(position, *moves_of(machine, position, request))
+        if position is before and op not in ON_DEVICE:
+            return {"ok": False}, position
+    if op in ON_DEVICE:
+        return display(machine, position), position
     dice_shown = {"dice": list(machine.observe(position, "dice"))} if op == "roll" else {}
     return {"ok": True, **dice_shown, **observations(machine, position)}, position
 
@@ -104,24 +113,23 @@ def replies(machine: Machine, steps: Iterable[Request]) -> list[Reply]:
 
 
 def observations(machine: Machine, position: Position) -> Reply:
-    return {name: machine.observe(position, name) for name in OBSERVATIONS}
+    return machine.observer(*OBSERVATIONS)(position)
 
 
 def display(machine: Machine, position: Position) -> Reply:
-    def shown(name: str) -> object:
-        return machine.observe(position, name)
-
-    boxes, flashing = machine.spec.boxes, shown("flashing")
-    filled = machine.observe(position, "filled")
+    shown, boxes = machine.observer(*ON_DISPLAY)(position), machine.spec.boxes
     return {
-        **{name: shown(name) for name in ("on", "rolling", "counting", "over")},
-        "dice": list(machine.observe(position, "dice")) if shown("dice_shown") else None,
-        "held": list(machine.observe(position, "held")),
-        "arrow": boxes[machine.observe(position, "arrow")] if flashing else None,
-        "scored": [box for box, is_filled in zip(boxes, filled, strict=True) if is_filled],
-        "roll_value": shown("roll_value") if flashing else None,
-        "upper_subtotal": shown("upper_subtotal"),
-        "total": shown("shown_total"),
+        "on": shown["on"],
+        "rolling": shown["rolling"],
+        "counting": shown["counting"],
+        "over": shown["over"],
+        "dice": list(shown["dice"]) if shown["dice_shown"] else None,
+        "held": list(shown["held"]),
+        "arrow": boxes[shown["arrow"]] if shown["flashing"] else None,
+        "scored": list(compress(boxes, shown["filled"])),
+        "roll_value": machine.observe(position, "roll_value") if shown["flashing"] else None,
+        "upper_subtotal": shown["upper_subtotal"],
+        "total": shown["shown_total"],
     }
 
 
@@ -140,7 +148,7 @@ class OracleResponder:
         self._positions = {False: machine.start, True: machine.start}
 
     def answer(self, request: Request) -> Reply:
-        on_device = request["op"] in LEVEL_OPS["device"]
+        on_device = request["op"] in ON_DEVICE
         position = self._positions[on_device]
         reply, self._positions[on_device] = answer(self._machine, position, request)
         return reply
