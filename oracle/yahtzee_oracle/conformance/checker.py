@@ -129,12 +129,19 @@ def require_rules(spec: Spec, names: Collection[str]) -> None:
         raise InputError(f"`{spec.name}` has no rule `{name}` to accept. {fix}")
 
 
+def require_level(spec: Spec, name: str) -> Level:
+    levels = {str(level): level for level in (Level.SCORE, *spec.levels)}
+    if name not in levels:
+        known = ", ".join(levels)
+        raise InputError(f"`{spec.name}` has no level `{name}`. Its levels are: {known}.")
+    return levels[name]
+
+
 def _levels(suite: Suite, subject: Subject, wanted: Level | None) -> list[Level]:
     name, offered = suite.machine.spec.name, ", ".join(subject.levels)
     shared = [level for level in suite.levels if str(level) in subject.levels]
-    if wanted is not None and wanted not in suite.levels:
-        known = ", ".join(map(str, suite.levels))
-        raise InputError(f"`{name}` has no level `{wanted}`. Its levels are: {known}.")
+    if wanted is not None:
+        require_level(suite.machine.spec, str(wanted))
     if wanted is not None and wanted not in shared:
         raise InputError(f"`{subject.name}` does not offer the level `{wanted}`, only: {offered}.")
     if not shared:

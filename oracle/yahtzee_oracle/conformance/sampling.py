@@ -118,6 +118,13 @@ class Gambler:
                 player.perform([*[TICK] * random.randrange(most), button])
             self.wait()
 
+    def lean_on_roll(self) -> None:
+        """Pushes ROLL after any number of throws, and keeps it down through ENTER and the count."""
+        for _ in range(self._random.randrange(5)):
+            self.throw_once()
+        push = {"op": "down", "button": "roll", "faces": list(self._style.any_entry()[0])}
+        self.player.perform([push, SETTLE, SELECT, ENTER, TICK, TICK, UP, SETTLE])
+
     def hold_all_five(self) -> None:
         self.throw_once()
         self.player.throw(self._style.any_entry()[0], (True,) * DIE.high)
@@ -172,7 +179,7 @@ MISCHIEF = {
     ],
     Level.DEVICE: [
         *(None, Gambler.mash, Gambler.mash_through_a_count, Gambler.hurry_a_count),
-        *(Gambler.throw_too_often, Gambler.hold_all_five),
+        *(Gambler.throw_too_often, Gambler.hold_all_five, Gambler.lean_on_roll),
     ],
 }
 

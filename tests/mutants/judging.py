@@ -1,0 +1,40 @@
+"""What becomes of a mutant: the check kills it, or `diff` proves that it plays the same game."""
+
+from enum import StrEnum
+from functools import partial
+
+from tests.mutants.mutating import Mutant
+from yahtzee_oracle.analysis.difference import compare
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.conformance.checker import conforms
+from yahtzee_oracle.conformance.subjects import InProcess
+from yahtzee_oracle.conformance.suite import Suite
+from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.language.tree import Level, Spec
+from yahtzee_oracle.protocol.oracle import OracleResponder
+
+
+class Fate(StrEnum):
+    KILLED = "killed"
+    EQUIVALENT = "proved equivalent"
+    SURVIVED = "survived"
+    """The check passes it, and `diff` has a game that it plays differently."""
+    UNDECIDED = "undecided"
+    ILL_FORMED = "not a rule set"
+
+
+def passes(suite: Suite, spec: Spec, first: Level = Level.SCORE) -> bool:
+    """The default check's verdict. No case depends on another, so any level may go first."""
+    levels = sorted(suite.levels, key=lambda level: level != first)
+    return conforms(suite, InProcess(partial(OracleResponder, Machine(spec))), levels)
+
+
+def fate_of(mutant: Mutant, suite: Suite) -> Fate:
+    try:
+        spec = mutant.applied_to(suite.machine.spec)
+    except RuleError:
+        return Fate.ILL_FORMED
+    if not passes(suite, spec, mutant.level):
+        return Fate.KILLED
+    verdict = compare(suite.machine.spec, spec).verdict
+    return {"same": Fate.EQUIVALENT, "different": Fate.SURVIVED}.get(verdict, Fate.UNDECIDED)
