@@ -47,7 +47,8 @@ def read_cells(cells: dict[str, list[str]], spellings: Spellings) -> Turn:
 
 def _cell_number(role: str, text: str) -> int:
     if role == "turn":
-        text = "".join(re.findall(r"\d+", _plain_numbers(text))[:1])
+        # "Turn 3" and "3/13" are turn 3, but a spreadsheet's "#DIV/0!" is no turn 0.
+        text = next(iter(re.findall(r"(?<![/\d])\d+", _plain_numbers(text))), text)
     digits = re.sub(r"^['+]|(?<=\d) (?=\d{3}$)", "", _plain_numbers(text))
     if not (digits.isascii() and digits.isdigit()) or len(digits) > _LONGEST_NUMBER:
         raise NotATurn(f"The {role} is `{text}`. Write a whole number, or leave it empty.")

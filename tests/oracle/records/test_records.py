@@ -225,6 +225,7 @@ def test_a_mistyped_turn_is_never_a_title_or_a_footer(read, mistyped, words, pla
         ("dice,box,total\n12334,,13", "line 2: The box is missing"),
         ("dice,box,total\n,yahtzee,", "line 2: The dice are missing"),
         ("dice,box,total\n12334,chance,#REF!", "line 2: The total is"),
+        ("turn,dice,box\n#DIV/0!,12334,chance", "line 2: The turn is `#div/0!`"),
         ("dice,box,total,sum\n12334,chance,13,14", "line 2: Two columns"),
         ('dice,box,notes\n12334,chance,"oh\n1234,aces,', "line 3"),
         pytest.param("1 " * 5000, "line 1: .*too long", id="long"),
