@@ -86,7 +86,7 @@ def _changes(node: Syntax) -> Iterator[Change]:
     match node.kind:
         case "INT":
             beside = (int(node.text) + step for step in (1, -1))
-            yield from (("constant", node, str(number)) for number in beside if number >= 0)
+            yield from (("constant", node, str(number)) for number in beside)
         case "TRUE" | "FALSE":
             yield "constant", node, "false" if node.kind == "TRUE" else "true"
         case "COMPARE":

@@ -26,7 +26,7 @@ from yahtzee_oracle.language.tree import (
     Statement,
     When,
 )
-from yahtzee_oracle.language.types import Enum, Map, join, values
+from yahtzee_oracle.language.types import Enum, Map, Range, join, values
 from yahtzee_oracle.protocol.messages import OBSERVATIONS
 
 # An expression for both sides, or the name of what each side observes for itself.
@@ -206,6 +206,14 @@ class Pair:
         others = {state.rule.name: state for state in self.b.spec.states_of(top)}
         for state in self.a.spec.states_of(top):
             if (other := others.get(state.rule.name)) and join(state.type, other.type):
-                guess = build.equal(build.read(state, place), build.read(other, place))
+                both = build.read(state, place), build.read(other, place)
+                guesses: list[Expr] = [build.equal(*both)]
+                if isinstance(state.type, Range):
+                    # Or they differ only once they have run out, as a countdown may.
+                    low = build.number(state.type.low, place)
+                    spent = self.every(build.condition("<=", (one, low), place) for one in both)
+                    guesses.append(self.some([guesses[0], spent]))
                 rule = Rule(f"same_{state.rule.name}", "", (), place)
-                yield Property(rule, "invariant", (), guess, guess.level)
+                yield from (
+                    Property(rule, "invariant", (), guess, guess.level) for guess in guesses
+                )

@@ -1,7 +1,6 @@
 """`check`: an implementation, or the reference, against a rule set."""
 
 import argparse
-import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +10,11 @@ from yahtzee_oracle.cli.common import (
     Status,
     add_json_option,
     add_rules_option,
+    add_seed_option,
     print_json,
     progress_bar,
     seconds,
+    write_file,
 )
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.protocol.messages import LEVELS
@@ -21,8 +22,6 @@ from yahtzee_oracle.protocol.messages import LEVELS
 if TYPE_CHECKING:
     from yahtzee_oracle.conformance.checker import Progress, Result
     from yahtzee_oracle.conformance.suite import Suite
-
-GARBAGE_THRESHOLD = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_rules_option(parser)
     parser.add_argument("--level", choices=LEVELS, help="check only this level")
-    parser.add_argument(
-        "--seed", type=int, default=0, help="picks the sampled games (default: %(default)s)"
-    )
+    add_seed_option(parser)
     parser.add_argument(
         "--accept",
         action="append",
@@ -76,8 +73,6 @@ def run(args: argparse.Namespace) -> Status:
     from yahtzee_oracle.conformance.suite import Suite
     from yahtzee_oracle.language.load import load_spec
 
-    # The cases are many small objects that all stay, so looking for garbage would only cost time.
-    gc.set_threshold(GARBAGE_THRESHOLD)
     suite = Suite(Machine(load_spec(args.rules)), args.seed)
     require_rules(suite.machine.spec, args.accept)
     targets: list[str | list[str] | None] = [*args.targets]
@@ -97,7 +92,7 @@ def run(args: argparse.Namespace) -> Status:
     else:
         print(report.as_text(results))
     if args.junit:
-        _write(args.junit, report.as_junit(results))
+        write_file(args.junit, report.as_junit(results))
     if any(result.error for result in results):
         return Status.COULD_NOT_RUN
     return Status.SUCCESS if all(result.conforms for result in results) else Status.FAILURE
@@ -128,11 +123,3 @@ def _check(
     level = Level[args.level.upper()] if args.level else None
     with Target(launch, rules, args.timeout or DEFAULT_TIMEOUT) as subject:
         return check(suite, subject, level, args.accept, progress)
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -7,6 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from pathlib import Path
+
+from yahtzee_oracle.errors import InputError
 
 
 class Status(IntEnum):
@@ -29,6 +32,12 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of text")
 
 
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=int, default=0, help="picks the sampled games (default: %(default)s)"
+    )
+
+
 def add_timeout_option(parser: argparse.ArgumentParser, each: str) -> None:
     parser.add_argument(
         "--timeout",
@@ -49,6 +58,14 @@ def seconds(text: str) -> float:
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 @contextmanager

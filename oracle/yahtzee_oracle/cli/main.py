@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser(words[0] if words else None).parse_args(words[:split])
     args.target_command = None if split is None else words[split + 1 :]
     # The commands make millions of small objects and few cycles, so collect less often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     try:
         status = args.run(args)
         sys.stdout.flush()

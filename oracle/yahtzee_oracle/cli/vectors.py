@@ -4,17 +4,20 @@ import argparse
 import sys
 from pathlib import Path
 
-from yahtzee_oracle.cli.common import Status, add_rules_option, progress_bar
-from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.cli.common import (
+    Status,
+    add_rules_option,
+    add_seed_option,
+    progress_bar,
+    write_file,
+)
 from yahtzee_oracle.protocol.messages import LEVELS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rules_option(parser)
     parser.add_argument("--level", choices=LEVELS, help="write only this level's cases")
-    parser.add_argument(
-        "--seed", type=int, default=0, help="picks the sampled games (default: %(default)s)"
-    )
+    add_seed_option(parser)
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="write there instead of to standard output"
     )
@@ -32,10 +35,6 @@ def run(args: argparse.Namespace) -> Status:
         lines = list(vectors(suite, args.level, progress))
     if args.output is None:
         sys.stdout.writelines(lines)
-        return Status.SUCCESS
-    try:
-        args.output.parent.mkdir(parents=True, exist_ok=True)
-        args.output.write_bytes("".join(lines).encode())
-    except OSError as error:
-        raise InputError(f"cannot write {args.output}: {error.strerror}") from None
+    else:
+        write_file(args.output, "".join(lines).encode())
     return Status.SUCCESS

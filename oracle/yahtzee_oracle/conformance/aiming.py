@@ -31,6 +31,7 @@ ENTRIES_AT_A_GOAL = 24
 REFUSALS_A_TURN = 2
 # Far more than any query takes, so that a busy machine finds the same games.
 SOLVER_SECONDS = 30.0
+CACHED_AS = "aimed"
 
 
 class Aimed(TypedDict):
@@ -43,7 +44,7 @@ class Aimed(TypedDict):
 
 
 def aimed_games(machine: Machine) -> Aimed:
-    return cached_json("aimed", machine.spec.digest, _Aiming(machine).run)
+    return cached_json(CACHED_AS, machine.spec.digest, _Aiming(machine).run)
 
 
 class _Step(NamedTuple):

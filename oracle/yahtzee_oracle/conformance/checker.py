@@ -12,6 +12,7 @@ from yahtzee_oracle.conformance.coverage import rules_covered
 from yahtzee_oracle.conformance.diagnosis import Evidence, diagnose
 from yahtzee_oracle.conformance.examiner import Examiner
 from yahtzee_oracle.conformance.findings import FRESH_START, Finding
+from yahtzee_oracle.conformance.head_start import head_start
 from yahtzee_oracle.conformance.subjects import Subject
 from yahtzee_oracle.conformance.suite import AIMED, SAMPLED, Part, Suite
 from yahtzee_oracle.conformance.variants import Variant, shipped_rule_sets
@@ -86,34 +87,35 @@ def check(
     examiner = Examiner(suite.machine, subject)
     result = Result(subject.name, suite.machine, levels)
     evidence = Evidence([], [], [], TrackRecord())
-    tallies: dict[tuple[Level, str], Tally] = {}
-    parts = suite.parts(levels)
-    for done, part in enumerate(parts):
-        progress(f"{part.level}: {part.what}", done, len(parts) + 2)
-        tally = tallies.setdefault(
-            (part.level, part.what), Tally(part.level, part.method, part.what)
-        )
-        _send(examiner, part, evidence, tally)
+    spec, parts = suite.machine.spec, suite.parts(levels)
+    tallies = {(part.level, part.what): Tally(part.level, part.method, part.what) for part in parts}
     result.tallies = list(tallies.values())
+    with head_start(spec if max(levels) > Level.SCORE else None) as wait:
+        for done, part in enumerate(sorted(parts, key=lambda part: part.method == AIMED)):
+            progress(f"{part.level}: {part.what}", done, len(parts) + 2)
+            if part.method == AIMED:
+                wait()
+            _send(examiner, part, evidence, tallies[part.level, part.what])
     if any(tally.method == AIMED and tally.cases for tally in result.tallies):
         result.aimed = suite.aimed
+
     found = []
     if evidence.failures:
         progress("cutting the failing games down", len(parts), len(parts) + 2)
-        found = diagnose(examiner, evidence)
-    for finding in found:
-        (result.accepted if finding.rule.name in accept else result.findings).append(finding)
+        others = [v.machine for v in shipped_rule_sets() if _may_follow(spec, v, evidence)]
+        with head_start(others[0].spec if others and result.aimed else None) as wait:
+            found = diagnose(examiner, evidence)
+            result.accepted = [finding for finding in found if finding.rule.name in accept]
+            result.findings = [finding for finding in found if finding.rule.name not in accept]
+            if result.findings:
+                progress("trying the other rule sets", len(parts) + 1, len(parts) + 2)
+                wait()
+                result.matches = [
+                    m.spec.name for m in others if _follows(suite, subject, m, levels)
+                ]
     blamed = {name for finding in found for name in finding.rules}
     if result.is_whole:
         result.no_longer_found = [name for name in accept if name not in blamed]
-    if result.findings:
-        progress("trying the other rule sets", len(parts) + 1, len(parts) + 2)
-        result.matches = [
-            other.citation.name
-            for other in shipped_rule_sets()
-            if _may_follow(suite.machine.spec, other, evidence)
-            and _follows(suite, subject, other.machine, levels)
-        ]
     return result
 
 

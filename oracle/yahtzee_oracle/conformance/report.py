@@ -62,9 +62,7 @@ def _verdict(result: Result) -> list[str]:
     elif result.accepted:
         blocks = [f"{result.target} conforms to {rules}, but for what you have accepted."]
     if result.matches:
-        flags = " or ".join(f"`--rules {name}`" for name in result.matches)
-        follows = f"{result.target} follows {' and '.join(result.matches)}, not {rules}."
-        blocks = [f"{follows} If that is meant, check it with {flags}.\n{blocks[0]}"]
+        blocks = [f"{_follows(result)}\n{blocks[0]}"]
     for number, finding in enumerate(result.findings, 1):
         label = f"{number}. "
         blocks.append(label + indent(finding.as_text(result.machine), " " * len(label)).lstrip())
@@ -76,6 +74,15 @@ def _verdict(result: Result) -> list[str]:
     if not result.is_whole:
         notices.append("The target's trouble cut the check short. Mend that, and check again.")
     return blocks + ["\n".join(notices)] * bool(notices)
+
+
+def _follows(result: Result) -> str:
+    first, *others = result.matches
+    text = f"{result.target} follows {first}, not {result.machine.spec.name}."
+    text += f" If that is meant, check it with `--rules {first}`."
+    if others:
+        text += f" At the levels checked, it also follows: {', '.join(others)}."
+    return fill(text, WIDTH, break_on_hyphens=False, break_long_words=False)
 
 
 def _coverage(result: Result) -> str:

@@ -5,13 +5,12 @@ the first fault does not end the search.
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from random import Random
 from unittest.mock import patch
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, settings, strategies
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -68,11 +67,21 @@ def state_machine_games(machine: Machine, level: Level, seed: int) -> list[list[
             if self.gambler:
                 games.append(self.gambler.player.case.script[1:])
 
-    # Hypothesis would draw on constants from whichever modules are loaded, and keep them in a
-    # folder of its own. Then a cold cache would give other games than a warm one.
-    with (
-        patch.object(providers, "_get_local_constants", Constants, create=True),
-        patch.object(providers, "CONSTANTS_CACHE", {}, create=True),
-    ):
+    with _without_local_constants():
         run_state_machine_as_test(hypothesis.seed(seed)(Play), settings=SETTINGS)
     return games
+
+
+def _without_local_constants() -> ExitStack:
+    """Hypothesis would draw on constants from whichever modules are loaded, and keep them in a
+    folder of its own. Then a cold cache would give other games than a warm one.
+
+    It has no setting for this. Should its internals move, the check still works.
+    """
+    stack, providers = ExitStack(), "hypothesis.internal.conjecture.providers"
+    with suppress(ImportError, AttributeError):
+        from hypothesis.internal.constants_ast import Constants
+
+        stack.enter_context(patch(f"{providers}._get_local_constants", Constants))
+        stack.enter_context(patch(f"{providers}.CONSTANTS_CACHE", {}))
+    return stack
