@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
@@ -39,8 +40,12 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         prog="yahtzee-spec",
         description="The rules of Yahtzee: prove them, check a program against them, play them.",
         epilog=EXIT_STATUSES,
+        allow_abbrev=False,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    # Looked up only when asked for, as that import is slow.
+    release = chosen == "--version" and import_module("importlib.metadata").version("yahtzee-spec")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {release}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         # An abbreviation that works today would break when a flag is added.
@@ -75,4 +80,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except Exception:
+        # Python's own exit status, 1, would pass for a verdict.
+        traceback.print_exc()
+        print("error: this is a fault in yahtzee-spec itself, and no verdict", file=sys.stderr)
+        return Status.COULD_NOT_RUN
     return int(status)

@@ -110,10 +110,12 @@ class Finding:
         else:
             expected, actual = self.outcomes()
             lines += ["", f"    expected: {expected}", f"    actual:   {actual}", ""]
-        notes = [
-            *self.notes,
-            *(f"Our reading, not the manual's word: {text}" for text in readings),
-        ]
+        notes = list(self.notes)
+        if readings:
+            # The finding may lie in the rule's settled part, so this claims no more than it knows.
+            first, *rest = readings
+            said = " ".join([first, *(text[:1].upper() + text[1:] for text in rest)])
+            notes.append(f"Our reading, where the manual is silent on this rule: {said}")
         if variant:
             kind = "house rule" if "/house/" in variant.where else "rule set"
             notes.append(f"This matches the {kind} `{variant.name}`: {variant.sentence}")

@@ -16,24 +16,32 @@ from yahtzee_oracle.language.tree import (
     Spec,
     statements,
 )
-from yahtzee_oracle.language.types import Map, Range, values
+from yahtzee_oracle.language.types import Map, Range, Type, values
 
 
 def ranges(spec: Spec) -> Iterator[Property]:
     """Each state that holds numbers keeps them within its declared range."""
     for state in spec.states:
         name, place, type = state.rule.name, state.rule.place, state.type
-        cells: list[Expr] = [build.read(state, place)]
-        if isinstance(type, Map):
-            positions = (build.number(key - type.key.low, place) for key in values(type.key))
-            cells = [Index(type.value, place, cells[0], position) for position in positions]
-            type = type.value
-        if isinstance(type, Range):
-            low, high = build.number(type.low, place), build.number(type.high, place)
-            pairs = (pair for cell in cells for pair in ((low, cell), (cell, high)))
-            within = build.condition("and", (build.condition("<=", p, place) for p in pairs), place)
-            rule = Rule(f"range_of_{name}", f"`{name}` stays within {type}.", (), place)
-            yield Property(rule, "invariant", (), within, state.level)
+        if bounds := _bounds(build.read(state, place), type):
+            sentence = f"`{name}` stays within {type.value if isinstance(type, Map) else type}."
+            rule = Rule(f"range_of_{name}", sentence, (), place)
+            yield Property(
+                rule, "invariant", (), build.condition("and", bounds, place), state.level
+            )
+
+
+def _bounds(expr: Expr, type: Type) -> list[Expr]:
+    """That each number in the value is within the type's range."""
+    place = expr.place
+    if isinstance(type, Map):
+        positions = (build.number(key - type.key.low, place) for key in values(type.key))
+        entries = (Index(type.value, place, expr, position) for position in positions)
+        return [bound for entry in entries for bound in _bounds(entry, type.value)]
+    if not isinstance(type, Range):
+        return []
+    low, high = build.number(type.low, place), build.number(type.high, place)
+    return [build.condition("<=", pair, place) for pair in ((low, expr), (expr, high))]
 
 
 def follows(spec: Spec, level: Level) -> Property:
@@ -49,14 +57,18 @@ def follows(spec: Spec, level: Level) -> Property:
     start = build.snapshot(str(below), (state.initial for state in states), place)
 
     def is_legal_below(action: Action) -> Expr:
-        outcomes: list[Expr] = [now]
+        result = build.after(build.move(action), now, place)
+        matches: list[Expr] = [build.equal(result, now)]
         for statement in statements(action.body):
             if isinstance(statement, Do):
-                outcomes.append(build.after(statement.move, now, place))
+                move = statement.move
+                # The level below is proved only for arguments of the declared types.
+                given = zip(move.arguments, move.action.parameters, strict=True)
+                valid = [bound for argument, p in given for bound in _bounds(argument, p.type)]
+                made = build.equal(result, build.after(move, now, place))
+                matches.append(build.condition("and", [*valid, made], place))
             elif isinstance(statement, Reset):
-                outcomes.append(start)
-        result = build.after(build.move(action), now, place)
-        matches = (build.equal(result, outcome) for outcome in outcomes)
+                matches.append(build.equal(result, start))
         return build.condition("or", matches, place)
 
     actions = spec.moves_of(level)

@@ -101,15 +101,24 @@ class Lemmas:
         if level not in self._usable:
             declared = (*self.ranges, *self.spec.properties)
             candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
-            inherited = [lemma for part in self._parts for lemma in part._at(level)]
-            if level > Level.CARD and (proof := self._from_facts(self.follows[level], [])):
-                self.proofs[self.follows[level]] = proof
-                inherited += self._at(Level(level - 1))
-                candidates = [p for p in candidates if p.level == level]
-            proofs = self._prove_together(candidates, level, inherited)
-            self.proofs.update({p: proof for p, proof in proofs.items() if p.level == level})
-            self._usable[level] = [*inherited, *(property.condition for property in proofs)]
+            if level == Level.CARD or self._parts or not self._build_on_below(level, candidates):
+                given = [lemma for part in self._parts for lemma in part._at(level)]
+                self._keep(level, given, self._prove_together(candidates, level, given))
         return self._usable[level]
+
+    def _build_on_below(self, level: Level, candidates: list[Property]) -> bool:
+        """Assumes the lemmas below, which stands only if each move is then shown legal there."""
+        below = self._at(Level(level - 1))
+        proofs = self._prove_together([p for p in candidates if p.level == level], level, below)
+        facts = [*below, *(property.condition for property in proofs)]
+        if follows := self._from_facts(self.follows[level], facts):
+            self._keep(level, below, proofs)
+            self.proofs[self.follows[level]] = follows
+        return follows is not None
+
+    def _keep(self, level: Level, given: list[Expr], proofs: dict[Property, Proof]) -> None:
+        self.proofs.update({p: proof for p, proof in proofs.items() if p.level == level})
+        self._usable[level] = [*given, *(property.condition for property in proofs)]
 
     def _from_facts(self, property: Property, facts: Sequence[Expr]) -> Proof | None:
         world, parameters = self._assuming(facts), property.parameters

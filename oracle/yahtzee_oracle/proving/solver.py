@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import z3
@@ -62,14 +63,18 @@ def satisfy(assertions: Sequence[Term], deadline: Deadline) -> Model | None:
     query = script(assertions)
     # A context of its own makes the answer independent of earlier queries, and of other threads.
     solver = z3.SimpleSolver(ctx=z3.Context())
-    solver.set(timeout=wait_ms)
+    solver.set(timeout=wait_ms, ctrl_c=False)
     solver.from_string(query.text)
-    answer = solver.check()
+    # z3 would take Ctrl-C for a time-out, so it works in a thread while this one listens.
+    with ThreadPoolExecutor(1) as worker:
+        try:
+            answer = worker.submit(solver.check).result()
+        except KeyboardInterrupt:
+            solver.interrupt()
+            raise
     if answer == z3.unsat:
         return None
     if answer != z3.sat:
-        if "keyboard" in solver.reason_unknown():
-            raise KeyboardInterrupt
         raise Undecided
     model = solver.model()
     assigned = {}

@@ -1,9 +1,11 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
+from tests.running import command
 from yahtzee_oracle.cli.main import COMMANDS
 
 HEAVY = {"z3", "numba", "numpy", "textual", "hypothesis", "lark"}
@@ -25,9 +27,9 @@ def imported_by(*words):
     return {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
 
 
-@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)
-def test_help_loads_nothing_heavy(command):
-    imported = imported_by(*command, "--help")
+@pytest.mark.parametrize("words", [[], *([name] for name in COMMANDS)], ids=str)
+def test_help_loads_nothing_heavy(words):
+    imported = imported_by(*words, "--help")
     assert "argparse" in imported
     assert imported & HEAVY == set()
 
@@ -48,3 +50,15 @@ def test_a_sentence_that_the_terminal_cannot_show(tmp_path):
     run = python("-m", "yahtzee_oracle", "rules", path, PYTHONIOENCODING="ascii")
     assert run.returncode == 0
     assert "Tr\\xe8s bon." in run.stdout
+
+
+def test_the_version():
+    run = python("-m", "yahtzee_oracle", "--version")
+    assert (run.returncode, run.stdout) == (0, f"yahtzee-spec {version('yahtzee-spec')}\n")
+
+
+def test_a_fault_of_our_own_is_not_taken_for_a_verdict(monkeypatch):
+    monkeypatch.setattr("yahtzee_oracle.cli.rules.run", lambda args: 1 // 0)
+    run = command("rules")
+    assert run.status == 2
+    assert "ZeroDivisionError" in run.err

@@ -125,6 +125,15 @@ def test_nothing_is_proved_over_whole_games_if_a_box_can_be_filled_twice():
     assert (verdict, len(steps)) == ("refuted", 2)
 
 
+def test_the_cards_theorems_do_not_carry_over_to_a_turn_with_impossible_dice():
+    text = """extends yacht
+        override box choice(dice) = dice[1]
+        extend action roll(hold: Die -> bool, faces: Dice) dice := 40
+        theorem small_choice: throws == 0 implies score[choice] <= 6"""
+    assert verdict_on("small_choice", text)[0] == "refuted"
+    assert verdict_on("game_follows_card", text)[0] == "refuted"
+
+
 def test_the_exit_status_and_the_scorecard(tmp_path):
     (tmp_path / "low.rules").write_text("extends yacht\noverride box choice(dice) = 5")
     run = command("prove", "--rules", tmp_path / "low.rules")
