@@ -81,8 +81,9 @@ def _follows(result: Result) -> str:
     text = f"{result.target} follows {first}, not {result.machine.spec.name}."
     text += f" If that is meant, check it with `--rules {first}`."
     if others:
-        text += f" At the levels checked, it also follows: {', '.join(others)}."
-    return fill(text, WIDTH, break_on_hyphens=False, break_long_words=False)
+        also = f"At the levels checked, it also follows: {', '.join(others)}."
+        text += "\n" + fill(also, WIDTH, break_on_hyphens=False)
+    return text
 
 
 def _coverage(result: Result) -> str:

@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.running import shipped
 from yahtzee_oracle.cli.reference import ReferenceResponder
+from yahtzee_oracle.conformance.checker import check
+from yahtzee_oracle.conformance.suite import Suite
 from yahtzee_oracle.targets import Target, command_target, python_target
 from yahtzee_ref import BOXES
 
@@ -68,6 +71,13 @@ def test_a_program_plays_the_handheld(example):
     scores = [[enter(dice, box) | {"op": "score"}] for dice in rolls for box in BOXES]
     games = [game(seed, level) for seed in range(200) for level in ("card", "game")]
     assert_like_the_reference(example, "handheld", scores + games)
+
+
+@pytest.mark.slow
+def test_a_program_passes_the_whole_check(example):
+    with Target(example, "handheld") as target:
+        result = check(Suite(shipped("handheld")), target)
+    assert (result.findings, list(map(str, result.levels))) == ([], ["score", "card", "game"])
 
 
 @pytest.mark.parametrize(("name", "rules"), [("Official", "official"), ("FreeJoker", "free-joker")])
