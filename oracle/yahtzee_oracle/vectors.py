@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from yahtzee_oracle.conformance.checker import Progress, require_level
+from yahtzee_oracle.conformance.checker import require_level
 from yahtzee_oracle.conformance.suite import Suite
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.protocol.lines import encode
 from yahtzee_oracle.protocol.messages import PROTOCOL
 

@@ -1,6 +1,6 @@
 """Where two rule sets differ in meaning: a game for each such rule, or a proof of none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.analysis.disagreements import disagreements
@@ -11,7 +11,8 @@ from yahtzee_oracle.backends.symbolic import UnknownDice
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Level, Spec
 from yahtzee_oracle.language.types import DIE, FACE
-from yahtzee_oracle.protocol.messages import LEVEL_OPS, Reply, Request
+from yahtzee_oracle.progress import Progress, unreported
+from yahtzee_oracle.protocol.messages import ON_DEVICE, Reply, Request
 from yahtzee_oracle.protocol.oracle import replies, request_of, steps_of
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof
@@ -47,7 +48,7 @@ def compare(
     a: Spec,
     b: Spec,
     seconds: float = DEFAULT_SECONDS,
-    progress: Callable[[str, int, int], None] = lambda what, done, total: None,
+    progress: Progress = unreported,
 ) -> Comparison:
     """`a` and `b` must have been loaded separately, even if from the same file."""
     pair = Pair.of(a, b)
@@ -119,7 +120,7 @@ class _Comparer:
 
     def _record(self, rule: str, steps: list[Request], is_shortest: bool = True) -> None:
         """Replays a difference under each rule set alone. One that no reply shows stays open."""
-        on_device = steps[-1]["op"] in LEVEL_OPS["device"]
+        on_device = steps[-1]["op"] in ON_DEVICE
         for shown in [steps, *[[*steps, {"op": "settle"}]] * on_device]:
             a, b = (replies(machine, shown)[-1] for machine in self.found.machines)
             if a != b:

@@ -17,10 +17,8 @@ from yahtzee_oracle.language.tree import (
     walk,
 )
 from yahtzee_oracle.protocol.messages import Reply
-from yahtzee_oracle.protocol.narration import describe, facts, table
+from yahtzee_oracle.protocol.narration import WIDTH, counted, describe, facts, table
 from yahtzee_oracle.protocol.oracle import replies
-
-WIDTH = 100
 
 
 def as_json(comparison: Comparison, names: Sequence[str]) -> dict[str, object]:
@@ -43,11 +41,11 @@ def as_text(comparison: Comparison, names: Sequence[str]) -> str:
     paragraphs = [_boxes(comparison, names)] if unshared else []
     paragraphs += [_paragraph(comparison, names, found) for found in shared]
     both, levels = " and ".join(names), ", ".join(map(str, comparison.levels))
-    counted = f"{len(shared)} rule{'' if len(shared) == 1 else 's'}"
+    rules = counted(len(shared), "rule")
     closing = {
         "same": f"{both} are proved to answer every move alike",
         "unknown": f"No difference between {both} was found, but that is not proved",
-        "different": f"{both} differ in {'their boxes and in ' if unshared else ''}{counted}",
+        "different": f"{both} differ in {'their boxes and in ' if unshared else ''}{rules}",
     }[comparison.verdict]
     closing += f" (levels compared: {levels})."
     if comparison.undecided:

@@ -1,13 +1,14 @@
 """What optimal play scores under a rule set."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from math import isclose, sqrt
 
 from yahtzee_oracle import cache
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.progress import Progress, unreported
 
 KIND = "solutions"
 
@@ -24,9 +25,7 @@ class Solution:
     summaries: int
 
 
-def solve(
-    spec: Spec, fresh: bool = False, progress: Callable[[str, int, int], None] = lambda *_: None
-) -> Solution:
+def solve(spec: Spec, fresh: bool = False, progress: Progress = unreported) -> Solution:
     """Raises `InputError` for a rule set that cannot be solved exactly."""
     if not fresh and (stored := cache.load(KIND, spec.digest)):
         return Solution(**json.loads(stored))
@@ -35,7 +34,7 @@ def solve(
     return solution
 
 
-def _solve(spec: Spec, progress: Callable[[str, int, int], None]) -> Solution:
+def _solve(spec: Spec, progress: Progress) -> Solution:
     # Only now, as a stored result needs no Numba.
     from yahtzee_oracle.sweeps.shares import shares_of
     from yahtzee_oracle.sweeps.solving import find_values

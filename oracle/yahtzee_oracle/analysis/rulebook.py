@@ -8,11 +8,10 @@ from textwrap import fill
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Call, Example, Guard, Level, Rule, Spec, walk
-from yahtzee_oracle.protocol.narration import describe
+from yahtzee_oracle.protocol.narration import WIDTH, describe
 from yahtzee_oracle.protocol.oracle import request_of
 from yahtzee_oracle.proving.examples import examples_in_force, holds, moves_in
 
-WIDTH = 100
 HEADING = re.compile(r"^# ---- (.*\S)", re.MULTILINE)
 
 

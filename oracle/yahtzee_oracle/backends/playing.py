@@ -24,6 +24,12 @@ def ticks_to_rest(machine: Machine, position: Position) -> list[Move]:
     return [TICK] * settle(machine, position)[0]
 
 
+def bonuses_between(machine: Machine, before: Position, after: Position) -> dict[str, int]:
+    """What each bonus has added to the total, leaving out those that have added nothing."""
+    parts = {name: machine.function(part) for name, part in machine.spec.bonus_parts.items()}
+    return {name: gain for name, part in parts.items() if (gain := part(after) - part(before))}
+
+
 def lift(machine: Machine, entries: Iterable[Move], level: Level) -> list[Move]:
     """The moves of a level that make these entries from the start, with one throw a turn."""
     moves: list[Move] = []

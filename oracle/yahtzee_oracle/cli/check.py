@@ -17,10 +17,11 @@ from yahtzee_oracle.cli.common import (
     write_file,
 )
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.protocol.messages import LEVELS
 
 if TYPE_CHECKING:
-    from yahtzee_oracle.conformance.checker import Progress, Result
+    from yahtzee_oracle.conformance.checker import Result
     from yahtzee_oracle.conformance.suite import Suite
 
 
@@ -99,7 +100,7 @@ def run(args: argparse.Namespace) -> Status:
 
 
 def _check(
-    suite: "Suite", target: str | list[str] | None, args: argparse.Namespace, progress: "Progress"
+    suite: "Suite", target: str | list[str] | None, args: argparse.Namespace, progress: Progress
 ) -> "Result":
     from yahtzee_oracle.conformance.checker import check
     from yahtzee_oracle.language.tree import Level

@@ -4,12 +4,13 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.progress import Progress, unreported
 
 
 class Status(IntEnum):
@@ -69,16 +70,16 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar() -> Iterator[Progress]:
     """Yields `report(what, done, total)`, which draws on standard error if that is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda what, done, total: None
+        yield unreported
         return
 
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda what, done, total: bar.update(
             task, description=what, completed=done, total=total

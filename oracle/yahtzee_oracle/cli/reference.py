@@ -3,9 +3,9 @@
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.protocol.messages import (
     DISPLAY_KEYS,
-    LEVEL_OPS,
     LEVELS,
     OBSERVATIONS,
+    ON_DEVICE,
     Reply,
     Request,
 )
@@ -32,7 +32,7 @@ class ReferenceResponder:
     def answer(self, request: Request) -> Reply:
         if request["op"] == "score":
             return {"points": score(request["dice"], request["box"])}
-        if request["op"] in LEVEL_OPS["device"]:
+        if request["op"] in ON_DEVICE:
             return self._operate(request)
         try:
             return self._play(request)

@@ -6,8 +6,6 @@ from textwrap import fill
 from yahtzee_oracle.cli.common import Status, add_json_option, print_json
 from yahtzee_oracle.errors import InputError
 
-WIDTH = 100
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -34,6 +32,7 @@ def run(args: argparse.Namespace) -> Status:
 def _list(as_json: bool) -> None:
     from yahtzee_oracle.language.files import shipped_names
     from yahtzee_oracle.language.load import load_spec
+    from yahtzee_oracle.protocol.narration import WIDTH
 
     specs = [load_spec(name) for name in shipped_names()]
     if as_json:

@@ -1,6 +1,6 @@
 """A whole check: send every case, diagnose what fails, and see what else the target follows."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.backends.python import Machine
@@ -18,9 +18,8 @@ from yahtzee_oracle.conformance.suite import AIMED, SAMPLED, Part, Suite
 from yahtzee_oracle.conformance.variants import Variant, shipped_rule_sets
 from yahtzee_oracle.errors import InputError, did_you_mean
 from yahtzee_oracle.language.tree import Level, Spec
+from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.targets import Outcome
-
-Progress = Callable[[str, int, int], None]
 
 # A part ends after so many crashes, or so many losses of the process, and the check after so many.
 CRASHES_A_PART = 100
@@ -80,7 +79,7 @@ def check(
     subject: Subject,
     level: Level | None = None,
     accept: Collection[str] = (),
-    progress: Progress = lambda *_: None,
+    progress: Progress = unreported,
 ) -> Result:
     """Checks each level that the subject and the rule set share, or only `level`."""
     levels = _levels(suite, subject, level)

@@ -9,9 +9,7 @@ from yahtzee_oracle.conformance.cases import NEW, RESET
 from yahtzee_oracle.conformance.comparing import Mismatch
 from yahtzee_oracle.language.tree import Rule
 from yahtzee_oracle.protocol.messages import Reply, Request
-from yahtzee_oracle.protocol.narration import facts, narrate
-
-WIDTH = 100
+from yahtzee_oracle.protocol.narration import WIDTH, counted, facts, narrate
 
 
 class Citation(NamedTuple):
@@ -120,7 +118,7 @@ class Finding:
             kind = "house rule" if "/house/" in variant.where else "rule set"
             notes.append(f"This matches the {kind} `{variant.name}`: {variant.sentence}")
         if self.levels:
-            cases = f"{self.cases:,} case{'s' * (self.cases != 1)}"
+            cases = counted(self.cases, "case")
             at = f"level{'s' * (len(self.levels) > 1)} {', '.join(self.levels)}"
             notes.append(f"It spoils {cases}, at the {at}.")
         return "\n".join([*lines, *map(_wrapped, notes)]).rstrip()

@@ -7,9 +7,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from yahtzee_oracle.conformance.checker import Result, Tally
-from yahtzee_oracle.conformance.findings import WIDTH
 from yahtzee_oracle.conformance.suite import EXHAUSTIVE
-from yahtzee_oracle.protocol.narration import table
+from yahtzee_oracle.protocol.narration import WIDTH, counted, table
 
 
 def as_json(results: Sequence[Result]) -> dict[str, Any]:
@@ -58,7 +57,7 @@ def _verdict(result: Result) -> list[str]:
         return [f"{result.target} could not be checked.\n{indent(result.error, '   ')}"]
     blocks = [f"{result.target} conforms to {rules}."]
     if count:
-        blocks = [f"{result.target} does not conform to {rules}: {_counted(count, 'finding')}."]
+        blocks = [f"{result.target} does not conform to {rules}: {counted(count, 'finding')}."]
     elif result.accepted:
         blocks = [f"{result.target} conforms to {rules}, but for what you have accepted."]
     if result.matches:
@@ -66,7 +65,7 @@ def _verdict(result: Result) -> list[str]:
     for number, finding in enumerate(result.findings, 1):
         label = f"{number}. "
         blocks.append(label + indent(finding.as_text(result.machine), " " * len(label)).lstrip())
-    notices = [f"Accepted: {f.rule.name} ({_counted(f.cases, 'case')})." for f in result.accepted]
+    notices = [f"Accepted: {f.rule.name} ({counted(f.cases, 'case')})." for f in result.accepted]
     notices += [
         f"{name} no longer has a finding: drop `--accept {name}`."
         for name in result.no_longer_found
@@ -126,10 +125,6 @@ def _cell(result: Result, rule: str) -> str:
     if any(rule in finding.rules for finding in result.accepted):
         return "accepted"
     return "ok" if rule in result.rules and result.is_whole else "-"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def as_junit(results: Sequence[Result]) -> bytes:

@@ -23,6 +23,7 @@ LEVEL_OPS = {
     "game": ("new", "roll", "choose"),
     "device": ("reset", "press", "down", "up", "tick", "settle"),
 }
+ON_DEVICE = frozenset(LEVEL_OPS["device"])
 # Each op, with the keys that it needs. A push of the button `roll` needs `faces` as well.
 OP_KEYS: dict[str, tuple[str, ...]] = {
     "hello": (),

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from yahtzee_oracle.backends.playing import bonuses_between
 from yahtzee_oracle.backends.python import Machine, Position
-from yahtzee_oracle.protocol.messages import LEVEL_OPS, Reply, Request
+from yahtzee_oracle.protocol.messages import ON_DEVICE, Reply, Request
 from yahtzee_oracle.protocol.oracle import answer, display, moves_of
+
+WIDTH = 100
 
 
 def narrate(machine: Machine, steps: Sequence[Request]) -> list[str]:
@@ -33,11 +36,10 @@ def _runs(steps: Sequence[Request]) -> Iterator[tuple[Request, int]]:
     """The steps, with a button or a tick that is repeated counted as one run."""
     for step, group in groupby(steps):
         times = len(list(group))
-        yield from [(step, times)] if step["op"] in LEVEL_OPS["device"] else [(step, 1)] * times
+        yield from [(step, times)] if step["op"] in ON_DEVICE else [(step, 1)] * times
 
 
 def _scorecard(machine: Machine, steps: Sequence[Request]) -> list[str]:
-    parts = {name: machine.function(part) for name, part in machine.spec.bonus_parts.items()}
     rows, position = [["turn", "dice", "box", "points", "total", ""]], machine.start
     for turn, step in enumerate(steps, 1):
         before = position
@@ -45,8 +47,8 @@ def _scorecard(machine: Machine, steps: Sequence[Request]) -> list[str]:
         row = [str(turn), faces(step["dice"]), step["box"]]
         if reply["ok"]:
             points = machine.observe(position, "score")[machine.spec.boxes.index(step["box"])]
-            gains = {name: part(position) - part(before) for name, part in parts.items()}
-            paid = ", ".join(f"{gain:+} {name}" for name, gain in gains.items() if gain)
+            gains = bonuses_between(machine, before, position)
+            paid = ", ".join(f"{gain:+} {name}" for name, gain in gains.items())
             rows.append([*row, str(points), str(reply["total"]), paid])
         else:
             rows.append([*row, "", "", _refusal(machine, before, step)])
@@ -90,6 +92,10 @@ def _fact(key: str, value: object) -> str:
     if value is None or value == []:
         return f"no {key}"
     return f"{key} {faces(value) if isinstance(value, list) else value}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def faces(dice: Iterable[object]) -> str:

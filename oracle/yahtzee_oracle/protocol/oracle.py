@@ -6,10 +6,9 @@ from itertools import compress, groupby
 from yahtzee_oracle.backends.playing import TICK, settle, ticks_to_rest
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.protocol.messages import LEVEL_OPS, OBSERVATIONS, Reply, Request
+from yahtzee_oracle.protocol.messages import OBSERVATIONS, ON_DEVICE, Reply, Request
 
 RELEASE = Move("release_roll")
-ON_DEVICE = frozenset(LEVEL_OPS["device"])
 ON_DISPLAY = (
     *("on", "rolling", "counting", "over", "dice", "dice_shown", "held"),
     *("arrow", "flashing", "filled", "upper_subtotal", "shown_total"),

@@ -7,13 +7,12 @@ from textwrap import wrap
 
 from yahtzee_oracle.backends.smtlib import script
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.protocol.narration import narrate
+from yahtzee_oracle.protocol.narration import WIDTH, narrate
 from yahtzee_oracle.protocol.oracle import steps_of
 from yahtzee_oracle.proving.results import Result
 from yahtzee_oracle.proving.session import Session
 
 INDENT = " " * len("refuted  ")
-WIDTH = 100
 VERDICTS = ("proved", "unknown", "refuted")
 
 

@@ -1,11 +1,12 @@
 """One run of the prover: over all that a rule set states, or over the user's claims."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.proving.examples import examples_in_force, failed_examples
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.results import Result
@@ -27,7 +28,7 @@ def prove_all(
     spec: Spec,
     claims: Sequence[str] = (),
     seconds: float = DEFAULT_SECONDS,
-    progress: Callable[[str, int, int], None] = lambda what, done, total: None,
+    progress: Progress = unreported,
 ) -> Session:
     properties = [claim_from(spec, claim) for claim in claims]
     search = Search(Machine(spec), seconds)

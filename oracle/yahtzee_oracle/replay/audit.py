@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal, NamedTuple
 
+from yahtzee_oracle.backends.playing import bonuses_between
 from yahtzee_oracle.backends.python import Machine, Position
-from yahtzee_oracle.protocol.messages import LEVEL_OPS, Reply, Request
+from yahtzee_oracle.protocol.messages import ON_DEVICE, Reply, Request
 from yahtzee_oracle.protocol.oracle import answer
 from yahtzee_oracle.records import Record, Step
 
@@ -58,7 +59,7 @@ def audit(machine: Machine, record: Record) -> Audit:
     current: dict[bool, Game] = {}
     for step in record.steps:
         op = step.request["op"]
-        on_device = op in LEVEL_OPS["device"]
+        on_device = op in ON_DEVICE
         if op in ("new", "reset"):
             current.pop(on_device, None)
             continue
@@ -82,9 +83,7 @@ def box_points(machine: Machine, played: Played) -> int:
 
 
 def bonuses_paid(machine: Machine, turns: Sequence[Played]) -> dict[str, int]:
-    before, after = turns[0].before, turns[-1].after
-    parts = {name: machine.function(part) for name, part in machine.spec.bonus_parts.items()}
-    return {name: gain for name, part in parts.items() if (gain := part(after) - part(before))}
+    return bonuses_between(machine, turns[0].before, turns[-1].after)
 
 
 def _slips(machine: Machine, game: Game, record: Record) -> Iterator[Slip]:

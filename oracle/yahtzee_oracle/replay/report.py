@@ -7,7 +7,7 @@ from typing import Any
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.protocol.messages import LEVEL_OPS
-from yahtzee_oracle.protocol.narration import narrate
+from yahtzee_oracle.protocol.narration import counted, narrate
 from yahtzee_oracle.records import Record
 from yahtzee_oracle.replay.audit import audit
 from yahtzee_oracle.replay.judging import findings_of, first_foreign_step, rule_sets_followed
@@ -48,7 +48,7 @@ class Replay:
     def _blocks(self) -> Iterator[str]:
         name, rules, count = self._name, self._machine.spec.name, len(self.findings)
         if self.findings:
-            verdict = f"{name} does not conform to {rules}: {count} finding{'s' * (count > 1)}."
+            verdict = f"{name} does not conform to {rules}: {counted(count, 'finding')}."
             if self.matches:
                 verdict += f"\nIt does follow {', '.join(self.matches)}."
                 verdict += f" If that is meant, add `--rules {self.matches[0]}`."

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.sweeps.blocks import new_registers, run_stage, start_block
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.entries import FIRST_BOX, Entries, Indices
 from yahtzee_oracle.sweeps.lanes import LANES, Rows
-from yahtzee_oracle.sweeps.reach import ABSENT, Layer, Progress, Reachable, game_to, slot_of
+from yahtzee_oracle.sweeps.reach import ABSENT, Layer, Reachable, game_to, slot_of
 
 PIECE = 8192  # summaries between two reports of progress, and two chances for Ctrl-C
 AGREES, ANSWERS_WRONGLY, STRAYS = 0, 1, 2

@@ -8,13 +8,12 @@ from yahtzee_oracle.language.files import shipped_names
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Rule
 from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.protocol.messages import Reply, Request
-from yahtzee_oracle.protocol.narration import facts, narrate
+from yahtzee_oracle.protocol.narration import WIDTH, facts, narrate
 from yahtzee_oracle.protocol.oracle import steps_of
 from yahtzee_oracle.sweeps.comparison import Engine, Fault, arguments_of, compare, state_after
-from yahtzee_oracle.sweeps.reach import Progress, reach
-
-WIDTH = 100
+from yahtzee_oracle.sweeps.reach import reach
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Finds every summary that a game can reach, turn by turn, with a real card to stand for each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,12 @@ from yahtzee_oracle.backends.symbolic import World
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.tree import Summary
 from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.sweeps.blocks import new_registers, run_if_open, start_block
 from yahtzee_oracle.sweeps.compiling import inlined, kernel
 from yahtzee_oracle.sweeps.entries import Entries, Indices, card_numbers, compile_entries
 from yahtzee_oracle.sweeps.keys import OUT_OF_RANGE, key_of, too_large
 from yahtzee_oracle.sweeps.lanes import LANES, Rows
-
-Progress: TypeAlias = Callable[[str, int, int], None]
 
 MOST_BYTES = 1_500_000_000
 BYTES_BESIDE_A_CARD = 64

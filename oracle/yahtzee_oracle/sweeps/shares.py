@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.sweeps.best_play import (
     FACE_COUNT,
     FIRST_ROLL,
@@ -20,7 +21,7 @@ from yahtzee_oracle.sweeps.blocks import start_block
 from yahtzee_oracle.sweeps.compiling import inlined, kernel
 from yahtzee_oracle.sweeps.entries import Entries, Indices
 from yahtzee_oracle.sweeps.lanes import LANES, Rows, every, load, rows, store, where
-from yahtzee_oracle.sweeps.reach import Layer, Progress, slot_of
+from yahtzee_oracle.sweeps.reach import Layer, slot_of
 from yahtzee_oracle.sweeps.solving import Floats, Values, in_pieces
 
 

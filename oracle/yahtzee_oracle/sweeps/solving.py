@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from yahtzee_oracle.backends.python import Machine, Move
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.protocol.narration import faces, narrate
 from yahtzee_oracle.protocol.oracle import steps_of
 from yahtzee_oracle.sweeps.best_play import Desk, new_desk, play_turn
@@ -20,7 +21,7 @@ from yahtzee_oracle.sweeps.blocks import start_block
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.entries import Entries, Indices
 from yahtzee_oracle.sweeps.lanes import LANES
-from yahtzee_oracle.sweeps.reach import Layer, Progress, Reachable, game_to, reach
+from yahtzee_oracle.sweeps.reach import Layer, Reachable, game_to, reach
 from yahtzee_oracle.sweeps.turn import Choices, turn_of
 
 T = TypeVar("T")
