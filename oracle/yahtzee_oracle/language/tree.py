@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from yahtzee_oracle.language.source import Place, Source
-from yahtzee_oracle.language.types import Enum, Type, Value
+from yahtzee_oracle.language.types import DiceSet, Enum, Map, Range, Type, Value
 
 
 class Level(IntEnum):
@@ -349,6 +349,19 @@ class Spec:
     @property
     def boxes(self) -> tuple[str, ...]:
         return self.box_type.members
+
+    @cached_property
+    def dice(self) -> DiceSet:
+        type = self.actions["enter"].parameters[0].type
+        assert isinstance(type, Map)
+        assert isinstance(type.key, Range) and isinstance(type.value, Range)
+        return DiceSet(type.key, type.value)
+
+    @cached_property
+    def scoring_throws(self) -> range:
+        """The throws on which dice can be scored, if points depend on that; otherwise empty."""
+        throw = [parameter.type for parameter in self.actions["enter"].parameters[2:]]
+        return range(1, throw[0].high + 1) if throw and isinstance(throw[0], Range) else range(0)
 
     @cached_property
     def digest(self) -> str:

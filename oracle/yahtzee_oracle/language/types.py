@@ -1,6 +1,7 @@
 """The types of the language. Every one is finite."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import TypeAlias
 
@@ -76,6 +77,39 @@ def values(type: Range | Enum) -> range:
 
 # The 252 rolls that differ in more than their order.
 ROLLS = tuple(combinations_with_replacement(values(FACE), len(values(DIE))))
+
+
+@dataclass(frozen=True)
+class DiceSet:
+    """The dice that a rule set is played with."""
+
+    die_type: Range
+    face_type: Range
+
+    @property
+    def count(self) -> int:
+        return self.die_type.high
+
+    @property
+    def faces(self) -> range:
+        return values(self.face_type)
+
+    @property
+    def type(self) -> Map:
+        return Map(self.die_type, self.face_type)
+
+    @property
+    def hold_type(self) -> Map:
+        return Map(self.die_type, BOOL)
+
+    @property
+    def nothing_held(self) -> tuple[bool, ...]:
+        return (False,) * self.count
+
+    @cached_property
+    def rolls(self) -> tuple[tuple[int, ...], ...]:
+        """The rolls that differ in more than their order, each with its faces in rising order."""
+        return tuple(combinations_with_replacement(self.faces, self.count))
 
 
 def join(a: Type, b: Type) -> Type | None:
