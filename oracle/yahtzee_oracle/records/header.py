@@ -4,7 +4,7 @@ import csv
 import re
 from dataclasses import dataclass
 
-from yahtzee_oracle.records.spellings import Spellings, tokenize
+from yahtzee_oracle.records.old_spellings import Spellings, tokenize
 
 _DELIMITERS = "\t;,|:"
 _LONGEST_HEADING = 2

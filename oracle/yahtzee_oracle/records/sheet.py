@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from yahtzee_oracle.protocol.messages import DICE_COUNT
 from yahtzee_oracle.records.header import Header, read_header
+from yahtzee_oracle.records.old_spellings import Spellings, Token, tidy, tokenize
 from yahtzee_oracle.records.record import Mistake, Record, Step
-from yahtzee_oracle.records.spellings import Spellings, Token, tidy, tokenize
 from yahtzee_oracle.records.turns import (
     NotATurn,
     Turn,

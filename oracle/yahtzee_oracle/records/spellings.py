@@ -1,99 +1,69 @@
-"""The words of a score sheet, from `spellings.toml`, and the tokens that a line breaks into."""
+"""What people call the boxes, the columns and the sums, from `spellings.toml`."""
 
-import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from itertools import product
+from typing import Any
 
-_TOKEN = re.compile(r"([\W_]*+)([0-9]+|[^\W_0-9]+)")
-_DIE_PICTURES = {ord("\N{DIE FACE-1}") + index: f" {index + 1} " for index in range(6)}
-_NEAR = 0.8
-_SHORT = 3
-
-
-class Token(NamedTuple):
-    gap: str
-    """The spaces and punctuation before it."""
-    text: str
-
-    @property
-    def is_number(self) -> bool:
-        return "0" <= self.text[0] <= "9"
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe"})
 
 
 def tidy(text: str) -> str:
     """In lower case, without accents, invisible characters, or fancy spaces and digits."""
-    letters = unicodedata.normalize("NFKD", text.translate(_DIE_PICTURES)).casefold()
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_LETTERS)
     return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
 
 
-def tokenize(text: str) -> list[Token]:
-    return [Token(*match) for match in _TOKEN.findall(text)]
+def squeeze(text: str) -> str:
+    """The form in which names are compared: `Sm. Straight` and `smStraight` are `smstraight`."""
+    return "".join(filter(str.isalnum, tidy(text)))
 
 
-class Spellings:
-    """Looks up tokens, for a rule set with these boxes."""
+@cache
+def vocabulary() -> dict[str, Any]:
+    return tomllib.loads((files("yahtzee_spec") / "spellings.toml").read_text("utf-8"))
 
-    def __init__(self, boxes: Sequence[str]) -> None:
-        data = tomllib.loads((files("yahtzee_spec") / "spellings.toml").read_text("utf-8"))
-        self.boxes = boxes
-        self._words: dict[str, str] = data["words"]
-        self._games = self._keys(data["games"])
-        self._asides = self._keys(data["asides"])
-        self._final_totals = self._keys(data["final_total"])
-        self._columns = {
-            key: role for role, names in data["columns"].items() for key in self._keys(names)
-        }
-        self._meanings: dict[str, list[str]] = {}
-        for name, others in data["boxes"].items():
-            keys = self._keys([name, *others])
-            meant = [box for box in boxes if self._keys([box]) & keys]
-            self._meanings |= dict.fromkeys(keys, meant)
-        for key in self._keys(boxes):
-            self._meanings[key] = [box for box in boxes if key in self._keys([box])]
 
-    def meanings(self, tokens: Sequence[Token]) -> list[str]:
-        """The rule set's boxes that these words may name. A box's own name means it alone."""
-        meant = self._meanings.get(self._key(tokens), [])
-        written = "".join(token.text for token in tokens)
-        return [box for box in meant if tidy(box).replace("_", "") == written] or meant
+def listed(table: str, english_only: bool = False) -> dict[str, list[str]]:
+    """One of the tables that each language has, with the languages merged."""
+    merged: dict[str, list[str]] = {}
+    for language, tables in vocabulary().items():
+        if isinstance(tables, dict) and (language == "english" or not english_only):
+            for meaning, names in tables.get(table, {}).items():
+                merged.setdefault(meaning, []).extend(names)
+    return merged
 
-    def nearest_box(self, tokens: Sequence[Token]) -> str | None:
-        known = [key for key, meant in self._meanings.items() if meant]
-        nearest = get_close_matches(self._key(tokens), known, n=1, cutoff=0.7)
-        return self._meanings[nearest[0]][0] if nearest else None
 
-    def resembles_a_box(self, tokens: Sequence[Token]) -> bool:
-        """Whether these words are, or nearly are, a box of this or another rule set."""
-        key = self._key(tokens)
-        if not tokens[-1].is_number and key in self._meanings:
-            return True
-        # An everyday word such as "two" is no misspelling.
-        if key in self._words.values() or any(token.is_number for token in tokens):
-            return False
-        known = [name for name in self._meanings if name[:1] == key[0] and len(name) > _SHORT]
-        return bool(get_close_matches(key, known, 1, _NEAR))
+def box_spellings(boxes: Sequence[str], english_only: bool = False) -> dict[str, list[str]]:
+    """Every name of each box, its own first, in lower case with a space between the words.
 
-    def is_game(self, tokens: Sequence[Token]) -> bool:
-        return bool(get_close_matches(self._key(tokens), self._games, 1, _NEAR))
+    A box's own name means it alone. Any other name is given for each box that it may mean.
+    """
+    groups = {
+        name: [spelling for each in (name, *others) for spelling in _rewordings(each)]
+        for name, others in listed("boxes", english_only).items()
+    }
+    own = {box: list(_rewordings(box)) for box in boxes}
+    for name, instead in vocabulary()["otherwise"].items():
+        if not any(names[0] in groups[name] for names in own.values()):
+            groups[instead] += groups.pop(name)
+    found = {}
+    for box, names in own.items():
+        usual = [name for group in groups.values() if names[0] in group for name in group]
+        taken = {squeeze(other) for other in boxes if other != box} - {squeeze(box)}
+        found[box] = [name for name in dict.fromkeys(names + usual) if squeeze(name) not in taken]
+    return found
 
-    def is_aside(self, tokens: Sequence[Token]) -> bool:
-        return self._key(tokens) in self._asides
 
-    def is_final_total(self, tokens: Sequence[Token]) -> bool:
-        return self._key(tokens) in self._final_totals
-
-    def column(self, tokens: Sequence[Token]) -> str | None:
-        """What a column with this heading holds. A number in it, as in `Die 1`, is ignored."""
-        return self._columns.get(self._key(token for token in tokens if not token.is_number))
-
-    def _key(self, tokens: Iterable[Token]) -> str:
-        return "".join(self._words.get(token.text, token.text) for token in tokens)
-
-    def _keys(self, names: Iterable[str]) -> set[str]:
-        """Each name as it stands, and with its words' stand-ins resolved."""
-        split = [tokenize(tidy(name)) for name in names]
-        return {*map(self._key, split), *("".join(part.text for part in name) for name in split)}
+def _rewordings(name: str) -> Iterator[str]:
+    """The name itself first: `small straight`, then `small st`, `sm straight` and so on."""
+    words = "".join(letter if letter.isalnum() else " " for letter in tidy(name)).split()
+    alike = [[tidy(word) for word in line] for line in vocabulary()["alike"]]
+    choices = [[word, *(each for line in alike if word in line for each in line)] for word in words]
+    # A long name of the user's own would have too many rewordings to list.
+    return map(" ".join, product(*map(dict.fromkeys, choices[:5]), *([word] for word in words[5:])))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from yahtzee_oracle.protocol.messages import DICE_COUNT, FACES
-from yahtzee_oracle.records.spellings import Spellings, Token, tokenize
+from yahtzee_oracle.records.old_spellings import Spellings, Token, tokenize
 
 # "Turn 3", "#3", "3." and "3)" are turn numbers whatever the rest of the sheet looks like.
 _MARKED_NUMBER = re.compile(r"\s*(?:(?:#|([^\W\d]+)\s*#?)(\d\d?)\b|(\d\d?)[.):]\s(?!\s*\d[.):]))")

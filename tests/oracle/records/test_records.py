@@ -170,7 +170,9 @@ def test_spellings(read, written, boxes, box):
 
 @pytest.mark.parametrize("boxes", [BOXES, YATZY, YACHT])
 def test_every_listed_spelling_means_its_box_and_no_other(read, boxes):
-    listed = tomllib.loads((files("yahtzee_spec") / "spellings.toml").read_text())["boxes"]
+    listed = tomllib.loads((files("yahtzee_oracle.records") / "old_spellings.toml").read_text())[
+        "boxes"
+    ]
     groups = [[name, *others] for name, others in listed.items()]
     pairs = [(box, box) for box in boxes]
     pairs += [(name, box) for box in boxes for group in groups if box in group for name in group]
