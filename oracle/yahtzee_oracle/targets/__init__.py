@@ -7,7 +7,7 @@
 See `Target` for the details.
 """
 
-from yahtzee_oracle.targets.launch import Launch, command_target, python_target
+from yahtzee_oracle.targets.launch import Launch, command_target, names_python_object, python_target
 from yahtzee_oracle.targets.target import DEFAULT_TIMEOUT, Outcome, Script, Target
 from yahtzee_oracle.targets.trouble import Trouble, TroubleKind
 
@@ -20,5 +20,6 @@ __all__ = [
     "Trouble",
     "TroubleKind",
     "command_target",
+    "names_python_object",
     "python_target",
 ]

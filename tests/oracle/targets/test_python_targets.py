@@ -5,6 +5,7 @@ import pytest
 from tests.oracle.targets.requests import CHOOSE, ENTER, NEW, ROLL, score, trouble_at_the_three
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.targets import Target, TroubleKind, python_target
+from yahtzee_oracle.targets.launch import HOST
 
 FUNCTION = """
 import ctypes, os, sys
@@ -64,7 +65,7 @@ def test_an_unruly_function(hosted, fault, kind, words):
     trouble = trouble_at_the_three(hosted(FUNCTION.format(fault=fault), timeout=0.9))
     assert trouble.kind == kind
     assert all(word in str(trouble) for word in words), trouble
-    assert "host.py" not in str(trouble)
+    assert HOST not in str(trouble)
 
 
 def test_observations_of_every_form_and_numpy_values(hosted):
@@ -92,10 +93,10 @@ def test_observations_of_every_form_and_numpy_values(hosted):
 
 def test_a_refusal_shows_what_it_changed_and_why(hosted):
     target = hosted(CLASS.format(enter="self.total += 1; raise ValueError('taken')", more=""))
-    assert run(target, NEW, ENTER, NEW).replies[1:] == [
-        {"ok": False, "reason": "ValueError: taken", "total": 1},
-        {"ok": True, "total": 0},
-    ]
+    _, refusal, fresh = run(target, NEW, ENTER, NEW).replies
+    assert refusal.items() >= {"ok": False, "reason": "ValueError: taken", "total": 1}.items()
+    assert 'mine.py", line 4, in enter' in refusal["traceback"]
+    assert fresh == {"ok": True, "total": 0}
     assert target.levels == ("card",)
 
 
@@ -157,7 +158,7 @@ def test_a_target_that_does_not_load(hosted, source, words):
     with pytest.raises(InputError, match="does not load") as raised, hosted(source):
         pass
     assert words in str(raised.value)
-    assert "host.py" not in str(raised.value)
+    assert HOST not in str(raised.value)
     assert "importlib" not in str(raised.value)
 
 
