@@ -14,10 +14,11 @@ from yahtzee_oracle.language.types import DIE, FACE
 from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.protocol.messages import ON_DEVICE, Reply, Request
 from yahtzee_oracle.protocol.oracle import replies, request_of, steps_of
+from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof
-from yahtzee_oracle.proving.search import DEFAULT_SECONDS, Search
-from yahtzee_oracle.proving.solver import Deadline, Undecided, satisfy
+from yahtzee_oracle.proving.search import Search
+from yahtzee_oracle.proving.solver import satisfy
 
 # Above the card, games are found by trying moves. Once one difference is known, look only briefly.
 SHARE_FOR_MORE = 0.1
@@ -47,7 +48,7 @@ class Comparison:
 def compare(
     a: Spec,
     b: Spec,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
     progress: Progress = unreported,
 ) -> Comparison:
     """`a` and `b` must have been loaded separately, even if from the same file."""
@@ -73,7 +74,7 @@ def _unshared_boxes(found: Comparison) -> Iterator[Difference]:
 
 
 class _Comparer:
-    def __init__(self, pair: Pair, found: Comparison, seconds: float) -> None:
+    def __init__(self, pair: Pair, found: Comparison, seconds: float | None) -> None:
         self.pair, self.found, self.seconds = pair, found, seconds
         parts = [Lemmas(side.spec, seconds) for side in pair.sides]
         self.search = Search(Machine(pair.as_spec()), seconds, parts)
@@ -85,7 +86,7 @@ class _Comparer:
             specs = (side.spec for side in self.pair.sides)
             a, b = (start.call(s.definitions["points"], (dice, s.boxes.index(box))) for s in specs)
             try:
-                model = satisfy([terms.not_(terms.equal(a, b))], Deadline.after(self.seconds))
+                model = satisfy([terms.not_(terms.equal(a, b))], Budget.of(self.seconds))
             except Undecided:
                 self.found.undecided.append(box)
                 continue
@@ -102,9 +103,9 @@ class _Comparer:
             return
         for way in disagreements(self.pair, level, self.unlike_boxes):
             goal = Goal(way.condition, level, self.pair.parameters(way.action))
-            deadline = Deadline.after(self.seconds)
+            budget = Budget.of(self.seconds)
             is_further = level > Level.CARD and self.found.differences
-            outcome = self.search.decide(goal, deadline.share(SHARE_FOR_MORE if is_further else 1))
+            outcome = self.search.decide(goal, budget.share(SHARE_FOR_MORE if is_further else 1))
             if isinstance(outcome, Unknown):
                 self.found.undecided.append(way.rule)
             elif isinstance(outcome, Reached):
@@ -115,7 +116,7 @@ class _Comparer:
         if level == Level.CARD and self.found.verdict == "same":
             # The levels above count on equal replies coming from equal cards.
             apart = Goal(build.negation(self.pair.in_step(level)))
-            if not isinstance(self.search.decide(apart, Deadline.after(self.seconds)), Proof):
+            if not isinstance(self.search.decide(apart, Budget.of(self.seconds)), Proof):
                 self.found.undecided.append("what the card holds")
 
     def _record(self, rule: str, steps: list[Request], is_shortest: bool = True) -> None:

@@ -5,10 +5,10 @@ import argparse
 from yahtzee_oracle.cli.common import (
     Status,
     add_json_option,
-    add_timeout_option,
     print_json,
     progress_bar,
 )
+from yahtzee_oracle.cli.prove import add_timeout_option
 
 STATUSES = {"same": Status.SUCCESS, "different": Status.FAILURE, "unknown": Status.UNDECIDED}
 

@@ -7,9 +7,9 @@ from yahtzee_oracle.cli.common import (
     Status,
     add_json_option,
     add_rules_option,
-    add_timeout_option,
     print_json,
     progress_bar,
+    seconds,
 )
 
 
@@ -30,6 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write each obligation of each proof there, for another solver to confirm",
     )
     add_json_option(parser)
+
+
+def add_timeout_option(parser: argparse.ArgumentParser, each: str) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"the time allowed for each {each} (default: a fixed amount of the solver's work,"
+        " about a minute's worth)",
+    )
 
 
 def run(args: argparse.Namespace) -> Status:

@@ -11,7 +11,7 @@ from yahtzee_oracle.backends.playing import lift, ticks_to_rest
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.language.types import DICE, DIE, FACE, Enum, Map, Range, Type, Value, values
-from yahtzee_oracle.proving.solver import Deadline
+from yahtzee_oracle.proving.budget import Budget
 
 MOST_POSITIONS = 100_000
 MOST_OPTIONS = 100
@@ -25,7 +25,7 @@ def explore(
     meets_goal: Callable[[Position], bool],
     entries: Sequence[Move],
     dice: Sequence[Value],
-    deadline: Deadline,
+    budget: Budget,
 ) -> tuple[Move, ...] | None:
     """Follows a promising card's entries, then searches on from there, throwing only `dice`."""
     path = lift(machine, entries, level)
@@ -39,7 +39,7 @@ def explore(
     routes = {positions[length]: tuple(path[:length]) for length in reversed(lengths)}
     frontier = deque(reversed(routes))
     choices = list(_choices(machine, level, dice))
-    while frontier and len(routes) < MOST_POSITIONS and deadline.seconds_left > 0:
+    while frontier and len(routes) < MOST_POSITIONS and not budget.is_spent:
         start = frontier.popleft()
         waiting = [ticks_to_rest(machine, start)] if level == Level.DEVICE else []
         for moves in (*choices, *waiting):

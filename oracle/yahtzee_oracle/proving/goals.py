@@ -14,6 +14,8 @@ class Goal:
     condition: Expr
     level: Level = Level.CARD
     parameters: tuple[Local, ...] = ()
+    # For a goal of the card: any legal entries will do, even those that no turn could make.
+    entries_only: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from yahtzee_oracle.backends.terms import Term
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Operation, Property, Read, Spec, State
 from yahtzee_oracle.proving import implicit
-from yahtzee_oracle.proving.solver import Deadline, Undecided, satisfy
+from yahtzee_oracle.proving.budget import Budget, Undecided
+from yahtzee_oracle.proving.solver import satisfy
 
 # Assertions that the solver has shown cannot all hold.
 Obligation: TypeAlias = Sequence[Term]
@@ -24,9 +25,9 @@ class Proof:
     obligations: tuple[Obligation, ...]
 
 
-def attempt(method: str, obligations: Sequence[Obligation], deadline: Deadline) -> Proof | None:
+def attempt(method: str, obligations: Sequence[Obligation], budget: Budget) -> Proof | None:
     with suppress(Undecided):
-        if all(satisfy(obligation, deadline) is None for obligation in obligations):
+        if all(satisfy(obligation, budget) is None for obligation in obligations):
             return Proof(method, tuple(obligations))
     return None
 
@@ -34,7 +35,9 @@ def attempt(method: str, obligations: Sequence[Obligation], deadline: Deadline) 
 class Lemmas:
     """Proves a level's lemmas when they are first needed, within `seconds` for each level."""
 
-    def __init__(self, spec: Spec, seconds: float, parts: Sequence["Lemmas"] = ()) -> None:
+    def __init__(
+        self, spec: Spec, seconds: float | None = None, parts: Sequence["Lemmas"] = ()
+    ) -> None:
         """If the rule set runs others side by side, `parts` are theirs, and hold here too."""
         self.spec = spec
         self.start = World({}).start(spec.states)
@@ -125,13 +128,13 @@ class Lemmas:
         broken = build.negation(property.condition)
         met = world.meets(broken, parameters, unknown_arguments(parameters))
         obligation = [*map(world.value, facts), met]
-        return attempt("for every move", [obligation], Deadline.after(self._seconds))
+        return attempt("for every move", [obligation], Budget.of(self._seconds))
 
     def _prove_together(
         self, candidates: list[Property], level: Level, inherited: list[Expr]
     ) -> dict[Property, Proof]:
         """Each may assume all the others, so drop those that fail and retry, until none does."""
-        deadline = Deadline.after(self._seconds)
+        budget = Budget.of(self._seconds)
         while True:
             conditions = (*inherited, *(candidate.condition for candidate in candidates))
             world = self._assuming(conditions)
@@ -139,7 +142,7 @@ class Lemmas:
             proofs = {}
             for candidate in candidates:
                 obligations = self.induction(world, candidate.condition, {}, level, assumed)
-                if proof := attempt("by induction", obligations, deadline.share(1 / 3)):
+                if proof := attempt("by induction", obligations, budget.share(1 / 3)):
                     proofs[candidate] = proof
             if len(proofs) == len(candidates):
                 return proofs

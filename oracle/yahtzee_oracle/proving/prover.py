@@ -6,11 +6,11 @@ from yahtzee_oracle.backends.python import Machine, Move
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import After, Allowed, Expr, Operation, Operator, Property, walk
 from yahtzee_oracle.language.types import Enum, Map, Range, Type, Value
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Proof
 from yahtzee_oracle.proving.results import Result, undisputed
 from yahtzee_oracle.proving.search import Search
-from yahtzee_oracle.proving.solver import Deadline
 
 BY_A_GAME = "by a game"
 
@@ -22,14 +22,14 @@ def all_properties(search: Search) -> list[Property]:
     return sorted(properties, key=lambda property: property.level)
 
 
-def prove(search: Search, property: Property, deadline: Deadline) -> Result:
+def prove(search: Search, property: Property, budget: Budget) -> Result:
     if proof := search.lemmas.proof_of(property):
         return undisputed(property.rule, proof)
     if property.measure is not None:
-        return _Extreme(search, property, property.measure, deadline).result()
+        return _Extreme(search, property, property.measure, budget).result()
     if property.kind == "sometimes":
-        return _sometimes(search, property, deadline)
-    outcome = search.decide(_goal(property, build.negation(property.condition)), deadline)
+        return _sometimes(search, property, budget)
+    outcome = search.decide(_goal(property, build.negation(property.condition)), budget)
     if isinstance(outcome, Reached):
         return _shown(search.machine, property, outcome, holds=False)
     return undisputed(property.rule, outcome)
@@ -39,11 +39,11 @@ def _goal(property: Property, condition: Expr) -> Goal:
     return Goal(condition, property.level, property.parameters)
 
 
-def _sometimes(search: Search, property: Property, deadline: Deadline) -> Result:
+def _sometimes(search: Search, property: Property, budget: Budget) -> Result:
     goal = _goal(property, property.condition)
-    outcome = search.reach(goal, deadline.share(0.8))
+    outcome = search.reach(goal, budget.share(0.8))
     if isinstance(outcome, Unknown):
-        outcome = search.decide(goal, deadline)
+        outcome = search.decide(goal, budget)
     if isinstance(outcome, Reached):
         return _shown(search.machine, property, outcome, holds=True)
     result = undisputed(property.rule, outcome)
@@ -55,25 +55,25 @@ def _sometimes(search: Search, property: Property, deadline: Deadline) -> Result
 class _Extreme:
     """A highest or lowest value is a bound, and a game that reaches it."""
 
-    def __init__(self, search: Search, property: Property, measure: Expr, deadline: Deadline):
-        self.search, self.property, self.measure, self.deadline = (
+    def __init__(self, search: Search, property: Property, measure: Expr, budget: Budget):
+        self.search, self.property, self.measure, self.budget = (
             search,
             property,
             measure,
-            deadline,
+            budget,
         )
         self.beyond: Operator = ">" if property.kind == "highest" else "<"
 
     def result(self) -> Result:
-        property, search, deadline = self.property, self.search, self.deadline
-        bound = search.decide(self._goal(self.beyond, property.bound), deadline.share(0.5))
+        property, search, budget = self.property, self.search, self.budget
+        bound = search.decide(self._goal(self.beyond, property.bound), budget.share(0.5))
         if isinstance(bound, Reached):
             assert isinstance(self.measure.type, Range)
             end = self.measure.type.high if self.beyond == ">" else self.measure.type.low
             return self._corrected(bound, end)
-        reached = search.reach(self._goal("==", property.bound), deadline.share(0.5))
+        reached = search.reach(self._goal("==", property.bound), budget.share(0.5))
         if isinstance(reached, Proof):
-            some = search.reach(_goal(property, property.condition), deadline, shortest=False)
+            some = search.reach(_goal(property, property.condition), budget, shortest=False)
             if isinstance(some, Reached):
                 return self._corrected(some, property.bound)
             note = f"No game reaches {property.bound}."
@@ -96,7 +96,7 @@ class _Extreme:
             value = self._value(best)
             # The last question asked is always whether any game goes beyond the best one.
             middle = value + sign * max(0, sign * (end - value) // 2)
-            outcome = self.search.reach(self._goal(self.beyond, middle), self.deadline, False)
+            outcome = self.search.reach(self._goal(self.beyond, middle), self.budget, False)
             if isinstance(outcome, Reached):
                 best = outcome
             elif isinstance(outcome, Unknown):
@@ -106,7 +106,7 @@ class _Extreme:
                 break
             else:
                 end = middle
-        shorter = self.search.reach(self._goal("==", value), self.deadline)
+        shorter = self.search.reach(self._goal("==", value), self.budget)
         best = shorter if isinstance(shorter, Reached) else best
         said = (self.property.kind, self.measure.place.text, value, self.property.bound)
         shown = _shown(self.search.machine, self.property, best, holds=False)

@@ -12,23 +12,24 @@ from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.language.types import DICE, FACE, Value, values
 from yahtzee_oracle.proving.any_game import AnyGame
+from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.explore import SPARE_DICE, explore
 from yahtzee_oracle.proving.goals import BackEndsDisagree, Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof, attempt
 from yahtzee_oracle.proving.plain_dice import with_plain_dice
-from yahtzee_oracle.proving.solver import Deadline, Model, Undecided, satisfy
+from yahtzee_oracle.proving.solver import Model, satisfy
 
 FROM_INVARIANTS = "from the invariants"
 BY_INDUCTION = "by induction"
 OVER_WHOLE_GAMES = "over all whole games"
 BY_EXPLORING = "by trying moves in the oracle"
 
-DEFAULT_SECONDS = 60.0
+DEFAULT_SECONDS = None  # until every caller has stopped passing it
 
 
 class Search:
     def __init__(
-        self, machine: Machine, seconds: float = DEFAULT_SECONDS, parts: Sequence[Lemmas] = ()
+        self, machine: Machine, seconds: float | None = None, parts: Sequence[Lemmas] = ()
     ) -> None:
         self.machine = machine
         self.spec = machine.spec
@@ -42,38 +43,36 @@ class Search:
     def _within_a_turn(self) -> World:
         return self.game.end.anywhere(s for s in self.spec.states if s.level > Level.CARD)
 
-    def decide(self, goal: Goal, deadline: Deadline) -> Reached | Proof | Unknown:
+    def decide(self, goal: Goal, budget: Budget) -> Reached | Proof | Unknown:
         """For a goal that is expected to be out of reach: tries the cheaper proofs first."""
         arguments = unknown_arguments(goal.parameters)
         anywhere = self.lemmas.world(goal.level)
         facts = self.lemmas.facts(anywhere, goal.level)
         met = anywhere.meets(goal.condition, goal.parameters, arguments)
-        if proof := attempt(FROM_INVARIANTS, [[*facts, met]], deadline.share(0.1)):
+        if proof := attempt(FROM_INVARIANTS, [[*facts, met]], budget.share(0.1)):
             return proof
         never = build.negation(goal.condition)
         obligations = self.lemmas.induction(anywhere, never, arguments, goal.level, facts)
-        if proof := attempt(BY_INDUCTION, obligations, deadline.share(0.05)):
+        if proof := attempt(BY_INDUCTION, obligations, budget.share(0.05)):
             return proof
-        outcome = self.reach(goal, deadline)
+        outcome = self.reach(goal, budget)
         if isinstance(outcome, Unknown):
             return Unknown((FROM_INVARIANTS, BY_INDUCTION, *outcome.tried))
         return outcome
 
-    def reach(
-        self, goal: Goal, deadline: Deadline, shortest: bool = True
-    ) -> Reached | Proof | Unknown:
+    def reach(self, goal: Goal, budget: Budget, shortest: bool = True) -> Reached | Proof | Unknown:
         """For a goal that is expected to be reached: asks about all whole games at once."""
         arguments = unknown_arguments(goal.parameters)
         world, query = self._query(goal, arguments)
         try:
-            model = self._any_model(query, deadline)
+            model = self._any_model(query, budget)
         except Undecided:
             return Unknown((OVER_WHOLE_GAMES,))
         if model is None and (proof := self.whole_game_proof(query, goal.level)):
             return proof
         is_shortest = False
         if model and shortest:
-            model, is_shortest = shorten(query, model, [self.game], deadline.share(0.9))
+            model, is_shortest = shorten(query, model, [self.game], budget.share(0.9))
         entries = self.game.moves(model) if model else []
         is_real = model is not None and goal.level == Level.CARD
         model = model or Model({})
@@ -87,18 +86,16 @@ class Search:
             return Reached(tuple(entries), given, is_shortest and bool(self.lemmas.each_box_once))
 
         dice = self._dice_to_try(goal, given, world, model)
-        moves = explore(
-            self.machine, goal.level, lambda p: holds(p, *given), entries, dice, deadline
-        )
+        moves = explore(self.machine, goal.level, lambda p: holds(p, *given), entries, dice, budget)
         if moves is None:
             return Unknown((OVER_WHOLE_GAMES, BY_EXPLORING))
         return Reached(moves, given, is_shortest=False)
 
-    def is_ruled_out(self, goal: Goal, deadline: Deadline) -> bool:
+    def is_ruled_out(self, goal: Goal, budget: Budget) -> bool:
         """Whether the goal is proved out of reach. No game is sought."""
         _, query = self._query(goal, unknown_arguments(goal.parameters))
         with suppress(Undecided):
-            if satisfy(query, deadline) is None:
+            if satisfy(query, budget) is None:
                 return self.whole_game_proof(query, goal.level) is not None
         return False
 
@@ -117,16 +114,16 @@ class Search:
             position = self.machine.after(position, move)
         return position
 
-    def _any_model(self, query: list[Term], deadline: Deadline) -> Model | None:
+    def _any_model(self, query: list[Term], budget: Budget) -> Model | None:
         """A solver can lose itself among long games while a short one would do."""
         with suppress(Undecided):
-            return satisfy(query, deadline.share(0.1))
+            return satisfy(query, budget.share(0.1))
         for turns in range(len(self.spec.boxes)):
             with suppress(Undecided):
                 limited = [*query, terms.at_most(self.game.turns, turns)]
-                if model := satisfy(limited, deadline.share(0.02)):
+                if model := satisfy(limited, budget.share(0.02)):
                     return model
-        return satisfy(query, deadline)
+        return satisfy(query, budget)
 
     def _query(self, goal: Goal, arguments: Arguments) -> tuple[World, list[Term]]:
         """The card is that of any game. Of the levels above it, only their lemmas are known."""
@@ -148,7 +145,7 @@ class Search:
 
 
 def shorten(
-    query: Sequence[Term], model: Model, games: Sequence[AnyGame], deadline: Deadline
+    query: Sequence[Term], model: Model, games: Sequence[AnyGame], budget: Budget
 ) -> tuple[Model, bool]:
     """A model with the fewest turns in these games, and whether time allowed showing that."""
     turns = terms.total(game.turns for game in games)
@@ -158,7 +155,7 @@ def shorten(
         limit = (too_few + length) // 2 if tries else length - 1
         tries += 1
         try:
-            shorter = satisfy([*query, terms.at_most(turns, limit)], deadline)
+            shorter = satisfy([*query, terms.at_most(turns, limit)], budget)
         except Undecided:
             return model, False
         model, too_few = (shorter, too_few) if shorter else (model, limit)

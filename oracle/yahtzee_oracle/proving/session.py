@@ -7,11 +7,11 @@ from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.progress import Progress, unreported
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.examples import examples_in_force, failed_examples
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.results import Result
-from yahtzee_oracle.proving.search import DEFAULT_SECONDS, Search
-from yahtzee_oracle.proving.solver import Deadline
+from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.summary import prove_summary
 from yahtzee_oracle.proving.vacuity import vacuities
 
@@ -27,7 +27,7 @@ class Session:
 def prove_all(
     spec: Spec,
     claims: Sequence[str] = (),
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
     progress: Progress = unreported,
 ) -> Session:
     properties = [claim_from(spec, claim) for claim in claims]
@@ -36,7 +36,7 @@ def prove_all(
     results = []
     for done, property in enumerate(properties):
         progress("proving", done, len(properties) + 1)
-        results.append(prove(search, property, Deadline.after(seconds)))
+        results.append(prove(search, property, Budget.of(seconds)))
     progress("looking for vacuity", len(properties), len(properties) + 1)
     proved = [
         p for p, result in zip(properties, results, strict=True) if result.verdict == "proved"
@@ -45,7 +45,7 @@ def prove_all(
     if claims:
         return Session(search, results, warnings, 0)
     if spec.summary:
-        results.append(prove_summary(search, spec.summary, Deadline.after(seconds)))
+        results.append(prove_summary(search, spec.summary, Budget.of(seconds)))
     failed = failed_examples(search.machine)
     held = len(examples_in_force(search.machine)) - len(failed)
     return Session(search, results + failed, warnings, held)

@@ -1,8 +1,7 @@
 """Puts questions to z3. No other module imports it."""
 
-import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import z3
@@ -11,29 +10,16 @@ from yahtzee_oracle.backends.smtlib import script
 from yahtzee_oracle.backends.symbolic import Symbolic, UnknownDice
 from yahtzee_oracle.backends.terms import Term, Variable
 from yahtzee_oracle.language.types import FACE, Value, values
+from yahtzee_oracle.proving.budget import Budget, Undecided
 
-LONGEST_WAIT_MS = 2**31 - 1
-
-
-class Undecided(Exception):
-    """The solver gave no answer in the time allowed. That is never a proof."""
+MOST_WORK = 2**32 - 1  # that z3 takes as a limit
+SECONDS_BETWEEN_LOOKS = 0.05
 
 
-@dataclass(frozen=True)
-class Deadline:
-    at: float
+class Deadline(Budget):
+    """The former name, until every caller has moved to `Budget`."""
 
-    @classmethod
-    def after(cls, seconds: float) -> "Deadline":
-        return cls(time.monotonic() + seconds)
-
-    @property
-    def seconds_left(self) -> float:
-        return self.at - time.monotonic()
-
-    def share(self, fraction: float) -> "Deadline":
-        """An earlier deadline, which leaves the rest of the time for something else."""
-        return Deadline.after(self.seconds_left * fraction)
+    after = Budget.of
 
 
 @dataclass(frozen=True)
@@ -53,25 +39,19 @@ class Model:
         return self.assigned.get(unknown, unknown.fallback)
 
 
-def satisfy(assertions: Sequence[Term], deadline: Deadline) -> Model | None:
+def satisfy(assertions: Sequence[Term], budget: Budget) -> Model | None:
     """A model of the assertions, or None if there is provably none. Raises `Undecided`."""
-    wait_ms = min(int(deadline.seconds_left * 1000), LONGEST_WAIT_MS)
-    if wait_ms <= 0:
+    if budget.is_spent:
         raise Undecided
     if any(assertion is False for assertion in assertions):
         return None
     query = script(assertions)
     # A context of its own makes the answer independent of earlier queries, and of other threads.
     solver = z3.SimpleSolver(ctx=z3.Context())
-    solver.set(timeout=wait_ms, ctrl_c=False)
+    solver.set(ctrl_c=False, rlimit=int(budget.work) if budget.work <= MOST_WORK else 0)
     solver.from_string(query.text)
-    # z3 would take Ctrl-C for a time-out, so it works in a thread while this one listens.
-    with ThreadPoolExecutor(1) as worker:
-        try:
-            answer = worker.submit(solver.check).result()
-        except KeyboardInterrupt:
-            solver.interrupt()
-            raise
+    answer = _check(solver, budget)
+    budget.spend(solver.statistics().get_key_value("rlimit count"))
     if answer == z3.unsat:
         return None
     if answer != z3.sat:
@@ -83,3 +63,21 @@ def satisfy(assertions: Sequence[Term], deadline: Deadline) -> Model | None:
             found = model[name]
             assigned[variable] = z3.is_true(found) if variable.is_bool else found.as_long()
     return Model(assigned)
+
+
+def _check(solver: z3.Solver, budget: Budget) -> z3.CheckSatResult:
+    """z3 works in a thread, while this one watches the clock and listens for Ctrl-C.
+
+    z3's own `timeout` hangs under Wine, and its own handler takes Ctrl-C for a time-out.
+    """
+    with ThreadPoolExecutor(1) as worker:
+        checking = worker.submit(solver.check)
+        try:
+            while not checking.done() and budget.seconds_left > 0:
+                wait([checking], min(budget.seconds_left, SECONDS_BETWEEN_LOOKS))
+        finally:
+            # An interrupt is lost if it comes before z3 has started, so it is repeated.
+            while not checking.done():
+                solver.interrupt()
+                wait([checking], SECONDS_BETWEEN_LOOKS)
+    return checking.result()

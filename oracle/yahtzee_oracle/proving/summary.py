@@ -11,22 +11,22 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Spec, Summary
 from yahtzee_oracle.proving.any_game import AnyGame
+from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import BackEndsDisagree, Unknown
 from yahtzee_oracle.proving.lemmas import attempt
 from yahtzee_oracle.proving.results import Result, undisputed
 from yahtzee_oracle.proving.search import (
-    DEFAULT_SECONDS,
     FROM_INVARIANTS,
     OVER_WHOLE_GAMES,
     Search,
     shorten,
 )
-from yahtzee_oracle.proving.solver import Deadline, Undecided, satisfy
+from yahtzee_oracle.proving.solver import satisfy
 
 NAME = "summary_loses_nothing"
 
 
-def prove_summary(search: Search, summary: Summary, deadline: Deadline) -> Result:
+def prove_summary(search: Search, summary: Summary, budget: Budget) -> Result:
     """Two cards with the same summary answer every move alike."""
     spec, lemmas, rule = search.spec, search.lemmas, replace(summary.rule, name=NAME)
     parameters = spec.actions["enter"].parameters
@@ -43,19 +43,19 @@ def prove_summary(search: Search, summary: Summary, deadline: Deadline) -> Resul
         ]
 
     cards = lemmas.world(Level.CARD), lemmas.start.anywhere(spec.states, "other.")
-    if proof := attempt(FROM_INVARIANTS, [told_apart(*cards)], deadline.share(0.5)):
+    if proof := attempt(FROM_INVARIANTS, [told_apart(*cards)], budget.share(0.5)):
         return undisputed(rule, proof)
     games = search.game, AnyGame(spec, lemmas.start, "other.")
     query = [*games[0].constraints, *games[1].constraints, *told_apart(games[0].end, games[1].end)]
     unknown = Unknown((FROM_INVARIANTS, OVER_WHOLE_GAMES))
     try:
-        model = satisfy(query, deadline)
+        model = satisfy(query, budget)
     except Undecided:
         return undisputed(rule, unknown)
     if model is None:
         return undisputed(rule, search.whole_game_proof(query, Level.CARD) or unknown)
 
-    model, _ = shorten(query, model, games, deadline.share(0.05))
+    model, _ = shorten(query, model, games, budget.share(0.05))
     last = Move("enter", tuple(map(model.value, arguments.values())))
     ends = [search.replay(game.moves(model)) for game in games]
     summaries = set(map(search.machine.function(now), ends))
@@ -91,7 +91,7 @@ def require_proved_summary(machine: Machine) -> Summary:
         )
     if cache.load(NAME, spec.digest) is None:
         search = Search(machine)
-        result = prove_summary(search, spec.summary, Deadline.after(DEFAULT_SECONDS))
+        result = prove_summary(search, spec.summary, Budget())
         if result.verdict != "proved":
             raise InputError(
                 f"the summary at {result.rule.place} is not proved to lose nothing under"

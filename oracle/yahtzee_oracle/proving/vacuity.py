@@ -5,25 +5,25 @@ from collections.abc import Iterable, Iterator
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Action, After, Expr, Operation, Property
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.goals import Goal
 from yahtzee_oracle.proving.sample import Sample
 from yahtzee_oracle.proving.search import Search
-from yahtzee_oracle.proving.solver import Deadline
 
 # Warnings are a courtesy, so each gets only a little of the time that a verdict does.
 SHARE_OF_TIME = 0.1
 
 
 def vacuities(
-    search: Search, properties: Iterable[Property], actions: Iterable[Action], seconds: float
+    search: Search, properties: Iterable[Property], actions: Iterable[Action], seconds: float | None
 ) -> Iterator[str]:
     """Each warning is proved: no game reaches what it speaks of."""
     suspects = [suspect for property in properties for suspect in _premises(property)]
     suspects += [suspect for action in actions for suspect in _uses(action)]
     sample = Sample(search.machine)
     for goal, warning in suspects:
-        deadline = Deadline.after(seconds * SHARE_OF_TIME)
-        if not sample.meets(goal) and search.is_ruled_out(goal, deadline):
+        budget = Budget.of(seconds).share(SHARE_OF_TIME)
+        if not sample.meets(goal) and search.is_ruled_out(goal, budget):
             yield warning
 
 

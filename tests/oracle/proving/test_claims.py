@@ -9,10 +9,11 @@ from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.backends.symbolic import same
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Level
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import prove
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.session import prove_all
-from yahtzee_oracle.proving.solver import Deadline, satisfy
+from yahtzee_oracle.proving.solver import satisfy
 
 
 @cache
@@ -21,7 +22,7 @@ def search(name):
 
 
 def decide(name, text):
-    return prove(search(name), claim_from(search(name).spec, text), Deadline.after(120))
+    return prove(search(name), claim_from(search(name).spec, text), Budget())
 
 
 @pytest.mark.parametrize(
@@ -81,8 +82,8 @@ def test_the_formula_of_all_games_admits_each_game_with_just_its_own_card(name):
             query += [same(game.dice[box], dice), terms.equal(game.times[box], time)]
         card = dict(zip(machine.spec.states, position, strict=True))
         is_card = terms.all_of(same(game.end.state[state], card[state]) for state in states)
-        assert satisfy(query, Deadline.after(120)) is not None
-        assert satisfy([*query, terms.not_(is_card)], Deadline.after(120)) is None
+        assert satisfy(query, Budget()) is not None
+        assert satisfy([*query, terms.not_(is_card)], Budget()) is None
 
 
 def test_claims_replace_the_theorems_and_keep_their_order():

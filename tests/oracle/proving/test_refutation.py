@@ -7,10 +7,10 @@ from yahtzee_oracle import InputError
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.files import SHIPPED
 from yahtzee_oracle.protocol.oracle import replies, steps_of
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.session import prove_all
-from yahtzee_oracle.proving.solver import Deadline
 from yahtzee_oracle.proving.summary import require_proved_summary
 
 
@@ -80,7 +80,7 @@ def test_an_example_that_does_not_hold():
 def verdict_on(theorem, text):
     search = Search(Machine(spec_of(text)))
     [property] = [p for p in all_properties(search) if p.rule.name == theorem]
-    result = prove(search, property, Deadline.after(60))
+    result = prove(search, property, Budget())
     return result.verdict, [steps_of(search.machine, game) for game in result.games]
 
 
