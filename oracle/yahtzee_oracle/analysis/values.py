@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 
 from yahtzee_oracle import cache
-from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.progress import Progress, unreported
+from yahtzee_oracle.sweeps.keys import key_of
 
 KIND = "values"
 
@@ -34,6 +36,37 @@ class StoredValues:
         return float(self._arrays[f"to_come{turns}"][place])
 
 
+class Values:
+    """The mean points still to come from each position between turns."""
+
+    def __init__(self, spec: Spec, content: bytes) -> None:
+        self._machine, self._arrays = Machine(spec), dict(np.load(io.BytesIO(content)))
+
+    def to_come(self, position: Position) -> float:
+        machine, summary = self._machine, self._machine.spec.summary
+        assert summary
+        key: Any = key_of(summary, tuple(machine.function(p)(position) for p in summary.parts))
+        turns = sum(machine.observe(position, "filled"))
+        place = self._arrays[f"keys{turns}"].searchsorted(key)
+        if key not in self._arrays[f"keys{turns}"][place : place + 1]:
+            raise InputError(f"no game of `{machine.spec.name}` reaches this card")
+        return float(self._arrays[f"to_come{turns}"][place])
+
+
+def stored_values(spec: Spec) -> Values | None:
+    content = cache.load(KIND, spec.digest)
+    return Values(spec, content) if content else None
+
+
+def load_values(spec: Spec, progress: Progress = unreported) -> Values:
+    return stored_values(spec) or Values(spec, _solve(spec))
+
+
+def values_from_another_process(rules: str) -> Values:
+    spec = load_spec(rules)
+    return stored_values(spec) or Values(spec, _from_another_process(rules))
+
+
 def _from_another_process(rules: str) -> bytes:
     command = [sys.executable, "-P", "-m", __name__, rules]
     pipe = subprocess.PIPE
@@ -47,10 +80,9 @@ def _from_another_process(rules: str) -> bytes:
     return content
 
 
-def _solve(rules: str) -> bytes:
+def _solve(spec: Spec) -> bytes:
     from yahtzee_oracle.sweeps.solving import find_values
 
-    spec = load_spec(rules)
     found = find_values(Machine(spec), lambda *_: None)
     arrays: dict[str, Any] = {"turn": json.dumps(found.turn)}
     for turns, layer in enumerate(found.reachable.layers):
@@ -63,6 +95,6 @@ def _solve(rules: str) -> bytes:
 
 if __name__ == "__main__":
     try:
-        sys.stdout.buffer.write(_solve(sys.argv[1]))
+        sys.stdout.buffer.write(_solve(load_spec(sys.argv[1])))
     except Exception as error:  # the game shows a line, not a traceback
         sys.exit(str(error) or repr(error))
