@@ -1,0 +1,1 @@
+"""Checks a program against a rule set: `cases` are made, `run` sends them, `diagnose` explains."""

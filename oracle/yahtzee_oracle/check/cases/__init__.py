@@ -1,0 +1,1 @@
+"""Makes the cases of a check, from the rule set alone."""

@@ -1,0 +1,1 @@
+"""Sends cases to a target, and compares its replies with those of the rules."""

@@ -1,0 +1,79 @@
+"""What a game answers to a step."""
+
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+from yahtzee_oracle.game.steps import Dice, Hold
+
+# What a card may show after any move.
+OBSERVATIONS = ("total", "upper_subtotal", "bonuses", "over")
+
+
+class Reply(Struct, frozen=True, omit_defaults=True, gc=False):
+    def as_json(self) -> dict[str, Any]:
+        fields = to_builtins(self).items()
+        return {key: list(value) if type(value) is tuple else value for key, value in fields}
+
+
+class Points(Reply, frozen=True):
+    points: int
+
+
+class MoveReply(Reply, frozen=True):
+    """The reply to `New`, `Enter`, `Roll` and `Choose`. What is not shown is None."""
+
+    ok: bool
+    dice: Dice | None = None
+    total: int | None = None
+    upper_subtotal: int | None = None
+    bonuses: int | None = None
+    over: bool | None = None
+    reason: str | None = None
+    """The message of the ValueError by which a Python target refused."""
+    traceback: str | None = None
+    """Where it raised that error."""
+
+
+class Display(Reply, frozen=True):
+    on: bool
+    rolling: bool
+    counting: bool
+    over: bool
+    dice: Dice | None
+    held: Hold
+    arrow: str | None
+    scored: tuple[str, ...]
+    roll_value: int | None
+    upper_subtotal: int
+    total: int
+
+
+class Thrown(Reply, frozen=True):
+    """The reply to `Throw`."""
+
+    dice: Dice
+
+
+class Greeting(Reply, frozen=True):
+    """The reply to `Hello`."""
+
+    protocol: int
+    name: str
+    levels: tuple[str, ...]
+
+
+REFUSED = MoveReply(ok=False)
+
+
+def differences(expected: Reply, actual: Reply) -> tuple[str, ...]:
+    """The fields in which they differ, among those that both show."""
+    if expected == actual:
+        return ()
+    may_omit = type(expected) is MoveReply
+    found = []
+    for name in expected.__struct_fields__:
+        ours, theirs = getattr(expected, name), getattr(actual, name)
+        if ours != theirs and not (may_omit and (ours is None or theirs is None)):
+            found.append(name)
+    return tuple(found)
