@@ -39,16 +39,6 @@ def add_seed_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_timeout_option(parser: argparse.ArgumentParser, each: str) -> None:
-    parser.add_argument(
-        "--timeout",
-        type=seconds,
-        default=60.0,
-        metavar="SECONDS",
-        help=f"the time allowed for each {each} (default: %(default)g)",
-    )
-
-
 def seconds(text: str) -> float:
     """An argparse type for time limits."""
     limit = float(text)

@@ -26,7 +26,7 @@ class Report:
     matches: list[str] = field(default_factory=list)
     """The shipped rule sets that a failing target does follow."""
     not_checked: list[str] = field(default_factory=list)
-    """What the verdict says nothing about. Each completes "Not checked: ...", as "the turn" does."""
+    """What the verdict says nothing about, such as "the turn". Each follows "Not checked:"."""
     undecided: list[str] = field(default_factory=list)
     """Sentences on why finding nothing is not yet a pass."""
     error: str = ""
