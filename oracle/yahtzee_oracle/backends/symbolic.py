@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, assert_never
 
 from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.terms import Formula, Term, Variable
+from yahtzee_oracle.language import limits
 from yahtzee_oracle.language.tree import (
     Action,
     After,
@@ -31,7 +32,7 @@ from yahtzee_oracle.language.tree import (
     Statement,
     When,
 )
-from yahtzee_oracle.language.types import BOOL, DICE, DIE, FACE, Enum, Map, Range, Type, values
+from yahtzee_oracle.language.types import BOOL, DIE, FACE, DiceSet, Enum, Map, Range, Type, values
 
 # A term, or for a map or a snapshot a tuple of these. The type checker has matched them up.
 Symbolic: TypeAlias = Any
@@ -42,23 +43,23 @@ MOST_CASES = 100
 
 
 class UnknownDice(tuple[Variable, ...]):
-    """Five faces, and also six counts, over which solvers are far quicker.
+    """A face for each die, and also a count for each face, over which solvers are far quicker.
 
     The faces' domain ties them to the counts, and so is left out of a query that only counts.
     """
 
     counts: tuple[Variable, ...]
 
-    def __new__(cls, name: str) -> "UnknownDice":
-        dice = super().__new__(cls, (Variable(f"{name}.{die}") for die in values(DIE)))
-        dice.counts = tuple(Variable(f"{name}.showing{face}") for face in values(FACE))
+    def __new__(cls, name: str, kind: DiceSet = DiceSet(DIE, FACE)) -> "UnknownDice":  # noqa: B008
+        dice = super().__new__(cls, (Variable(f"{name}.{die}") for die in values(kind.die_type)))
+        dice.counts = tuple(Variable(f"{name}.showing{face}") for face in kind.faces)
         counted = terms.and_(
             *(terms.between(0, count, len(dice)) for count in dice.counts),
             terms.equal(terms.total(dice.counts), len(dice)),
         )
         tied = terms.and_(
-            *(terms.between(FACE.low, face, FACE.high) for face in dice),
-            *map(terms.equal, dice.counts, (_showing(tuple(dice), f) for f in values(FACE))),
+            *(terms.between(1, face, kind.face_type.high) for face in dice),
+            *map(terms.equal, dice.counts, (_showing(tuple(dice), f) for f in kind.faces)),
         )
         for variables, domain in ((dice.counts, counted), (dice, tied)):
             for variable in variables:
@@ -68,8 +69,10 @@ class UnknownDice(tuple[Variable, ...]):
 
 def unknown(name: str, type: Type, bounded: bool = True) -> Symbolic:
     """Any value of the type. Unless `bounded`, a number is not held to its declared range."""
-    if type == DICE and bounded:
-        return UnknownDice(name)
+    match type:
+        case Map(Range(1, count) as die, Range(1, faces) as face) if bounded:
+            if count in limits.DICE and faces in limits.FACES:
+                return UnknownDice(name, DiceSet(die, face))
     if isinstance(type, Map):
         keys = type.key.members if isinstance(type.key, Enum) else values(type.key)
         return tuple(unknown(f"{name}.{key}", type.value, bounded) for key in keys)
@@ -251,7 +254,7 @@ def _entry(entries: Sequence[Term], position: Term) -> Term:
 
 def _showing(dice: tuple[Term, ...], face: Term) -> Term:
     if isinstance(dice, UnknownDice):
-        counts = zip(values(FACE), dice.counts, strict=True)
+        counts = enumerate(dice.counts, 1)
         return terms.total(terms.ite(terms.equal(face, f), count, 0) for f, count in counts)
     if isinstance(face, int) and all(isinstance(die, int) for die in dice):
         return sum(die == face for die in dice)

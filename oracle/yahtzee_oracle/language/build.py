@@ -21,7 +21,7 @@ from yahtzee_oracle.language.tree import (
     Read,
     State,
 )
-from yahtzee_oracle.language.types import BOOL, DIE, Map, Range, Snapshot, Type, join
+from yahtzee_oracle.language.types import BOOL, Map, Range, Snapshot, Type, join
 
 
 def number(value: int, place: Place) -> Constant:
@@ -64,7 +64,7 @@ def arithmetic(op: Operator, operands: Sequence[Expr], place: Place) -> Operatio
 
 
 def showing(dice: Expr, face: Expr, place: Place) -> Operation:
-    return Operation(Range(0, DIE.high), place, "showing", (dice, face))
+    return Operation(Range(0, cast(Map, dice.type).key.high), place, "showing", (dice, face))
 
 
 def common_type(exprs: Iterable[Expr]) -> Type:
@@ -78,17 +78,22 @@ def cases(arms: Sequence[tuple[Expr, Expr]], otherwise: Expr, place: Place) -> E
     return Cases(type, place, tuple(arms), otherwise)
 
 
+def clamped(value: Expr, within: Range) -> Expr:
+    """The nearest number to the value that is within the range."""
+    place = value.place
+    capped = arithmetic("min", [value, number(within.high, place)], place)
+    return arithmetic("max", [capped, number(within.low, place)], place)
+
+
 def position(map_type: Map, key: Expr) -> Expr:
     """Where a key's entry stands in a map."""
-    low, high, place = map_type.key.low, map_type.key.high, key.place
+    low, place = map_type.key.low, key.place
     if not isinstance(map_type.key, Range):
         return key
     if isinstance(key, Constant):
         return number(cast(int, key.value) - low, place)
     # The key's type rests on declared ranges, which may turn out false. Stay in the map anyway.
-    within = arithmetic("min", [key, number(high, place)], place)
-    within = arithmetic("max", [within, number(low, place)], place)
-    return arithmetic("+", [within, number(-low, place)], place)
+    return arithmetic("+", [clamped(key, map_type.key), number(-low, place)], place)
 
 
 def index(map: Expr, key: Expr, place: Place) -> Index:

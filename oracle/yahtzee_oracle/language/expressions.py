@@ -8,33 +8,37 @@ from typing import Protocol, cast
 from yahtzee_oracle.errors import did_you_mean
 from yahtzee_oracle.language import build, limits
 from yahtzee_oracle.language.parser import Syntax
-from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.language.requirements import (
+    NUMBER,
+    expect,
+    expect_within,
+    too_large,
+    whole_number,
+    within_limit,
+)
 from yahtzee_oracle.language.tree import (
     Action,
     Allowed,
     Constant,
     Definition,
     Expr,
+    Level,
     Local,
     Operation,
     Operator,
 )
 from yahtzee_oracle.language.types import (
     BOOL,
-    DICE,
-    DIE,
-    ROLLS,
+    DiceSet,
     Enum,
     Map,
     Range,
     Scalar,
     Type,
     describe,
-    join,
     values,
 )
 
-NUMBER = Range(-limits.MAGNITUDE, limits.MAGNITUDE)
 FOLDS = ("sum", "count", "all", "any", "min", "max", "first")
 
 
@@ -44,6 +48,8 @@ class Names(Protocol):
     nesting: int
     written_out: int
 
+    @property
+    def dice(self) -> DiceSet: ...
     def meaning(self, name: Syntax, locals: Sequence[str] = ()) -> Expr | Definition: ...
     def action(self, name: Syntax) -> Action: ...
     def type(self, syntax: Syntax) -> Type: ...
@@ -54,36 +60,31 @@ class Names(Protocol):
 class Scope:
     names: Names
     locals: Mapping[str, Expr]
+    level: Level = Level.CARD  # that of the declaration
+    throw: Expr | None = None  # what `enter` and `points` get here, if a call leaves it out
 
     def check(self, syntax: Syntax, wanted: Type | None = None) -> Expr:
         """The typed expression. Only its kind of type must be the wanted one, not its range."""
         self.names.written_out += 1
         self.names.nesting += 1
         try:
-            _within_limit(syntax, self.names.nesting, limits.DEPTH, "levels of definitions")
-            _within_limit(syntax, self.names.written_out, limits.WRITTEN_OUT, "parts")
+            within_limit(syntax, self.names.nesting, limits.DEPTH, "levels of definitions")
+            within_limit(syntax, self.names.written_out, limits.WRITTEN_OUT, "parts")
             handler: Callable[..., Expr] = getattr(self, f"_{syntax.kind}")
             expr = handler(syntax, *syntax.parts)
         finally:
             self.names.nesting -= 1
-        _within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
-        _within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
+        within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
+        within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
         if isinstance(expr.type, Range) and max(expr.type.high, -expr.type.low) > limits.MAGNITUDE:
-            raise _too_large(syntax)
+            raise too_large(syntax)
         if wanted is not None:
             expect(expr, wanted)
         return expr
 
     def check_within(self, syntax: Syntax, wanted: Type) -> Expr:
         """The typed expression, whose every possible value must be of the wanted type."""
-        expr = self.check(syntax, wanted)
-        if join(expr.type, wanted) != wanted:
-            allowed = wanted.value if isinstance(wanted, Map) else wanted
-            raise syntax.error(
-                f"`{syntax.text}` can be outside {allowed}",
-                "Use a value in that range, or keep it there with `min` and `max`.",
-            )
-        return expr
+        return expect_within(self.check(syntax, wanted), wanted, syntax)
 
     def move(self, syntax: Syntax) -> Allowed:
         name, *given = syntax.parts
@@ -94,6 +95,9 @@ class Scope:
     def _arguments(
         self, name: Syntax, parameters: Sequence[Local], given: Sequence[Syntax]
     ) -> tuple[Expr, ...]:
+        if name.text in ("enter", "points") and (len(given), len(parameters)) == (2, 3):
+            throw = self._implied_throw(name, cast(Range, parameters[2].type))
+            return (*self._arguments(name, parameters[:2], given), throw)
         if len(given) != len(parameters):
             listed = f"({', '.join(p.name for p in parameters)})" if parameters else ""
             raise name.error(
@@ -101,6 +105,21 @@ class Scope:
                 f"Write `{name.text}{listed}`.",
             )
         return tuple(self.check_within(g, p.type) for g, p in zip(given, parameters, strict=True))
+
+    def _implied_throw(self, call: Syntax, throws: Range) -> Expr:
+        """Lets rules that know nothing of the throw serve a rule set that scores by it."""
+        if "throw" in self.locals:
+            word = Syntax("NAME", (), call.place, "throw")
+            return self.check_within(Syntax("name", (word,), call.place, "throw"), throws)
+        if self.level >= Level.GAME:
+            word = Syntax("NAME", (), call.place, "throws")
+            return build.clamped(self.check(Syntax("name", (word,), call.place), NUMBER), throws)
+        if self.throw is None:
+            raise call.error(
+                f"points depend on the throw, so `{call.text}` needs to know it here",
+                f"Write `{call.text}(dice, box, throw)`, with a throw in {throws}.",
+            )
+        return self.throw
 
     def _alike(self, syntaxes: Sequence[Syntax]) -> list[Expr]:
         first = self.check(syntaxes[0])
@@ -110,23 +129,25 @@ class Scope:
         if syntax.kind == "choices":
             return self._alike(syntax.parts)
         if syntax.text == "Roll":
-            return [Constant(DICE, syntax.place, roll) for roll in ROLLS]
+            dice_type = self.names.dice.type
+            return [Constant(dice_type, syntax.place, roll) for roll in self.names.dice.rolls]
         if row := self.names.row(syntax.text):
             return row
         type = self.names.type(syntax)
         if not isinstance(type, Range | Enum):
             raise syntax.error(
                 f"`{syntax.text}` cannot be run through",
-                "Use a row, a range, or `Box`, `Die`, `Face` or `Roll` (the 252 sorted rolls).",
+                "Use a row, a range, or `Box`, `Die`, `Face` or `Roll` (the sorted rolls).",
             )
-        _within_limit(syntax, type.high - type.low + 1, limits.VALUES, "values")
+        within_limit(syntax, type.high - type.low + 1, limits.VALUES, "values")
         if isinstance(type, Enum):
             return [Constant(type, syntax.place, value) for value in values(type)]
         return [build.number(value, syntax.place) for value in values(type)]
 
     def _each(self, variable: Syntax, collection: Syntax) -> list["Scope"]:
         members = self._collection(collection)
-        return [Scope(self.names, {**self.locals, variable.text: member}) for member in members]
+        bound = ({**self.locals, variable.text: member} for member in members)
+        return [Scope(self.names, locals, self.level, self.throw) for locals in bound]
 
     # One method for each kind of expression in the grammar.
 
@@ -149,7 +170,10 @@ class Scope:
             operands = [self.check(syntax, NUMBER) for syntax in given]
             return build.arithmetic(cast(Operator, name.text), operands, at.place)
         if name.text == "showing":
-            wanted = (Local(DICE, at.place, "dice"), Local(NUMBER, at.place, "face"))
+            wanted = (
+                Local(self.names.dice.type, at.place, "dice"),
+                Local(NUMBER, at.place, "face"),
+            )
             dice, face = self._arguments(name, wanted, given)
             return build.showing(dice, face, at.place)
         if name.text in FOLDS:
@@ -248,12 +272,13 @@ class Scope:
         return build.index(expr, self.check_within(key, expr.type.key), at.place)
 
     def _listing(self, at: Syntax, *items: Syntax) -> Expr:
-        if len(items) != DIE.high:
+        dice = self.names.dice
+        if len(items) != dice.count:
             raise at.error(
-                f"a list has one entry for each of the {DIE.high} dice, not {len(items)}",
-                "Write dice as `[1, 2, 3, 3, 4]`, and a choice as `box in (this, that)`.",
+                f"a list has one entry for each of the {dice.count} dice, not {len(items)}",
+                f"Write dice as `{list(dice.sample)}`, and a choice as `box in (this, that)`.",
             )
-        return _map_of(DIE, self._alike(items), at)
+        return _map_of(dice.die_type, self._alike(items), at)
 
     def _mapping(self, at: Syntax, item: Syntax, variable: Syntax, keys: Syntax) -> Expr:
         key = None if keys.kind == "choices" else self.names.type(keys)
@@ -326,40 +351,3 @@ def _map_of(key: Range | Enum, items: Sequence[Expr], at: Syntax) -> Expr:
     if not isinstance(value, Scalar):
         raise at.error(f"a map cannot hold {describe(value)}", "Let it hold single values.")
     return Operation(Map(key, value), at.place, "tuple", tuple(items))
-
-
-def expect(expr: Expr, wanted: Type) -> None:
-    if join(expr.type, wanted) is not None:
-        return
-    text = expr.place.text
-    if isinstance(expr.type, Range) and wanted == BOOL:
-        fix = f"Compare it with something, as in `{text} > 0`."
-    elif expr.type == BOOL and isinstance(wanted, Range):
-        fix = f"To count it, write `(1 if {text} else 0)`."
-    elif isinstance(expr.type, Map) and not isinstance(wanted, Map):
-        fix = f"Pick one of its entries, with `{text}[...]`."
-    else:
-        fix = f"Put {describe(wanted)} here."
-    problem = f"`{text}` is {describe(expr.type)}, but {describe(wanted)} is needed"
-    raise RuleError(expr.place, problem, fix)
-
-
-def whole_number(syntax: Syntax) -> int:
-    digits = syntax.text.replace(" ", "").strip("()")
-    if len(digits) > len(str(-limits.MAGNITUDE)) or abs(int(digits)) > limits.MAGNITUDE:
-        raise _too_large(syntax)
-    return int(digits)
-
-
-def _too_large(syntax: Syntax) -> RuleError:
-    return syntax.error(
-        f"this could pass the limit of {limits.MAGNITUDE:,}", "Use smaller numbers."
-    )
-
-
-def _within_limit(syntax: Syntax, amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise syntax.error(
-            f"this comes to more than the limit of {limit:,} {what}",
-            "Say it more directly: with fewer definitions built on each other, or a smaller `for`.",
-        )

@@ -1,16 +1,18 @@
 """Finds a rule file and the files that it extends."""
 
 import re
-from importlib.resources import files
+from functools import cache
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError, did_you_mean
 from yahtzee_oracle.language import limits
+from yahtzee_oracle.language.compatibility import SHIPPED as SHIPPED
+from yahtzee_oracle.language.compatibility import added_names, shipped_as, with_names_kept_apart
 from yahtzee_oracle.language.parser import Syntax, parse
 from yahtzee_oracle.language.source import Place, RuleError, Source, read_source
 
 SUFFIX = ".rules"
-SHIPPED = Path(str(files("yahtzee_spec"))).resolve()
+BASICS = SHIPPED / "parts" / "basics.rules"
 DEFAULT = "handheld"
 
 
@@ -19,10 +21,16 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
 
 
+def shipped_path(name: str) -> Path:
+    return SHIPPED / f"{name}{SUFFIX}"
+
+
 def find(name_or_path: str | Path) -> Path:
     text = str(name_or_path)
     if isinstance(name_or_path, str) and text in shipped_names():
-        return SHIPPED / f"{text}{SUFFIX}"
+        # Before a rule set shipped, its name meant the user's own file, and so it still does.
+        own = Path(text + SUFFIX)
+        return own if _is_file(own) and text in added_names()["rule_sets"] else shipped_path(text)
     for path in (Path(text), Path(text + SUFFIX)):
         if _is_file(path):
             return path
@@ -34,11 +42,8 @@ def find(name_or_path: str | Path) -> Path:
 
 
 def source_at(path: Path) -> Source:
-    whole = path.resolve()
-    shipped = whole.is_relative_to(SHIPPED)
-    return read_source(
-        path, f"spec/{whole.relative_to(SHIPPED).as_posix()}" if shipped else str(path)
-    )
+    shipped = shipped_as(path)
+    return read_source(path, f"spec/{shipped}" if shipped else str(path))
 
 
 def with_ancestors(*sources: Source) -> list[Syntax]:
@@ -56,7 +61,7 @@ def with_ancestors(*sources: Source) -> list[Syntax]:
                     place, f"a rule set extends itself: {circle}", "Remove one of these `extends`."
                 )
             if path.resolve() not in done:
-                if len(done) + len(line) >= limits.FILES:
+                if len(done) + len(line) > limits.FILES:  # The basics do not count.
                     raise RuleError(
                         place,
                         f"the rule set has more than the limit of {limits.FILES} files",
@@ -65,9 +70,11 @@ def with_ancestors(*sources: Source) -> list[Syntax]:
                 visit(source_at(path), line)
         done.setdefault(_identity(source), syntax)
 
+    if BASICS not in map(_identity, sources):
+        visit(source_at(BASICS), ())
     for source in sources:
         visit(source, ())
-    return list(done.values())
+    return with_names_kept_apart(list(done.values()))
 
 
 def _identity(source: Source) -> Path | Source:
@@ -90,7 +97,7 @@ def _find_parent(place: Place) -> Path:
     """A file beside the child, or else a shipped one."""
     name, child = place.source.text[place.start : place.end], place.source.path
     file = name if name.endswith(SUFFIX) else name + SUFFIX
-    shipped = {path.name: path for path in SHIPPED.rglob(f"*{SUFFIX}")}
+    shipped = _shipped_files()
     for folder in (child.parent, child.parent / "parts") if child else (Path(),):
         # A file that takes the name of a shipped rule set can still extend that rule set.
         if _is_file(folder / file) and not (folder / file == child and file in shipped):
@@ -103,6 +110,11 @@ def _find_parent(place: Place) -> Path:
         did_you_mean(name, (path.stem for path in shipped.values()))
         or f"Name a file beside this one, or one of: {', '.join(shipped_names())}.",
     )
+
+
+@cache
+def _shipped_files() -> dict[str, Path]:
+    return {path.name: path for path in SHIPPED.rglob(f"*{SUFFIX}")}
 
 
 def _is_file(path: Path) -> bool:

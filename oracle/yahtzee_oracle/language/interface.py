@@ -1,11 +1,13 @@
 """The few names through which a rule set presents a game. The tools know no others."""
 
-from yahtzee_oracle.language.expressions import NUMBER
+from yahtzee_oracle.language.requirements import NUMBER
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.language.types import BOOL, DICE, DIE, HOLD, Enum, Map, Type
+from yahtzee_oracle.language.types import BOOL, DIE, FACE, DiceSet, Enum, Map, Range, Type
+
+_USUAL = DiceSet(DIE, FACE)
 
 
-def observed(box: Enum) -> dict[Level, dict[str, Type]]:
+def observed(box: Enum, dice: DiceSet = _USUAL) -> dict[Level, dict[str, Type]]:
     """What each level shows. Each is a `state`, or a `def` without parameters."""
     return {
         Level.CARD: {
@@ -17,13 +19,13 @@ def observed(box: Enum) -> dict[Level, dict[str, Type]]:
             "bonuses": NUMBER,
             "over": BOOL,
         },
-        Level.GAME: {"dice": DICE, "throws": NUMBER},
+        Level.GAME: {"dice": dice.type, "throws": NUMBER},
         Level.DEVICE: {
             "on": BOOL,
             "rolling": BOOL,
             "counting": BOOL,
             "dice_shown": BOOL,
-            "held": HOLD,
+            "held": dice.hold_type,
             "flashing": BOOL,
             "arrow": box,
             "roll_value": NUMBER,
@@ -32,17 +34,22 @@ def observed(box: Enum) -> dict[Level, dict[str, Type]]:
     }
 
 
-def moves(box: Enum) -> dict[Level, dict[str, dict[str, Type]]]:
+def entry(box: Enum, dice: DiceSet, throw: Range | None) -> dict[str, Type]:
+    """The parameters of `enter` and `points`."""
+    return {"dice": dice.type, "box": box, **({"throw": throw} if throw else {})}
+
+
+def moves(box: Enum, dice: DiceSet, throw: Range | None) -> dict[Level, dict[str, dict[str, Type]]]:
     """The actions of each level, with their parameters."""
     return {
-        Level.CARD: {"enter": {"dice": DICE, "box": box}},
-        Level.GAME: {"roll": {"hold": HOLD, "faces": DICE}, "choose": {"box": box}},
+        Level.CARD: {"enter": entry(box, dice, throw)},
+        Level.GAME: {"roll": {"hold": dice.hold_type, "faces": dice.type}, "choose": {"box": box}},
         Level.DEVICE: {
             "press_on": {},
             "press_new_game": {},
-            "push_roll": {"faces": DICE},
+            "push_roll": {"faces": dice.type},
             "release_roll": {},
-            "press_hold": {"die": DIE},
+            "press_hold": {"die": dice.die_type},
             "press_select": {},
             "press_enter": {},
             "tick": {},

@@ -4,16 +4,18 @@ import re
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.errors import did_you_mean
+from yahtzee_oracle.language.files import BASICS
 from yahtzee_oracle.language.parser import Syntax
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Level, Rule
 
 LEVEL_NAMES = {str(level): level for level in Level if level > Level.SCORE}
 BUILT_IN = {
-    *("bool", "Box", "Dice", "Die", "Face", "Roll", "value", "showing"),
+    *("bool", "Box", "Dice", "Roll", "value", "showing"),
     *("sum", "count", "all", "any", "min", "max", "first"),
     *LEVEL_NAMES,
 }
+CHOOSING_DICE = "To choose the dice, write, say, `override type Die = 1..3` for three of them."
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Merged:
     levels: dict[Level, Rule | None] = field(default_factory=lambda: {Level.CARD: None})
     examples: list[Syntax] = field(default_factory=list)
     withdrawn: dict[str, Place] = field(default_factory=dict)
+    last_guards: list[Syntax] = field(default_factory=list)  # of `enter`, whatever overrides it
 
     def of_kind(self, *kinds: str) -> list[Declaration]:
         return [found for found in self.declarations.values() if found.kind in kinds]
@@ -54,6 +57,9 @@ class Merged:
                 case "declaration":
                     override, syntax = item.parts
                     self._declare(syntax, item.place, level, override is not None)
+                case "extension" if file.place.source.path == BASICS:
+                    self._declare_guards(item, level)
+                    self.last_guards += _guards(item)
                 case "extension":
                     self._extend(item)
                 case "example":
@@ -64,7 +70,8 @@ class Merged:
         name = "summary" if syntax.kind == "summary" else at.text
         old = self.declarations.get(name)
         if name in BUILT_IN:
-            raise at.error(f"`{name}` is built in", "Choose another name.")
+            fix = CHOOSING_DICE if name in ("Dice", "Roll") else "Choose another name."
+            raise at.error(f"`{name}` is built in", fix)
         if old and old.rule.place.source is place.source:
             raise at.error(
                 f"`{name}` is declared twice: here and on line {old.rule.place.line}",
@@ -83,6 +90,7 @@ class Merged:
                 or "Leave out `override`, or add an `extends` line for the rule set that has it.",
             )
         if old:
+            self._keep_basics(old, at, syntax.kind)
             self._forget_guards(old)
         if old and old.kind == syntax.kind:
             level = max(level, old.level)
@@ -99,11 +107,13 @@ class Merged:
                 f"there is no action `{name.text}` to extend",
                 did_you_mean(name.text, actions) or f"The actions are: {', '.join(actions)}.",
             )
-        original = action.syntax.parts[1].text
-        if re.sub(r"[ ()]", "", parameters.text) != re.sub(r"[ ()]", "", original):
+        original = action.syntax.parts[1]
+        # `enter` may also have a throw, which depends on `points` and so is checked later.
+        compared = 2 if name.text == "enter" else None
+        if _spelling(parameters)[:compared] != _spelling(original)[:compared]:
             raise name.error(
                 f"these are not the parameters of `{name.text}`",
-                f"Write `extend action {name.text}{original}`.",
+                f"Write `extend action {name.text}{original.text}`.",
             )
         action.extensions.append(extension)
         self._declare_guards(extension, action.level)
@@ -111,6 +121,14 @@ class Merged:
     def _declare_guards(self, action: Syntax, level: Level) -> None:
         for guard in _guards(action):
             self._declare(guard, guard.place, level, "override" in guard.parts[0].text)
+
+    def _keep_basics(self, old: Declaration, at: Syntax, new_kind: str | None) -> None:
+        if old.syntax in self.last_guards:
+            raise at.error(
+                "every game stops once it is over", "To end it at another time, override `over`."
+            )
+        if at.text in ("Die", "Face") and new_kind != "type":
+            raise at.error(f"every rule set has the type `{at.text}`", CHOOSING_DICE)
 
     def _forget_guards(self, old: Declaration) -> None:
         if old.kind == "action":
@@ -125,8 +143,13 @@ class Merged:
                 f"there is no `{name.text}` to withdraw",
                 did_you_mean(name.text, self.declarations) or "Remove it from this line.",
             )
+        self._keep_basics(self.declarations[name.text], name, None)
         self._forget_guards(self.declarations.pop(name.text))
         self.withdrawn[name.text] = name.place
+
+
+def _spelling(parameters: Syntax) -> list[str]:
+    return [parameter.text.replace(" ", "") for parameter in parameters.parts]
 
 
 def _guards(action: Syntax) -> list[Syntax]:

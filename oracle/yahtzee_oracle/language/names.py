@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from yahtzee_oracle.errors import did_you_mean
 from yahtzee_oracle.language import build, limits
-from yahtzee_oracle.language.expressions import NUMBER, Scope, expect, whole_number
+from yahtzee_oracle.language.dice import COUNTED, counted_from_one, dice_set
+from yahtzee_oracle.language.expressions import Scope
+from yahtzee_oracle.language.files import BASICS
 from yahtzee_oracle.language.merge import BUILT_IN, LEVEL_NAMES, Declaration, Merged, level_named
 from yahtzee_oracle.language.parser import Syntax
+from yahtzee_oracle.language.requirements import NUMBER, expect, stay_within, whole_number
 from yahtzee_oracle.language.source import Place, RuleError
 from yahtzee_oracle.language.tree import (
     Action,
@@ -23,15 +27,14 @@ from yahtzee_oracle.language.tree import (
     Operation,
     Reset,
     Rule,
+    Spec,
     State,
     Statement,
     When,
 )
 from yahtzee_oracle.language.types import (
     BOOL,
-    DICE,
-    DIE,
-    FACE,
+    DiceSet,
     Enum,
     Map,
     Range,
@@ -40,7 +43,6 @@ from yahtzee_oracle.language.types import (
     values,
 )
 
-BUILT_IN_TYPES: dict[str, Type] = {"bool": BOOL, "Dice": DICE, "Die": DIE, "Face": FACE}
 KINDS = {"require": "guard", "def": "definition"}
 
 
@@ -60,6 +62,44 @@ class Resolver:
         for declaration in merged.of_kind("type"):
             if declaration.syntax.parts[1].kind == "members":
                 self._add_members(declaration)
+
+    def adopt(self, spec: Spec) -> None:
+        """Makes names mean the very declarations of a rule set that was checked before."""
+        states = {state.rule.name: state for state in spec.states}
+        self._checked |= {**states, **spec.definitions, **spec.actions}
+
+    @cached_property
+    def dice(self) -> DiceSet:
+        die, face = (self.merged.declarations[name] for name in COUNTED)
+        overridden = face if die.rule.place.source.path == BASICS else die
+        return dice_set(self.checked(die), self.checked(face), overridden.rule.place)
+
+    @cached_property
+    def throw_type(self) -> Range | None:
+        """That of the third parameter of `points`, by which a rule set scores by the throw."""
+        points = self.merged.declarations.get("points")
+        if not points or points.kind != "def" or len(points.syntax.parts[1].parts) < 3:
+            return None
+        parameter = points.syntax.parts[1].parts[2]
+        type = self.type(parameter.parts[1])
+        is_throw = parameter.parts[0].text == "throw"
+        if is_throw and isinstance(type, Range) and type.low == 1 and type.high in limits.THROWS:
+            return type
+        raise parameter.error(
+            "the third parameter of `points` is the throw on which the dice are scored",
+            f"Write `throw: 1..3`, ending with the last throw (2 to {limits.THROWS[-1]}).",
+        )
+
+    def add_last_guards(self) -> None:
+        """Makes `enter` stop at `over`.
+
+        This is a step of its own because `over` may ask whether the other guards allow an entry.
+        """
+        enter, over = map(self.merged.declarations.get, ("enter", "over"))
+        if enter and enter.kind == "action" and over:
+            action, scope = self.checked(enter), Scope(self, {})
+            last = (self._statement(guard, scope, enter.level) for guard in self.merged.last_guards)
+            self._checked["enter"] = replace(action, body=(*action.body, *last))
 
     def checked(self, declaration: Declaration, use: Syntax | None = None) -> Any:
         """What a type, state, def, box or action comes to."""
@@ -140,8 +180,14 @@ class Resolver:
             return Map(key, value)
         if syntax.text == "int":
             raise syntax.error("every number has a range", "Write one, such as `0..100`.")
-        built_in = {**BUILT_IN_TYPES, "Box": self.box_type}
-        found: Type = built_in.get(syntax.text) or self.declared(syntax, ("type",), list(built_in))
+        match syntax.text:
+            case "bool":
+                return BOOL
+            case "Box":
+                return self.box_type
+            case "Dice":
+                return self.dice.type
+        found: Type = self.declared(syntax, ("type",), ("bool", "Box", "Dice"))
         return found
 
     def declared(self, name: Syntax, kinds: tuple[str, ...], others: Sequence[str] = ()) -> Any:
@@ -218,7 +264,7 @@ class Resolver:
         """`value(dice, box)`, which hands the dice to that box's own declaration."""
         boxes = [self.checked(self.merged.declarations[name]) for name in self.box_type.members]
         place = boxes[0].rule.place
-        dice, box = Local(DICE, place, "dice"), Local(self.box_type, place, "box")
+        dice, box = Local(self.dice.type, place, "dice"), Local(self.box_type, place, "box")
         arms = [
             (
                 build.condition("==", (box, Constant(self.box_type, place, number)), place),
@@ -231,18 +277,21 @@ class Resolver:
 
     # ---- One method for each kind of declaration that a name can refer to
 
-    def _check_type(self, _: Declaration, body: Syntax) -> Type:
-        return self._members[body.parts[0].text] if body.kind == "members" else self.type(body)
+    def _check_type(self, declaration: Declaration, body: Syntax) -> Type:
+        type = self._members[body.parts[0].text] if body.kind == "members" else self.type(body)
+        name = declaration.rule.name
+        return counted_from_one(name, type, body.place) if name in COUNTED else type
 
     def _check_box(self, declaration: Declaration, dice: Syntax, body: Syntax) -> Definition:
-        parameter = Local(DICE, dice.place, dice.text)
+        parameter = Local(self.dice.type, dice.place, dice.text)
         expr = Scope(self, {dice.text: parameter}).check(body, NUMBER)
         stay_within(expr, Level.SCORE, "a box's value", "Let `points` look at the card instead.")
         return Definition(declaration.rule, (parameter,), expr)
 
     def _check_def(self, declaration: Declaration, parameters: Syntax, body: Syntax) -> Definition:
         locals = self.parameters(parameters)
-        return Definition(declaration.rule, tuple(locals.values()), Scope(self, locals).check(body))
+        expr = Scope(self, locals, declaration.level).check(body)
+        return Definition(declaration.rule, tuple(locals.values()), expr)
 
     def _check_state(self, declaration: Declaration, type: Syntax, initial: Syntax) -> State:
         state_type = self.type(type)
@@ -250,20 +299,36 @@ class Resolver:
         stay_within(expr, Level.SCORE, "a starting value", "Use a constant.")
         return State(declaration.rule, state_type, expr, declaration.level)
 
-    def _check_action(self, declaration: Declaration, parameters: Syntax, block: Syntax) -> Action:
-        locals = self.parameters(parameters)
-        scope, level = Scope(self, locals), declaration.level
+    def _check_action(self, declaration: Declaration, parameters: Syntax, _: Syntax) -> Action:
+        locals, level, throw = self.parameters(parameters), declaration.level, None
+        if declaration.rule.name == "enter" and self.throw_type:
+            throw = locals.setdefault("throw", Local(self.throw_type, parameters.place, "throw"))
         in_force = {guard.syntax for guard in self.merged.of_kind("require")}
-        body = tuple(
-            self._statement(statement, scope, level)
-            for part in (block, *(extension.parts[2] for extension in declaration.extensions))
-            for statement in part.parts
-            if statement.kind != "require" or statement in in_force
-        )
-        action = Action(declaration.rule, tuple(locals.values()), body, level)
+        body = []
+        for part in (declaration.syntax, *declaration.extensions):
+            _name, listed, block = part.parts
+            scope = Scope(self, self._listed(listed, locals), level, throw)
+            kept = (s for s in block.parts if s.kind != "require" or s in in_force)
+            body += [self._statement(statement, scope, level) for statement in kept]
+        action = Action(declaration.rule, tuple(locals.values()), tuple(body), level)
         for expr in action.expressions:
             stay_within(expr, level, f"`{action.rule.name}`", "Pass what it needs as a parameter.")
         return action
+
+    def _listed(self, listed: Syntax, parameters: dict[str, Local]) -> dict[str, Local]:
+        """Those of an action's parameters that one of its extensions lists."""
+        given = self.parameters(listed)
+        for name, local in given.items():
+            if name not in parameters or local.type != parameters[name].type:
+                raise RuleError(
+                    local.place,
+                    "`enter` has the parameters of `points`, and this is not one of them",
+                    f"Write `throw: {self.throw_type}`."
+                    if self.throw_type
+                    else "To score by the throw, write"
+                    " `override def points(dice: Dice, box: Box, throw: 1..3) = ...`.",
+                )
+        return {name: parameters[name] for name in given}
 
     def _statement(self, syntax: Syntax, scope: Scope, level: Level) -> Statement:
         first, *rest = syntax.parts
@@ -311,16 +376,4 @@ def _just_below(moved: Level, level: Level, at: Syntax) -> None:
         raise at.error(
             f"the level `{level}` cannot move the level `{moved}`",
             "`do` and `reset` are for the level just below.",
-        )
-
-
-def stay_within(expr: Expr, level: Level, what: str, fix: str) -> None:
-    """Refuses an expression that reads the state of a higher level."""
-    if expr.level > level:
-        while above := [part for part in expr.uses if part.level > level]:
-            expr = above[0]
-        raise RuleError(
-            expr.place,
-            f"{what} cannot depend on `{expr.place.text}`, which is of the level `{expr.level}`",
-            fix,
         )

@@ -1,157 +1,67 @@
-"""Text to syntax trees, with lark, and what to say when the text does not parse."""
+"""Text to syntax trees.
+
+Importing lark and building its tables takes longer than all the rest of loading a rule set, so a
+file's tree is cached, and lark is imported only for text that is new.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
-
-from yahtzee_oracle.errors import did_you_mean
+from yahtzee_oracle import cache
 from yahtzee_oracle.language import limits
 from yahtzee_oracle.language.source import Place, RuleError, Source
 
-# What people write from habit, and what this language has instead.
-HABITS = {
-    "&": "Write `and`.",
-    "|": "Write `or`.",
-    "!": "Write `not`, or `!=` to compare.",
-    ";": "Leave it out: nothing is needed between declarations.",
-    "{": "Leave braces out. A `when` block ends with `end`.",
-    ".": "Numbers are whole, and a range is written `1..6`.",
-    '"': "Names take no quotes, and a sentence goes on a `##` line above its rule.",
-    "'": "Names take no quotes, and a sentence goes on a `##` line above its rule.",
-}
-DESCRIPTIONS = {
-    "NAME": "a name",
-    "INT": "a number",
-    "COMPARE": "a comparison",
-    "TIMES": "`*`",
-    "REQUIRE": "`require`",
-    "EXTENDS": "`extends`",
-    "$END": "the end",
-}
+GRAMMAR = Path(__file__).with_name("grammar.lark")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Syntax:
     """A rule of the grammar or a word, with its place. An absent optional part is None."""
 
     kind: str
     parts: tuple[Any, ...]
     place: Place
+    _text: str | None = None
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return self.place.text
+        if self._text is None:
+            self._text = self.place.text
+        return self._text
 
     def walk(self) -> Iterator["Syntax"]:
         yield self
         for part in filter(None, self.parts):
             yield from part.walk()
 
+    def renamed(self, names: dict[str, str]) -> "Syntax":
+        """A copy in which each of these names reads as its new one."""
+        if self.kind == "NAME":
+            return Syntax(self.kind, (), self.place, names.get(self.text, self.text))
+        parts = tuple(part and part.renamed(names) for part in self.parts)
+        return Syntax(self.kind, parts, self.place)
+
     def error(self, problem: str, fix: str) -> RuleError:
         return RuleError(self.place, problem, fix)
 
 
-@cache
-def _lark() -> Lark:
-    return Lark.open(
-        "grammar.lark",
-        rel_to=__file__,
-        parser="lalr",
-        lexer="basic",
-        start=["file", "claim"],
-        propagate_positions=True,
-    )
-
-
 @lru_cache(maxsize=limits.FILES)
 def parse(source: Source, start: str = "file") -> Syntax:
-    try:
-        return _syntax(_lark().parse(source.text, start=start), source, 0)
-    except UnexpectedCharacters as error:
-        at = error.pos_in_stream or 0
-        fix = HABITS.get(error.char, "Remove it, or start a comment with `#`.")
-        raise RuleError(Place(source, at, at + 1), f"{error.char!r} has no meaning", fix) from None
-    except UnexpectedToken as error:
-        raise _explain(error, source) from None
+    def parse_anew() -> list[Any]:
+        from yahtzee_oracle.language.grammar import parse_tree
+
+        return parse_tree(source, start)
+
+    if source.path is None:
+        return _syntax(parse_anew(), source)
+    key = "\0".join((GRAMMAR.read_text(encoding="utf-8"), start, ascii(source.text)))
+    return _syntax(cache.cached_json("syntax", key, parse_anew), source)
 
 
-def _syntax(node: Tree[Token] | Token, source: Source, nesting: int) -> Syntax:
-    if isinstance(node, Token):
-        return Syntax(node.type, (), _place(node, source))
-    meta = node.meta
-    place = Place(source, 0, 0) if meta.empty else Place(source, meta.start_pos, meta.end_pos)
-    if nesting > limits.NESTING:
-        raise RuleError(
-            place,
-            f"this is nested deeper than the limit of {limits.NESTING} levels",
-            "Move a part of it into a `def` of its own.",
-        )
-    parts = tuple(child and _syntax(child, source, nesting + 1) for child in node.children)
-    return Syntax(str(node.data), parts, place)
-
-
-def _place(token: Token, source: Source) -> Place:
-    return Place(source, token.start_pos or 0, token.end_pos or 0)
-
-
-def _explain(error: UnexpectedToken, source: Source) -> RuleError:
-    token = error.token
-    expected = error.accepts or error.expected
-    at_end = token.type == "$END"
-    earlier = list(_lark().lex(source.text[: None if at_end else token.start_pos]))
-    previous = earlier[-1] if earlier else None
-
-    keywords = [t.pattern.value for t in _lark().terminals if t.pattern.value.isalpha()]
-    for suspect in (token, previous):
-        if suspect is not None and suspect.type == "NAME":
-            starts_line = not source.text[: suspect.start_pos].rpartition("\n")[2].strip()
-            guess = did_you_mean(suspect, [*keywords, "extends", "require"], closeness=0.75)
-            if guess and (suspect is token or starts_line):
-                return RuleError(_place(suspect, source), f"`{suspect}` is not a keyword", guess)
-
-    wanted = f"Expected {_list(expected)}."
-    if previous is not None and (at_end or (token.line != previous.end_line and token in keywords)):
-        end = previous.end_pos or 0
-        return RuleError(
-            Place(source, end, end), f"something is missing after `{previous}`", wanted
-        )
-    if at_end:
-        return RuleError(Place(source, 0, 0), "there is nothing here", wanted)
-    if token == "=" and "COMPARE" in expected:
-        wanted = "Write `==` to compare, or `:=` to assign."
-    elif token == "=" and "`:=`" in wanted:
-        wanted = "Write `:=` to assign."
-    elif token in keywords and "NAME" in expected:
-        wanted += f" `{token}` is a keyword, so it cannot be a name."
-    elif token.type == "NAME" and previous is not None and previous.type == "NAME":
-        wanted += f" If `{previous} {token}` is one name, write `{previous}_{token}`."
-    return RuleError(
-        _place(token, source), f"`{token}` is not expected here", HABITS.get(token, wanted)
-    )
-
-
-def _list(expected: set[str]) -> str:
-    """The terminals in words, with the many that start or continue an expression as one."""
-    groups = {
-        "an expression": {"TRUE", "FALSE", "NOT", "ALLOWED", "NAME", "BOX", "INT", "MINUS"},
-        "an operator": {"COMPARE", "PLUS", "MINUS", "TIMES", "AND", "OR", "IMPLIES", "IF", "IN"},
-        "a declaration such as `def`": {"DEF", "TYPE", "ROW", "BOX", "STATE", "ACTION", "LEVEL"},
-    }
-    extras = {
-        "an expression": {"LPAR", "LSQB"},
-        "an operator": {"NOT", "AFTER", "THEN", "LPAR", "LSQB"},
-        "a declaration such as `def`": {"INVARIANT", "THEOREM", "SUMMARY", "EXAMPLE", "EXTEND"}
-        | {"EXTENDS", "WITHDRAW", "OVERRIDE", "$END"},
-    }
-    found = [name for name, members in groups.items() if len(members & expected) > 4]
-    rest = expected.difference(*(groups[name] | extras[name] for name in found))
-    if "NAME" in rest:
-        rest -= {"BOX"}
-    words = sorted(
-        DESCRIPTIONS.get(name) or f"`{_lark().get_terminal(name).pattern.value}`" for name in rest
-    )
-    *most, last = words + found
-    return f"{', '.join(most)} or {last}" if most else last
+def _syntax(node: list[Any], source: Source) -> Syntax:
+    kind, start, end, *parts = node
+    children = tuple([part and _syntax(part, source) for part in parts])
+    return Syntax(kind, children, Place(source, start, end))

@@ -325,7 +325,7 @@ class Example:
 @dataclass(frozen=True, eq=False)
 class Summary:
     rule: Rule
-    parts: tuple[Expr, ...]
+    parts: tuple[Expr, ...]  # of the card; `Spec.carried_states` completes them
 
 
 @dataclass(frozen=True, eq=False)
@@ -362,6 +362,13 @@ class Spec:
         """The throws on which dice can be scored, if points depend on that; otherwise empty."""
         throw = [parameter.type for parameter in self.actions["enter"].parameters[2:]]
         return range(1, throw[0].high + 1) if throw and isinstance(throw[0], Range) else range(0)
+
+    @cached_property
+    def carried_states(self) -> tuple[State, ...]:
+        """What a turn hands on to later turns: the state of its level, but for dice and throws."""
+        shown = [self.observed.get(name) for name in ("dice", "throws")]
+        own = [expr.state for expr in shown if isinstance(expr, Read)]
+        return tuple(s for s in self.states if s.level == Level.GAME and s not in own)
 
     @cached_property
     def digest(self) -> str:

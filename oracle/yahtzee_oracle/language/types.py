@@ -1,6 +1,6 @@
 """The types of the language. Every one is finite."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import TypeAlias
@@ -19,6 +19,7 @@ class Bool:
 class Range:
     low: int
     high: int
+    name: str = field(default="", compare=False)  # "Die" or "Face", so that messages can say so
 
     def __str__(self) -> str:
         return f"{self.low}..{self.high}"
@@ -47,7 +48,8 @@ class Map:
     value: Bool | Range | Enum
 
     def __str__(self) -> str:
-        return "Dice" if self == DICE else f"{self.key} -> {self.value}"
+        key, value = (getattr(part, "name", "") or part for part in (self.key, self.value))
+        return "Dice" if (key, value) == ("Die", "Face") else f"{key} -> {value}"
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ Scalar: TypeAlias = Bool | Range | Enum
 Type: TypeAlias = Scalar | Map | Snapshot
 
 BOOL = Bool()
-DIE = Range(1, 5)
-FACE = Range(1, 6)
+DIE = Range(1, 5, "Die")
+FACE = Range(1, 6, "Face")
 DICE = Map(DIE, FACE)
 HOLD = Map(DIE, BOOL)
 NOTHING_HELD = (False,) * DIE.high
@@ -91,6 +93,10 @@ class DiceSet:
         return self.die_type.high
 
     @property
+    def count_in_words(self) -> str:
+        return ("two", "three", "four", "five", "six", "seven", "eight")[self.count - 2]
+
+    @property
     def faces(self) -> range:
         return values(self.face_type)
 
@@ -110,6 +116,16 @@ class DiceSet:
     def rolls(self) -> tuple[tuple[int, ...], ...]:
         """The rolls that differ in more than their order, each with its faces in rising order."""
         return tuple(combinations_with_replacement(self.faces, self.count))
+
+    @property
+    def sample(self) -> tuple[int, ...]:
+        """Some roll, for a message that shows how one is written."""
+        return tuple(
+            min(face, self.face_type.high) for face in (1, 2, 3, 3, 4, 5, 5, 6)[: self.count]
+        )
+
+    def __str__(self) -> str:
+        return f"{self.count} dice of {self.face_type.high} faces"
 
 
 def join(a: Type, b: Type) -> Type | None:
@@ -132,7 +148,7 @@ def describe(type: Type) -> str:
             return "a number"
         case Enum(name):
             return f"a {name}"
-        case Map(key, Range()) if key == DIE:
+        case Map(Range(name="Die"), Range()):
             return "dice"
         case Map():
             return f"a map {type}"

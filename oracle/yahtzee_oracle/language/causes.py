@@ -1,0 +1,70 @@
+"""Moves an error in an inherited rule to the change that caused it, in the user's own file."""
+
+import re
+from dataclasses import replace
+
+from yahtzee_oracle.language.dice import COUNTED
+from yahtzee_oracle.language.merge import Merged
+from yahtzee_oracle.language.names import Resolver
+from yahtzee_oracle.language.parser import parse
+from yahtzee_oracle.language.properties import property_from
+from yahtzee_oracle.language.source import Place, RuleError, Source
+
+
+def at_its_cause(error: RuleError, merged: Merged, sources: list[Source]) -> RuleError:
+    later = sources[sources.index(error.place.source) + 1 :]
+    for name in re.findall(r"\w+", error.place.text):
+        found = merged.declarations.get(name)
+        place = found.rule.place if found else merged.withdrawn.get(name)
+        if place and place.source in later and name not in COUNTED:
+            if found:
+                problem = f"this `{name}` does not fit its use at {error.place}: {error.problem}"
+                fix = "Keep the parameters and the kind of value, or override that rule too."
+            else:
+                problem = f"`{name}` is withdrawn, but the rule at {error.place} needs it"
+                fix = "Override or withdraw that rule too."
+            return RuleError(place, problem, fix)
+    for name in COUNTED:
+        place = merged.declarations[name].rule.place
+        if place.source in later and (misfits := _misfits(merged, sources[0], place)):
+            return RuleError(
+                place,
+                f"these dice do not suit the inherited {', '.join(misfits)}."
+                f" At {error.place}, {error.problem}",
+                "Override those rules, or withdraw them and leave their boxes out of an"
+                " `override row`.\nOr start from `extends card, turn` with boxes of your own,"
+                " as the rule set `crag` does.",
+            )
+    return error
+
+
+def _misfits(merged: Merged, basics: Source, start: Place) -> list[str]:
+    """The rules that make sense with the usual dice, and not with those chosen."""
+    usual = Merged()
+    usual.add_file(parse(basics))
+    types = {name: usual.declarations[name] for name in COUNTED}
+    before = _faulty(replace(merged, declarations=merged.declarations | types), start)
+    return [f"`{name}`" for name in _faulty(merged, start) if name not in before]
+
+
+def _faulty(merged: Merged, start: Place) -> list[str]:
+    """The declarations that have a mistake in their own text."""
+    places = []
+    for declaration in merged.of_kind("state", "box", "def", "action", "invariant", "theorem"):
+        try:
+            names = Resolver(merged, start)
+            if declaration.kind in ("invariant", "theorem"):
+                property_from(names, declaration)
+            else:
+                names.checked(declaration)
+        except RuleError as error:
+            places.append(error.place)
+    return [
+        name
+        for name, declaration in merged.declarations.items()
+        if any(_contains(declaration.rule.place, place) for place in places)
+    ]
+
+
+def _contains(outer: Place, inner: Place) -> bool:
+    return outer.source == inner.source and outer.start <= inner.start < outer.end
