@@ -1,10 +1,12 @@
-/* The `handheld` rules at the levels score, card and game, with only the standard library.
+/* The `handheld` rules at the levels score, card, game and dice, with only the standard library.
  *
  *     cc -O2 -o yahtzee docs/examples/yahtzee.c && yahtzee-spec check -- ./yahtzee
  */
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     ACES, TWOS, THREES, FOURS, FIVES, SIXES, THREE_OF_A_KIND, FOUR_OF_A_KIND, FULL_HOUSE,
@@ -45,6 +47,10 @@ static int points(const int dice[5], int box, bool joker) {
     case YAHTZEE: return alike == 5 ? 50 : 0;
     default: return (box + 1) * count[box + 1];
     }
+}
+
+static void throw_dice(int dice[5]) {
+    for (int i = 0; i < 5; i++) dice[i] = 1 + (int)(rand() / (RAND_MAX + 1.0) * 6);
 }
 
 /* Each move returns whether it was allowed. */
@@ -128,11 +134,15 @@ static void reply(bool ok, bool with_dice) {
 
 int main(void) {
     int dice[5] = {1, 1, 1, 1, 1}, hold[5] = {0};
+    srand((unsigned)time(NULL));
     while (fgets(line, sizeof line, stdin)) {
         const char *op = value("op");
         if (is(op, "hello")) {
             puts("{\"protocol\":1,\"name\":\"yahtzee.c\","
-                 "\"levels\":[\"score\",\"card\",\"game\"]}");
+                 "\"levels\":[\"score\",\"card\",\"game\",\"dice\"]}");
+        } else if (is(op, "throw")) {
+            throw_dice(dice);
+            printf("{\"dice\":[%d,%d,%d,%d,%d]}\n", dice[0], dice[1], dice[2], dice[3], dice[4]);
         } else if (is(op, "score")) {
             printf("{\"points\":%d}\n", points(five("dice", dice), box(), false));
         } else if (is(op, "new")) {

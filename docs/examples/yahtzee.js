@@ -1,4 +1,4 @@
-// The `handheld` rules at the levels score, card and game.
+// The `handheld` rules at the levels score, card, game and dice.
 //
 //     yahtzee-spec check -- node docs/examples/yahtzee.js
 "use strict";
@@ -29,6 +29,8 @@ function points(dice, box, joker = false) {
     default: return sum(dice.filter((die) => UPPER[die - 1] === box));
   }
 }
+
+const throwDice = () => Array.from({ length: 5 }, () => 1 + Math.floor(Math.random() * 6));
 
 // Each move returns whether it was allowed.
 class Game {
@@ -88,7 +90,9 @@ function moved(ok) {
 
 function answer(request) {
   switch (request.op) {
-    case "hello": return { protocol: 1, name: "yahtzee.js", levels: ["score", "card", "game"] };
+    case "hello":
+      return { protocol: 1, name: "yahtzee.js", levels: ["score", "card", "game", "dice"] };
+    case "throw": return { dice: throwDice() };
     case "score": return { points: points(request.dice, request.box) };
     case "new": game = new Game(); return moved(true);
     case "enter": return moved(game.enter(request.dice, request.box));
