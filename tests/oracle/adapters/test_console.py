@@ -50,7 +50,7 @@ def test_a_call_at_the_wrong_time_says_what_the_program_was_doing(start):
         game.supply([1])
     with pytest.raises(RuntimeError, match="No number matches 'Total'"):
         game.number("Total")
-    with pytest.raises(RuntimeError, match="Cannot type 'b'. The program has ended"):
+    with pytest.raises(RuntimeError, match=r"Cannot type 'b'. The program has ended"):
         game.type("a", "b")
 
 

@@ -32,7 +32,7 @@ import numpy as np
 own, early = random.Random(1), np.random.default_rng(1)
 def unsupplied():
     random.seed(7), np.random.seed(7)
-    return [randint(1, 6), random.random(), np.random.randint(99), np.random.default_rng(7).random()]
+    return [randint(1, 6), random.random(), np.random.rand(), np.random.default_rng(7).random()]
 before = unsupplied()
 from yahtzee_oracle.adapters import supplied_dice
 def draw(text):
