@@ -2,7 +2,8 @@ import numpy
 import pytest
 
 import yahtzee_oracle
-from yahtzee_oracle import InputError, Refused, load_rules
+from tests.running import shipped
+from yahtzee_oracle import InputError, Refused, Rules, load_rules
 
 RULES = load_rules()
 
@@ -72,3 +73,23 @@ def test_a_whole_turn_cannot_be_entered_within_one():
     game.roll(None, [1] * 5)
     with pytest.raises(InputError, match="under way"):
         game.enter([6] * 5, "chance")
+
+
+def test_the_boxes_for_the_dice_on_the_table_are_those_that_may_be_chosen(tmp_path):
+    (tmp_path / "mine.rules").write_text(
+        "extends plain\nextend action choose(box: Box)\n  require only_chance: box == chance"
+    )
+    game = load_rules(tmp_path / "mine.rules").new_game()
+    game.roll(None, [1] * 5)
+    assert game.legal_boxes() == ("chance",)
+
+
+@pytest.mark.parametrize("throw", [0, 4, True, 1.0, "1"])
+def test_bad_throws(throw):
+    with pytest.raises(InputError, match="from 1 to 3"):
+        Rules(shipped("generala")).score([1] * 5, "ones", throw=throw)
+
+
+def test_the_throw_may_be_given_where_it_makes_no_difference():
+    assert (RULES.dice_count, RULES.faces) == (5, range(1, 7))
+    assert RULES.score([1] * 5, "yahtzee", throw=7) == 50

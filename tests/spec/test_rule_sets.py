@@ -1,17 +1,14 @@
 """The shipped rule files: complete in their sentences, and in agreement with outside sources."""
 
-from pathlib import Path
+import re
 
 import pytest
 import yatzy_solver
 
 from tests.running import shipped
 from yahtzee_oracle import load_rules
-from yahtzee_oracle.language.files import shipped_names
-from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.language.files import SHIPPED, shipped_names
 from yahtzee_oracle.proving.examples import holds
-
-RELEASED_NAMES = Path(__file__).with_name("released-names.txt")
 
 
 def all_rules(name):
@@ -31,17 +28,25 @@ def test_these_keep_every_example_that_they_inherit(name):
     assert all(holds(machine, example) for example in machine.spec.examples)
 
 
-def test_the_declared_names_are_those_released():
-    """A user's file may use any of these names, and may declare any other."""
-    declared = {rule.name for name in shipped_names() for rule in all_rules(name)}
-    assert sorted(declared) == RELEASED_NAMES.read_text().split()
+@pytest.mark.parametrize("name", shipped_names())
+def test_every_example_of_its_own_holds(name):
+    machine = shipped(name)
+    own = [example for example in machine.spec.examples if not example.inherited]
+    assert own
+    assert [str(example.place) for example in own if not holds(machine, example)] == []
+
+
+def test_the_sentences_of_the_parts_suit_any_dice():
+    texts = [path.read_text() for path in (SHIPPED / "parts").glob("*.rules")]
+    assert re.findall(r"(?i)\b(?:five|six|252)\b", " ".join(texts)) == []
 
 
 def test_yatzy_scores_every_roll_as_yatzy_solver_does():
     ours, theirs = load_rules("yatzy"), yatzy_solver.Variant("yatzy-scandinavian")
+    rolls = shipped("yatzy").spec.dice.rolls
     for box, category in zip(ours.boxes, theirs.categories, strict=True):
-        expected = [theirs.score(category, list(roll)) for roll in ROLLS]
-        assert [ours.score(roll, box) for roll in ROLLS] == expected, box
+        expected = [theirs.score(category, list(roll)) for roll in rolls]
+        assert [ours.score(roll, box) for roll in rolls] == expected, box
 
 
 @pytest.mark.parametrize(

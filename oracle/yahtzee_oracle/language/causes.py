@@ -49,10 +49,10 @@ def _misfits(merged: Merged, basics: Source, start: Place) -> list[str]:
 
 def _faulty(merged: Merged, start: Place) -> list[str]:
     """The declarations that have a mistake in their own text."""
-    places = []
+    names, places = Resolver(merged, start), []
     for declaration in merged.of_kind("state", "box", "def", "action", "invariant", "theorem"):
+        names.written_out = 0
         try:
-            names = Resolver(merged, start)
             if declaration.kind in ("invariant", "theorem"):
                 property_from(names, declaration)
             else:

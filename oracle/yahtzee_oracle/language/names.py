@@ -214,10 +214,17 @@ class Resolver:
                 f"`{text}` was withdrawn at {self.merged.withdrawn[text]}",
                 "Override or withdraw this rule too.",
             )
+        if text == "throw":
+            raise name.error("`throw` is not known here", self._how_to_get_the_throw())
         raise name.error(
             f"`{text}` cannot stand here" if text in BUILT_IN else f"`{text}` is not known",
             did_you_mean(text, known) or f"Check the spelling, or declare it as a {wanted}.",
         )
+
+    def _how_to_get_the_throw(self) -> str:
+        if self.throw_type:
+            return f"List it as a parameter: `throw: {self.throw_type}`."
+        return "Points get it from `override def points(dice: Dice, box: Box, throw: 1..3) = ...`."
 
     def parameters(self, syntax: Syntax) -> dict[str, Local]:
         found: dict[str, Local] = {}
@@ -323,10 +330,7 @@ class Resolver:
                 raise RuleError(
                     local.place,
                     "`enter` has the parameters of `points`, and this is not one of them",
-                    f"Write `throw: {self.throw_type}`."
-                    if self.throw_type
-                    else "To score by the throw, write"
-                    " `override def points(dice: Dice, box: Box, throw: 1..3) = ...`.",
+                    self._how_to_get_the_throw(),
                 )
         return {name: parameters[name] for name in given}
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -114,3 +116,18 @@ def test_a_file_in_version_1_of_the_language_still_means_the_same():
     session = prove_all(load_spec(Path(__file__).with_name("version-1.rules")))
     assert {result.verdict for result in session.results} == {"proved"}
     assert {"streak_is_short", "streak_pays"} <= {result.rule.name for result in session.results}
+
+
+def test_a_file_that_was_read_before_is_loaded_without_lark_and_an_edit_is_seen(tmp_path):
+    path = tmp_path / "house.rules"
+    script = (
+        "import sys, yahtzee_oracle\n"
+        "points = yahtzee_oracle.load_rules(sys.argv[1]).score([1] * 5, 'chance')\n"
+        "print(points, 'lark' in sys.modules)"
+    )
+
+    def load(factor):
+        path.write_text(f"{HOUSE.replace('2 *', f'{factor} *')}# {tmp_path}", encoding="utf-8")
+        return subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+
+    assert [load(2), load(2), load(3)] == [["10", "True"], ["10", "False"], ["15", "True"]]

@@ -7,6 +7,7 @@ from yahtzee_oracle.language import limits
 from yahtzee_oracle.language.source import RuleError
 
 ENTER = "extend action enter(dice: Dice, box: Box)\n"
+POINTS = "override def points(dice: Dice, box: Box, "
 
 MISTAKES = [
     # Syntax
@@ -78,6 +79,32 @@ MISTAKES = [
     (ENTER + "  require g: »throws > 0", "cannot depend on `throws`", "parameter"),
     (ENTER + "  »throws := 0", "belongs to the level `game`", "`do`"),
     ("extend action tick\n  do »enter(dice, aces)", "cannot move the level `card`", "just below"),
+    ("withdraw »game_not_over", "every game stops", "override `over`"),
+    (ENTER + "  override require »game_not_over: true", "every game stops", "override `over`"),
+    ("override summary filled, min(»throws, 1)", "cannot depend on `throws`", "whole states"),
+    # Dice
+    ("type »Die = 1..3", "already declared", "`override type Die`"),
+    ("override type »Dice = 1..3", "built in", "`override type Die = 1..3`"),
+    ("override def »Die = 3", "has the type `Die`", "`override type Die = 1..3`"),
+    ("withdraw »Face", "has the type `Face`", "`override type"),
+    ("override type Face = »0..5", "a range from 1", "`override type Face = 1..4`"),
+    ("override type Face = »red | blue", "a range from 1", "`override type Face = 1..4`"),
+    ("override type Die = »1..1", "from 2 to 8, not 1", "`override type Die = 1..2`"),
+    ("override type Die = »1..1000000", "from 2 to 8", "`override type Die = 1..8`"),
+    ("override type Face = »1..20", "from 2 to 9, not 20", "`override type Face = 1..9`"),
+    ("»override type Die = 1..8\noverride type Face = 1..9", "12,870", "at most 5 of these"),
+    ("»override type Die = 1..4", "inherited `yahtzee`, `repeat_yahtzee`.", "`extends card, turn`"),
+    ("»override type Face = 1..8", "do not suit the inherited `own_box`.", "Override those"),
+    ("def a(d: Dice) = alike(d, »6)", "outside 1..5", "5 dice, which `override type Die`"),
+    ("def a(d: Dice) = run(d, 3, »7)", "outside 1..6", "6 faces, which `override type Face`"),
+    ("override type Die = 1..6\nexample »12345 in chance gives over", "not six", "`123345`"),
+    # The throw
+    (POINTS + "»n: 1..3) = 1", "is the throw", "`throw: 1..3`"),
+    (POINTS + "»throw: 0..3) = 1", "is the throw", "`throw: 1..3`"),
+    (POINTS + "throw: 1..3) = 1\ndef a(d: Dice) = »points(d, aces)", "on the throw", "box, throw)"),
+    (ENTER.replace(")", ", »throw: 1..3)"), "parameters of `points`", "`override def points("),
+    (POINTS + "throw: 1..3) = 1\n" + ENTER.replace(")", ", »throw: 1..2)"), "not one", "1..3"),
+    (ENTER + "  require g: »throw == 1", "`throw` is not known", "`override def points("),
     # Limits
     ("def a = »" + "9" * 5000, "limit of 1,000,000,000,000,000", "smaller"),
     ("def a = 999999999\ndef b = »a * a", "limit of 1,000,000,000,000,000", "smaller"),
