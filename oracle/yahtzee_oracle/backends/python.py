@@ -5,6 +5,7 @@ Only numbers and generated names reach the source, so nothing in a rule file can
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from yahtzee_oracle.language.tree import (
@@ -44,6 +45,17 @@ class Move(NamedTuple):
     arguments: tuple[Any, ...] = ()
 
 
+class _OnDemand(dict[str, Any]):
+    """Compiles a rule when it is first needed: a check of scoring, say, never needs the device."""
+
+    def __init__(self, make: Callable[[str], Any]) -> None:
+        self._make = make
+
+    def __missing__(self, name: str) -> Any:
+        self[name] = self._make(name)
+        return self[name]
+
+
 class Machine:
     """A rule set that runs. Positions are immutable, and moves must be well formed."""
 
@@ -52,15 +64,11 @@ class Machine:
         self._slots = {state: slot for slot, state in enumerate(spec.states)}
         self._names: dict[Definition | Action, str] = {}
         self._namespace: dict[str, Any] = {"remember": lru_cache(REMEMBERED_CALLS)}
+        self._compiling = Lock()  # A name is given out before its function is written.
         self.function = cache(self._function)
         self.observer = cache(self._observer)
-        self._actions = {
-            name: tuple(
-                self._namespace[f"{p}_{self._action(action)}"] for p in ("refusal", "after")
-            )
-            for name, action in spec.actions.items()
-        }
-        self._observers = {name: self.function(expr) for name, expr in spec.observed.items()}
+        self._actions = _OnDemand(self._refusal_and_after)
+        self._observers = _OnDemand(lambda name: self.function(spec.observed[name]))
         self.start: Position = tuple(self.function(state.initial)(()) for state in spec.states)
 
     def refusal(self, position: Position, move: Move) -> Guard | None:
@@ -80,7 +88,8 @@ class Machine:
     def _observer(self, *names: str) -> Callable[[Position], dict[str, Any]]:
         """Observes several values in one call, which is quicker."""
         shown = (f"{name!r}: {self._expr(self.spec.observed[name])}" for name in names)
-        return self._compiled(f"lambda s: {{{', '.join(shown)}}}")
+        with self._compiling:
+            return self._compiled(f"lambda s: {{{', '.join(shown)}}}")
 
     def definition(self, name: str) -> Callable[..., Any]:
         """A definition, as a function of a position and its own parameters."""
@@ -94,7 +103,13 @@ class Machine:
 
     def _function(self, expr: Expr, parameters: tuple[Local, ...] = ()) -> Callable[..., Any]:
         """An expression, as a function of a position and the parameters."""
-        return self._compiled(f"lambda {_signature(parameters, 's')}: {self._expr(expr)}")
+        with self._compiling:
+            return self._compiled(f"lambda {_signature(parameters, 's')}: {self._expr(expr)}")
+
+    def _refusal_and_after(self, action: str) -> tuple[Callable[..., Any], ...]:
+        with self._compiling:
+            name = self._action(self.spec.actions[action])
+        return self._namespace[f"refusal_{name}"], self._namespace[f"after_{name}"]
 
     def _compiled(self, source: str) -> Callable[..., Any]:
         function: Callable[..., Any] = eval(compile(source, "<rules>", "eval"), self._namespace)

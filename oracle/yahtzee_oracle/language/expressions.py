@@ -10,9 +10,9 @@ from yahtzee_oracle.language import build, limits
 from yahtzee_oracle.language.parser import Syntax
 from yahtzee_oracle.language.requirements import (
     NUMBER,
+    check_size,
     expect,
     expect_within,
-    too_large,
     whole_number,
     within_limit,
 )
@@ -22,6 +22,7 @@ from yahtzee_oracle.language.tree import (
     Constant,
     Definition,
     Expr,
+    Leaf,
     Level,
     Local,
     Operation,
@@ -74,10 +75,8 @@ class Scope:
             expr = handler(syntax, *syntax.parts)
         finally:
             self.names.nesting -= 1
-        within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
-        within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
-        if isinstance(expr.type, Range) and max(expr.type.high, -expr.type.low) > limits.MAGNITUDE:
-            raise too_large(syntax)
+        if not isinstance(expr, Leaf):
+            check_size(syntax, expr)
         if wanted is not None:
             expect(expr, wanted)
         return expr
@@ -160,8 +159,11 @@ class Scope:
     def _name(self, at: Syntax, name: Syntax) -> Expr:
         if name.text in self.locals:
             local = self.locals[name.text]
-            if isinstance(local, Constant):  # by far the commonest, and `replace` is slow
+            # These two are by far the commonest, and `replace` is slow.
+            if isinstance(local, Constant):
                 return Constant(local.type, at.place, local.value)
+            if isinstance(local, Local):
+                return Local(local.type, at.place, local.name)
             return replace(local, place=at.place)
         return self._call(at, name)
 

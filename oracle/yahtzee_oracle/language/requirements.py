@@ -11,7 +11,7 @@ NUMBER = Range(-limits.MAGNITUDE, limits.MAGNITUDE)
 
 def expect(expr: Expr, wanted: Type) -> None:
     """Refuses a value of another kind. A number may be of any range."""
-    if join(expr.type, wanted) is not None:
+    if (wanted is NUMBER and isinstance(expr.type, Range)) or join(expr.type, wanted) is not None:
         return
     text = expr.place.text
     if isinstance(expr.type, Range) and wanted == BOOL:
@@ -50,6 +50,13 @@ def stay_within(expr: Expr, level: Level, what: str, fix: str) -> None:
             f"{what} cannot depend on `{expr.place.text}`, which is of the level `{expr.level}`",
             fix,
         )
+
+
+def check_size(syntax: Syntax, expr: Expr) -> None:
+    within_limit(syntax, expr.depth, limits.DEPTH, "levels of definitions")
+    within_limit(syntax, expr.size, limits.EXPANDED, "steps to evaluate")
+    if isinstance(expr.type, Range) and max(expr.type.high, -expr.type.low) > limits.MAGNITUDE:
+        raise too_large(syntax)
 
 
 def whole_number(syntax: Syntax) -> int:

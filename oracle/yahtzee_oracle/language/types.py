@@ -100,7 +100,7 @@ class DiceSet:
     def faces(self) -> range:
         return values(self.face_type)
 
-    @property
+    @cached_property
     def type(self) -> Map:
         return Map(self.die_type, self.face_type)
 
