@@ -26,7 +26,11 @@ def at_its_cause(error: RuleError, merged: Merged, sources: list[Source]) -> Rul
             return RuleError(place, problem, fix)
     for name in COUNTED:
         place = merged.declarations[name].rule.place
-        if place.source in later and (misfits := _misfits(merged, sources[0], place)):
+        if place.source not in later:
+            continue
+        if error.place == merged.declarations["Die"].rule.place:  # Together they are too many.
+            return RuleError(place, error.problem, error.fix)
+        if misfits := _misfits(merged, sources[0], place):
             return RuleError(
                 place,
                 f"these dice do not suit the inherited {', '.join(misfits)}."

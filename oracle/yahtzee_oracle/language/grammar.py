@@ -7,7 +7,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from yahtzee_oracle.errors import did_you_mean
 from yahtzee_oracle.language import limits
-from yahtzee_oracle.language.source import Place, RuleError, Source
+from yahtzee_oracle.language.source import SCORING_BY_THROW, Place, RuleError, Source
 
 # What people write from habit, and what this language has instead.
 HABITS = {
@@ -94,6 +94,10 @@ def _explain(error: UnexpectedToken, source: Source) -> RuleError:
                 return RuleError(_place(suspect, source), f"`{suspect}` is not a keyword", guess)
 
     wanted = f"Expected {_list(expected)}."
+    if previous is not None and previous.type == "INT" and wanted == "Expected `..`.":
+        wanted += f" A type is a range, such as `1..{previous}`."
+    elif token == "," and [word.type for word in earlier[-4:]] == ["BOX", "NAME", "LPAR", "NAME"]:
+        wanted = f"A box gets only the dice. {SCORING_BY_THROW}"
     if previous is not None and (
         at_end or (token.line != previous.end_line and token in keywords())
     ):

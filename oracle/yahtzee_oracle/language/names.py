@@ -9,11 +9,10 @@ from yahtzee_oracle.errors import did_you_mean
 from yahtzee_oracle.language import build, limits
 from yahtzee_oracle.language.dice import COUNTED, counted_from_one, dice_set
 from yahtzee_oracle.language.expressions import Scope
-from yahtzee_oracle.language.files import BASICS
 from yahtzee_oracle.language.merge import BUILT_IN, LEVEL_NAMES, Declaration, Merged, level_named
 from yahtzee_oracle.language.parser import Syntax
 from yahtzee_oracle.language.requirements import NUMBER, expect, stay_within, whole_number
-from yahtzee_oracle.language.source import Place, RuleError
+from yahtzee_oracle.language.source import SCORING_BY_THROW, Place, RuleError
 from yahtzee_oracle.language.tree import (
     Action,
     Assign,
@@ -71,8 +70,7 @@ class Resolver:
     @cached_property
     def dice(self) -> DiceSet:
         die, face = (self.merged.declarations[name] for name in COUNTED)
-        overridden = face if die.rule.place.source.path == BASICS else die
-        return dice_set(self.checked(die), self.checked(face), overridden.rule.place)
+        return dice_set(self.checked(die), self.checked(face), die.rule.place)
 
     @cached_property
     def throw_type(self) -> Range | None:
@@ -224,7 +222,7 @@ class Resolver:
     def _how_to_get_the_throw(self) -> str:
         if self.throw_type:
             return f"List it as a parameter: `throw: {self.throw_type}`."
-        return "Points get it from `override def points(dice: Dice, box: Box, throw: 1..3) = ...`."
+        return SCORING_BY_THROW
 
     def parameters(self, syntax: Syntax) -> dict[str, Local]:
         found: dict[str, Local] = {}
@@ -355,7 +353,8 @@ class Resolver:
         if state.level != level:
             raise first.error(
                 f"`{first.text}` belongs to the level `{state.level}`, and this to `{level}`",
-                "An action assigns only its own level's state. It moves the level below with `do`.",
+                "An action assigns only its own level's state. It moves the level below with `do`."
+                f"\nFor a state of this level, write `level {level}` above its `state` line.",
             )
         if key is None:
             return Assign(state, None, _spread(scope.check(value), state.type))

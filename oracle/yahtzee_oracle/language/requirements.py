@@ -2,7 +2,7 @@
 
 from yahtzee_oracle.language import limits
 from yahtzee_oracle.language.parser import Syntax
-from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.language.source import SCORING_BY_THROW, RuleError
 from yahtzee_oracle.language.tree import Expr, Level
 from yahtzee_oracle.language.types import BOOL, Map, Range, Type, describe, join
 
@@ -48,7 +48,7 @@ def stay_within(expr: Expr, level: Level, what: str, fix: str) -> None:
         raise RuleError(
             expr.place,
             f"{what} cannot depend on `{expr.place.text}`, which is of the level `{expr.level}`",
-            fix,
+            f"{fix}\n{SCORING_BY_THROW}" if expr.place.text == "throws" else fix,
         )
 
 

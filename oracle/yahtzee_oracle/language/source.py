@@ -8,6 +8,11 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language import limits
 
 SHOWN_WIDTH = 110
+# The fix for several mistakes, which the parser and the type checker find.
+SCORING_BY_THROW = (
+    "To score by the throw, write `override def points(dice: Dice, box: Box, throw: 1..3) = ...`,"
+    " as the rule set `generala` does."
+)
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,12 @@ MISTAKES = [
     ("def a(d: Dice) = alike(d, »6)", "outside 1..5", "5 dice, which `override type Die`"),
     ("def a(d: Dice) = run(d, 3, »7)", "outside 1..6", "6 faces, which `override type Face`"),
     ("override type Die = 1..6\nexample »12345 in chance gives over", "not six", "`123345`"),
+    ("override type Die = 3»", "missing after `3`", "`1..3`"),
+    ("override type Face = 1..9\n»override type Die = 1..6", "3,003", "at most 8 faces"),
     # The throw
+    ("override box chance(dice», throw) = 1", "`,` is not expected", "`override def points("),
+    ("override box chance(dice) = »throws", "depend on `throws`", "`override def points("),
+    ("state n: 0..1 = 0\nextend action choose(box: Box)\n»n := 1", "level `card`", "`level game`"),
     (POINTS + "»n: 1..3) = 1", "is the throw", "`throw: 1..3`"),
     (POINTS + "»throw: 0..3) = 1", "is the throw", "`throw: 1..3`"),
     (POINTS + "throw: 1..3) = 1\ndef a(d: Dice) = »points(d, aces)", "on the throw", "box, throw)"),
@@ -122,6 +127,11 @@ def test_a_mistake_is_located_and_explained(text, problem, fix):
     assert problem in error.problem
     assert fix in error.fix
     assert (error.place.source.name, error.place.start) == ("mine.rules", text.index("»"))
+
+
+def test_too_many_rolls_are_blamed_on_the_later_choice():
+    with pytest.raises(RuleError, match=r"^mine.rules:2:1: 6 dice of 9 faces make 3,003"):
+        spec_of("extends maxi-yatzy\noverride type Face = 1..9")
 
 
 def chain(length, step):
