@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from yahtzee_ref.terminal.app import HandheldApp
+from yahtzee_ref.terminal.coach import Coach
+from yahtzee_ref.terminal.engine_rules import engine_rules
 from yahtzee_ref.terminal.position import Position
 from yahtzee_ref.terminal.saves import Saves
 from yahtzee_ref.terminal.session import Session
@@ -47,7 +49,7 @@ def _as_rectangle(text):
 
 
 async def _photograph(session):
-    app = HandheldApp(session, None, clock=False)
+    app = HandheldApp(session, Coach(), clock=False)
     async with app.run_test(size=(80, 24)) as pilot:
         app.handheld.action_select("full_house")
         await pilot.pause()
@@ -55,13 +57,14 @@ async def _photograph(session):
 
 
 def screenshot():
+    rules = engine_rules(MID_GAME.rules)
     with TemporaryDirectory() as folder, patch.dict(os.environ):
         os.environ.pop("NO_COLOR", None)
-        with closing(Saves(Path(folder), MID_GAME.rules, None)) as saves:
+        with closing(Saves(Path(folder), rules, None)) as saves:
             saves.open_game()
             saves.save_game(MID_GAME)
             saves.offer_high_score(312)
-        with closing(Saves(Path(folder), MID_GAME.rules, None)) as saves:
+        with closing(Saves(Path(folder), rules, None)) as saves:
             svg = asyncio.run(_photograph(Session(saves)))
     # Rich links a web font and its own site, and names the styles after a hash.
     svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)

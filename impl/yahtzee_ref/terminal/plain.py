@@ -1,36 +1,36 @@
 """The game line by line, for pipes and screen readers: plain ASCII, and nothing moves."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from io import TextIOWrapper
 from itertools import compress
 
-from yahtzee_ref.engine.boxes import BOXES
-from yahtzee_ref.engine.dice import DICE_COUNT, FACES, THROWS_PER_TURN
-from yahtzee_ref.engine.kernel import UPPER_BONUS_AT, YAHTZEE_BONUS
 from yahtzee_ref.terminal import words
-from yahtzee_ref.terminal.hints import Advisor, Hints
+from yahtzee_ref.terminal.coach import Coach, Coaching
 from yahtzee_ref.terminal.session import Session
-from yahtzee_ref.terminal.words import NAMES
+from yahtzee_ref.terminal.words import title
+
+# What was typed -> the boxes that it is short for.
+ShortForms = Callable[[str], Sequence[str]]
 
 HELP = """\
 roll (r): throw the dice that are not held.
-hold 1 4 (h): hold just the first and fourth dice. Alone, it holds none.
+hold 1 2 (h): hold just the first and second dice. Alone, it holds none.
 keep 6 6 (k): hold just two sixes.
-enter BOX (e): fill a box. The start of its name will do. Alone, it fills the selected box.
+enter BOX (e): fill a box. Its start or a short form will do. Alone, it fills the selected box.
 select BOX (s): pick a box without filling it. Alone, it steps to the next.
 dice (d): repeat the dice and what they would earn.
 card (c): read the scorecard.
 hint: the best play, and what your holds or selected box would cost.
+take (t): hold the dice or select the box that is best.
 new: start a new game.
 rules: the rules in short.
 quit (q): stop. The game is saved at every move."""
 
 _SHORT = {name[0]: name for name in ("roll", "hold", "keep", "enter", "select", "dice", "card")}
-_SHORT |= {"q": "quit", "exit": "quit", "score": "enter", "?": "help"}
-_SPELLINGS = {name.lower(): box for box, name in NAMES.items()}
-_SPELLINGS |= {"ones": "aces", "3 of a kind": "three_of_a_kind", "4 of a kind": "four_of_a_kind"}
+_SHORT |= {"t": "take", "q": "quit", "exit": "quit", "score": "enter", "?": "help"}
+_OTHER_NAMES = {"ones": "aces", "3 of a kind": "three_of_a_kind", "4 of a kind": "four_of_a_kind"}
 
 
 class _Refused(Exception):
@@ -38,9 +38,11 @@ class _Refused(Exception):
 
 
 class PlainGame:
-    def __init__(self, session: Session, advisor: Advisor | None) -> None:
-        self._session = session
-        self._hints = Hints(advisor)
+    def __init__(self, session: Session, coach: Coach, short_forms: ShortForms) -> None:
+        self._session, self._rules = session, session.rules
+        self._coaching = Coaching(session, coach)
+        self._absence = coach.absence
+        self._short_forms = short_forms
         self._with_argument: dict[str, Callable[[str], None]] = {
             "hold": self._hold,
             "keep": self._keep,
@@ -52,16 +54,20 @@ class PlainGame:
             "dice": self._say_position,
             "card": self._say_card,
             "hint": self._hint,
+            "take": self._take,
             "new": self._new_game,
-            "rules": lambda: print(words.rules_text(session.position.rules)),
+            "rules": lambda: print(session.rules.text),
             "help": lambda: print(HELP),
         }
 
     def run(self) -> None:
         """Plays until `quit` or the end of the input."""
         if isinstance(sys.stdin, TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
-        print(f"Yahtzee, {self._session.position.rules} rules. Type help for the commands.")
+            # A Windows pipe would be read in the system's code page, which hides a byte order mark.
+            sys.stdin.reconfigure(encoding="utf-8", errors="replace")
+        print(f"Yahtzee, {self._rules.name} rules. Type help for the commands.")
+        if self._absence:
+            print(self._absence)
         self._say_notices()
         if self._session.in_progress:
             print(f"Resuming your saved game. Total {self._session.game.total}.")
@@ -100,27 +106,37 @@ class PlainGame:
             raise _Refused("Roll first.")
 
     def _need_throw(self) -> None:
-        if self._session.position.throws == THROWS_PER_TURN:
+        if not self._session.throw_left:
             raise _Refused("That was the last throw. Enter a box.")
 
     def _roll(self) -> None:
         self._need_game()
         self._need_throw()
-        if all(self._session.display.held):
-            raise _Refused("All five dice are held. Hold fewer, or enter a box.")
-        self._session.roll_down()
-        self._session.roll_up()
-        self._session.settle()
-        self._say_position()
+        session, before = self._session, self._session.position
+        refusal = session.roll_down()
+        session.roll_up()
+        session.settle()
+        if session.position.entries != before.entries:
+            self._say_entry()
+        elif session.position != before:
+            self._say_position()
+        elif all(before.held):
+            dice = words.NUMBERS[self._rules.dice_count]
+            raise _Refused(f"All {dice} dice are held. Hold fewer, or enter a box.")
+        else:
+            raise _Refused(refusal or "The device ignores ROLL now.")
 
     def _hold(self, argument: str) -> None:
-        mistake = "Hold takes places from 1 to 5, as in hold 1 4. For faces, use keep."
-        self._hold_just(set(_digits(argument, range(1, DICE_COUNT + 1), mistake)))
+        last = self._rules.dice_count
+        mistake = f"Hold takes places from 1 to {last}, as in hold 1 2. For faces, use keep."
+        self._hold_just(set(_digits(argument, last, mistake)))
 
     def _keep(self, argument: str) -> None:
         dice = self._session.display.dice or ()
         places: set[int] = set()
-        for face in _digits(argument, FACES, "Keep takes faces from 1 to 6, as in keep 6 6."):
+        top = self._rules.face_count
+        mistake = f"Keep takes faces from 1 to {top}, as in keep {top} {top}."
+        for face in _digits(argument, top, mistake):
             free = {place for place, die in enumerate(dice, 1) if die == face} - places
             if not free:
                 raise _Refused(f"The dice are {words.faces(dice)}: too few show {face}.")
@@ -129,48 +145,94 @@ class PlainGame:
 
     def _hold_just(self, places: set[int]) -> None:
         self._need_throw()
-        for place, held in enumerate(self._session.display.held, 1):
-            if held != (place in places):
-                self._session.hold(place)
-        print(self._holding() or "Holding nothing.")
+        held = [place in places for place in range(1, self._rules.dice_count + 1)]
+        self._say_holds(self._session.hold_just(held))
+
+    def _say_holds(self, refusal: str | None) -> None:
+        print(*filter(None, (refusal, self._holding() or "Holding nothing.")))
 
     def _select(self, argument: str) -> None:
-        self._session.select(self._legal_box(argument) if argument else None)
-        print(self._selected())
+        refusal = self._session.select(self._legal_box(argument) if argument else None)
+        print(refusal or self._selected() or "No box takes these dice.")
 
     def _enter(self, argument: str) -> None:
+        session, turn = self._session, self._session.position.turn
         if argument:
-            self._session.select(self._legal_box(argument))
-        elif self._session.display.arrow is None:
-            raise _Refused("Name a box, as in enter chance, or select one first.")
-        self._session.enter()
-        self._session.settle()
+            refusal = session.select(box := self._legal_box(argument))
+            if session.display.arrow != box:
+                raise _Refused(refusal or f"The arrow does not stop under {title(box)}.")
+        elif session.display.arrow is None:
+            example = title(next(iter(session.offers), self._rules.boxes[0])).lower()
+            raise _Refused(f"Name a box, as in enter {example}, or select one first.")
+        refusal = session.enter()
+        session.settle()
+        if session.position.turn == turn:
+            raise _Refused(refusal or "The device ignores ENTER now.")
+        self._say_entry()
+
+    def _say_entry(self) -> None:
         print(f"{words.last_entry(self._session)} Total {self._session.display.total}.")
+        self._coaching.follow_game()
         if self._session.display.over:
+            self._wait("Working out the review. The first one can take a while.")
+            for line in self._coaching.review_lines():
+                print(line)
             self._say_card()
         self._say_position()
 
     def _legal_box(self, typed: str) -> str:
-        offers = self._session.offers
-        box = _box_named(typed)
-        if box in self._session.display.scored:
-            raise _Refused(f"{NAMES[box]} is already filled. {self._choices()}")
-        if box not in offers:
-            raise _Refused(
-                f"The joker rule keeps these dice out of {NAMES[box]}. {self._choices()}"
-            )
+        box, game = self._box_named(typed), self._session.game
+        if box not in game.offers:
+            reason = game.closed.get(box, f"{title(box)} is already filled.")
+            raise _Refused(f"{reason} {self._choices()}")
         return box
 
+    def _box_named(self, typed: str) -> str:
+        boxes = self._rules.boxes
+        names = {title(box).lower(): box for box in boxes}
+        names = {name: box for name, box in _OTHER_NAMES.items() if box in boxes} | names
+        start = typed.replace("_", " ").replace("-", " ")
+        if start in names:
+            return names[start]
+        fits = list(dict.fromkeys(box for name, box in names.items() if name.startswith(start)))
+        # A lone digit could as well mean an upper box as `3 of a kind`.
+        if start.isdigit():
+            fits = []
+        elif len(fits) < 2:
+            fits = list(self._short_forms(typed)) or fits
+        if len(fits) > 1:
+            raise _Refused(f"Which one: {' or '.join(map(title, fits))}?")
+        if not fits:
+            raise _Refused(f"There is no box {typed!a}. The boxes: {', '.join(map(title, boxes))}.")
+        return fits[0]
+
     def _hint(self) -> None:
+        self._await_hint()
+        print(*self._coaching.hint_lines(), sep="\n")
+
+    def _take(self) -> None:
+        self._await_hint()
+        print(self._coaching.hint_lines()[0])
+        refusal = self._coaching.take_hint()
+        if self._coaching.best_hold:
+            self._say_holds(refusal)
+        elif self._coaching.best:
+            print(refusal or self._selected())
+
+    def _await_hint(self) -> None:
         self._need_game()
-        position = self._session.position
-        if reason := self._hints.why_not(position):
+        if reason := self._coaching.why_no_hint():
             raise _Refused(reason)
-        self._hints.ask(position)
-        if sys.stdin.isatty() and not self._hints.wait(seconds=1):
-            print(*self._hints.lines(position), sep="\n", flush=True)
-        self._hints.wait()
-        print(*self._hints.lines(position), sep="\n")
+        self._coaching.ask_for_hint()
+        self._wait("Working out the best play. The first hint can take a while.")
+
+    def _wait(self, excuse: str) -> None:
+        sys.stdout.flush()
+        if sys.stdin.isatty() and not self._coaching.wait(seconds=1):
+            print(excuse, flush=True)
+        # In short waits, as Windows lets Ctrl-C into none.
+        while not self._coaching.wait(seconds=0.2):
+            pass
 
     def _new_game(self) -> None:
         if self._session.in_progress:
@@ -182,15 +244,16 @@ class PlainGame:
 
     def _say_position(self) -> None:
         session, display = self._session, self._session.display
-        turn = f"Turn {len(display.scored) + 1} of {len(BOXES)}"
+        turn = words.turn(session)
         if display.over:
             print(f"{words.game_over(session)} Type new or quit.")
         elif display.dice is None:
             print(f"{turn}. Type roll.")
         else:
-            throw = f"throw {session.position.throws} of {THROWS_PER_TURN}"
+            game = session.game
+            throw = f"throw {game.throws}" + (f" of {game.last_throw}" if game.last_throw else "")
             dice = f"{turn}, {throw}: {words.faces(display.dice)}."
-            remarks = (words.about_the_dice(session), self._holding(), self._selected())
+            remarks = (game.remark, self._holding(), self._selected())
             print(dice, *filter(None, remarks))
             print(self._choices())
 
@@ -201,23 +264,26 @@ class PlainGame:
 
     def _selected(self) -> str:
         display = self._session.display
-        return f"Selected {NAMES[display.arrow]}: {display.roll_value}." if display.arrow else ""
+        return f"Selected {title(display.arrow)}: {display.roll_value}." if display.arrow else ""
 
     def _choices(self) -> str:
         offers = self._session.offers.items()
-        paying = ", ".join(f"{NAMES[box]} {points}" for box, points in offers if points)
-        zero = ", ".join(NAMES[box] for box, points in offers if not points)
+        paying = ", ".join(f"{title(box)} {points}" for box, points in offers if points)
+        zero = ", ".join(title(box) for box, points in offers if not points)
         groups = (("Points", paying), ("Zero", zero))
-        return " ".join(f"{title}: {boxes}." for title, boxes in groups if boxes)
+        if not offers:
+            return "No box yet. Type roll." if self._session.throw_left else f"Stuck: {words.STUCK}"
+        return " ".join(f"{heading}: {boxes}." for heading, boxes in groups if boxes)
 
     def _say_card(self) -> None:
-        card = self._session.game.card
-        for box in BOXES:
-            print(f"{NAMES[box]}: {card.scores.get(box, 'open')}")
-        print(f"Sub-Total: {card.upper_subtotal} of {UPPER_BONUS_AT}")
-        print(f"Upper bonus: {card.upper_bonus}")
-        print(f"Yahtzee bonus: {card.bonuses * YAHTZEE_BONUS}")
-        print(f"Total: {card.total}")
+        game, goal = self._session.game, self._rules.upper_goal
+        for box in self._rules.boxes:
+            print(f"{title(box)}: {game.scores.get(box, 'open')}")
+        if goal:
+            print(f"Sub-Total: {game.upper_subtotal} of {goal}")
+        for bonus in game.bonuses:
+            print(f"{bonus.title}: {bonus.points}")
+        print(f"Total: {game.total}")
         print(f"High score: {self._session.high_score}")
 
     def _say_notices(self) -> None:
@@ -236,22 +302,13 @@ def _read_line() -> str | None:
     line = sys.stdin.readline()
     if typing and not line:
         print()
-    return " ".join(line.removeprefix("\ufeff").lower().split()) if line else None
+    # Windows PowerShell writes files as UTF-16: here two unreadable bytes, then a NUL a letter.
+    text = line.removeprefix("\ufeff").removeprefix("\ufffd\ufffd").replace("\0", "")
+    return " ".join(text.lower().split()) if line else None
 
 
-def _digits(text: str, allowed: range, mistake: str) -> list[int]:
+def _digits(text: str, highest: int, mistake: str) -> list[int]:
     digits = text.replace(",", "").replace(" ", "")
-    if not set(digits) <= set(map(str, allowed)):
+    if not set(digits) <= set(map(str, range(1, highest + 1))):
         raise _Refused(mistake)
     return [int(digit) for digit in digits]
-
-
-def _box_named(typed: str) -> str:
-    start = typed.replace("_", " ").replace("-", " ")
-    fits = list(dict.fromkeys(box for name, box in _SPELLINGS.items() if name.startswith(start)))
-    # A lone digit could as well mean an upper box as `3 of a kind`.
-    if len(fits) == 1 and not start.isdigit():
-        return fits[0]
-    if len(fits) > 1:
-        raise _Refused(f"Which one: {' or '.join(NAMES[box] for box in fits)}?")
-    raise _Refused(f"There is no box {typed!a}. The boxes: {', '.join(NAMES.values())}.")

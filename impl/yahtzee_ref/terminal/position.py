@@ -1,13 +1,25 @@
-"""Where a game stands, in the plain values that a save holds, and the way back to a device."""
+"""Where a game stands, in the plain values that a save holds."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
-from yahtzee_ref.device import HOLD_BUTTONS, NOTHING_HELD, Device
-from yahtzee_ref.engine.boxes import BOXES
-from yahtzee_ref.engine.dice import THROWS_PER_TURN, Dice, as_dice
+from yahtzee_ref.device import NOTHING_HELD
+from yahtzee_ref.engine.dice import Dice
+from yahtzee_ref.terminal.interface import Rules
 
 Entry = tuple[Dice, str]
+
+# No turn is replayed for longer than this, whatever a save says.
+_MOST_THROWS = 1000
+
+
+@dataclass(frozen=True)
+class Roll:
+    """A throw: the dice that were `held` for it, and all the `dice` after it."""
+
+    turn: int
+    held: tuple[bool, ...]
+    dice: Dice
 
 
 @dataclass(frozen=True)
@@ -21,62 +33,36 @@ class Position:
     throws: int = 0
     held: tuple[bool, ...] = NOTHING_HELD
     arrow: str | None = None
+    rolls: tuple[Roll, ...] = ()  # of each turn all, or in an older save none
+
+    @property
+    def turn(self) -> int:
+        return len(self.entries) + 1
+
+    def rolls_of(self, turn: int) -> list[Roll]:
+        return [roll for roll in self.rolls if roll.turn == turn]
 
     @classmethod
-    def from_json(cls, document: dict[str, Any], rules: str) -> Self:
-        """Raises KeyError, TypeError or ValueError unless a game of `rules` can stand so."""
-        if document["rules"] != rules or type(document["seed"]) is not int:
+    def from_json(cls, document: dict[str, Any], rules: Rules) -> Self:
+        """Raises KeyError, TypeError or ValueError unless all values are of the right kind."""
+        if document["rules"] != rules.name or type(document["seed"]) is not int:
             raise ValueError("not a game of these rules")
-        position = cls(
-            rules,
+
+        def dice(faces: list[Any]) -> Dice:
+            if len(faces) != rules.dice_count:
+                raise ValueError("not the dice of these rules")
+            return tuple(range(1, rules.face_count + 1).index(face) + 1 for face in faces)
+
+        return cls(
+            rules.name,
             document["seed"],
-            entries=tuple((as_dice(dice, "dice"), box) for dice, box in document["entries"]),
-            dice=None if document["dice"] is None else as_dice(document["dice"], "dice"),
-            throws=range(THROWS_PER_TURN + 1).index(document["throws"]),
+            entries=tuple((dice(faces), box) for faces, box in document["entries"]),
+            dice=None if document["dice"] is None else dice(document["dice"]),
+            throws=range(_MOST_THROWS).index(document["throws"]),
             held=tuple(document["held"]),
             arrow=document["arrow"],
+            rolls=tuple(
+                Roll(roll["turn"], tuple(roll["held"]), dice(roll["dice"]))
+                for roll in document.get("rolls", ())
+            ),
         )
-        if position.after(position.device(), position.entries) != position:
-            raise ValueError("no game reaches this position")
-        return position
-
-    def after(self, device: Device, entries: tuple[Entry, ...]) -> "Position":
-        """The position of the same game, now that it has moved on to this device and entries."""
-        game, display = device.game, device.display
-        return Position(
-            self.rules, self.seed, entries, game.dice, game.throws, display.held, display.arrow
-        )
-
-    def device(self) -> Device:
-        """A device at rest in this position, brought there by its buttons."""
-        device = Device(self.rules)
-        device.press("on")
-        device.press("new_game")
-        for dice, box in self.entries:
-            _throw(device, dice)
-            select(device, box)
-            device.press("enter")
-            device.settle()
-        for throw in range(1, self.throws + 1):
-            _throw(device, self.dice)
-            if throw == min(self.throws, THROWS_PER_TURN - 1):
-                for button, held in zip(HOLD_BUTTONS, self.held, strict=True):
-                    if held:
-                        device.press(button)
-        if self.arrow is not None:
-            select(device, self.arrow)
-        return device
-
-
-def select(device: Device, box: str) -> None:
-    """Presses SELECT until the arrow flashes under a box."""
-    for _ in BOXES:
-        device.press("select")
-        if device.display.arrow == box and box is not None:
-            return
-    raise ValueError(f"the arrow does not stop under {box!r}")
-
-
-def _throw(device: Device, dice: Dice | None) -> None:
-    device.press("roll", dice)
-    device.settle()

@@ -21,7 +21,9 @@ class RollButton:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._mouse_is_down = False
+        self._pushed = False
         self._key_ticks_left = 0
+        self.refusal: str | None = None  # why the latest push threw nothing
 
     @property
     def is_down(self) -> bool:
@@ -54,11 +56,12 @@ class RollButton:
 
     def _let_go_of_mouse(self) -> None:
         """Before a new push, since a release outside the window is never reported."""
-        self._mouse_is_down = False
+        self._mouse_is_down = self._pushed = False
         self._session.roll_up()
 
     def _pass_on(self) -> None:
-        if self.is_down:
-            self._session.roll_down()
-        else:
+        if not self.is_down:
             self._session.roll_up()
+        elif not self._pushed:
+            self.refusal = self._session.roll_down()
+        self._pushed = self.is_down

@@ -33,7 +33,8 @@ class Button(Static):
     """Like a rubber key, it acts as it goes down. Its label names the key that does the same."""
 
     def __init__(self, label: str, key: str, action: str, *, id: str, release: str = "") -> None:
-        super().__init__(Text.assemble((label, "bold"), " ", (key, "italic")), id=id)
+        gap = " " if label else ""
+        super().__init__(Text.assemble((label, "bold"), gap, (key, "italic")), id=id)
         self._action = action
         self._release = release
 
@@ -54,16 +55,16 @@ class Dialog(ModalScreen[bool]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         ("y,Y", "answer(True)"),
-        ("escape,enter,n,N,q,Q,question_mark", "answer(False)"),
+        ("escape,enter,n,N,q,Q,c,C,v,V,question_mark", "answer(False)"),
     ]
 
-    def __init__(self, title: str, text: str, *, question: bool = False) -> None:
+    def __init__(self, title: str, text: str | Text, *, question: bool = False) -> None:
         super().__init__()
         self._title, self._text, self._question = title, text, question
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(id="dialog") as frame:
-            frame.border_title = self._title
+            frame.border_title = Text(self._title)
             yield Static(self._text, markup=False)
             with Horizontal():
                 if self._question:

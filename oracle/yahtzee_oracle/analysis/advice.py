@@ -1,88 +1,93 @@
-"""Hints: the final total to expect from each option, under optimal play from then on.
+"""Advice: every legal hold and box in a position, ranked by what it leads to under the best play.
 
-The solver supplies what each summary will still gain. The turn in hand is played out here, in the
-oracle, so that a hint from stored values needs no Numba.
+The solver supplies the values between turns, so advice from stored values needs no Numba.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
-from itertools import combinations
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
-from yahtzee_oracle.analysis.values import StoredValues
-from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.analysis.turn_plan import Choice, TurnPlan
+from yahtzee_oracle.analysis.values import Values
+from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.language.load import load_spec
-from yahtzee_oracle.language.types import DIE, FACE, ROLLS, values
-from yahtzee_oracle.sweeps.keys import key_of
+from yahtzee_oracle.game.oracle import is_mid_turn
+from yahtzee_oracle.game.steps import Dice, Hold
+from yahtzee_oracle.reporting.narration import faces
 
-Dice: TypeAlias = tuple[int, ...]
-Entry: TypeAlias = tuple[Dice, str]
-Options: TypeAlias = Mapping[Dice | str, float]
-
-
-def advisor(rules: str) -> Callable[[Sequence[Entry], Dice, int], Options]:
-    """A function of the turns so far, the dice and the throws made this turn.
-
-    It rates every legal option: a box's name, or the sorted faces to keep before throwing again.
-    """
-    return _Advisor(rules).options
+# Values that agree to so many digits differ by rounding alone.
+_DIGITS = 11
 
 
-class _Advisor:
-    def __init__(self, rules: str) -> None:
-        spec = load_spec(rules)
-        self._machine, self._values = Machine(spec), StoredValues(rules, spec)
-        assert spec.summary, "there are no values without one"
-        self._key_of = partial(key_of, spec.summary)
-        self._parts = [self._machine.function(part) for part in spec.summary.parts]
-        self._turn = self._values.turn
+@dataclass(frozen=True)
+class Option:
+    """A move: fill `box`, or else `keep` these faces and throw the other dice."""
 
-    def options(self, entries: Sequence[Entry], dice: Dice, throws: int) -> Options:
-        card = self._card(entries)
-        if not 1 <= throws <= len(self._turn):
-            raise InputError(f"a hint needs 1 to {len(self._turn)} throws, not {throws}")
-        to_come = cache(lambda parts: self._values.to_come(len(entries) + 1, self._key_of(parts)))
+    box: str | None
+    keep: Dice | None
+    hold: Hold | None  # `keep`, as one flag for each die on the table
+    mean: float  # the final total to expect, when all later choices make that highest
+    chance: float | None  # of reaching the target, when all later choices make that highest
+    cost: float  # how far it falls short of the best option: in `chance` if any, else in `mean`
 
-        @cache
-        def boxes(roll: Dice) -> Options:
-            found: dict[Dice | str, float] = {}
-            for box, name in enumerate(self._machine.spec.boxes):
-                if not self._machine.refusal(card, move := Move("enter", (roll, box))):
-                    after = self._machine.after(card, move)
-                    future = to_come(tuple(part(after) for part in self._parts))
-                    found[name] = self._machine.observe(after, "total") + future
-            return found
+    @property
+    def choice(self) -> Choice:
+        return self.box or self.keep or ()
 
-        def rated(roll: Dice, made: int) -> Options:
-            may_score, may_keep = self._turn[made - 1]
-            keeps = (keep for size in may_keep for keep in combinations(roll, size))
-            return {**(boxes(roll) if may_score else {}), **{k: worth(k, made) for k in keeps}}
+    def __str__(self) -> str:
+        return self.box or f"keep {faces(self.keep) if self.keep else 'nothing'}"
 
-        @cache
-        def worth(keep: Dice, made: int) -> float:
-            if len(keep) == DIE.high:
-                return max(rated(keep, made + 1).values())
-            more = [worth(tuple(sorted((*keep, face))), made) for face in values(FACE)]
-            return sum(more) / len(more)
-
-        return rated(_roll(dice), throws)
-
-    def _card(self, entries: Sequence[Entry]) -> Position:
-        machine, card = self._machine, self._machine.start
-        for dice, box in entries:
-            if box not in machine.spec.boxes:
-                raise InputError(f"`{machine.spec.name}` has no box {box!r}")
-            move = Move("enter", (_roll(dice), machine.spec.boxes.index(box)))
-            if guard := machine.refusal(card, move):
-                raise InputError(f"{dice} in {box} is refused by {guard.rule.name}")
-            card = machine.after(card, move)
-            if machine.observe(card, "over"):
-                raise InputError("the game is over")
-        return card
+    def as_json(self) -> dict[str, Any]:
+        move = {"box": self.box} if self.box else {"keep": list(self.keep or ())}
+        chance = {} if self.chance is None else {"chance": self.chance}
+        return move | {"mean": self.mean, **chance, "cost": self.cost}
 
 
-def _roll(dice: Dice) -> Dice:
-    if (roll := tuple(sorted(dice))) not in ROLLS:
-        raise InputError(f"dice are five whole numbers from 1 to 6, not {dice!r}")
-    return roll
+class Adviser:
+    def __init__(self, machine: Machine, values: Values) -> None:
+        self.machine, self._values = machine, values
+
+    def options(self, position: Position) -> list[Option]:
+        """Best first, for the dice on the table."""
+        machine = self.machine
+        if machine.observe(position, "over"):
+            raise InputError("the game is over, so there is nothing to decide")
+        if not is_mid_turn(machine, position):
+            raise InputError("there are no dice on the table: advice follows a throw")
+        throws, dice = machine.observe(position, "throws"), machine.observe(position, "dice")
+        means = self.plan(position).choices(throws, dice)
+        return ranked(dice, means)
+
+    def plan(self, position: Position) -> TurnPlan:
+        """The rest of the turn, played for the best mean."""
+        return TurnPlan(self.machine, position, lambda ends: [*map(self.mean, ends)])
+
+    def mean(self, position: Position) -> float:
+        """The final total to expect between turns."""
+        total: int = self.machine.observe(position, "total")
+        return total + self._values.to_come(position)
+
+
+def ranked(
+    dice: Dice, means: dict[Choice, float], chances: dict[Choice, float] | None = None
+) -> list[Option]:
+    """Equal chances are ranked by mean, and of equal options a box comes before a hold."""
+    measure = chances or means
+    best = max(measure.values())
+
+    def option(choice: Choice) -> Option:
+        cost = best - measure[choice] if best - measure[choice] > abs(best) / 10**_DIGITS else 0.0
+        chance = chances[choice] if chances else None
+        if isinstance(choice, str):
+            return Option(choice, None, None, means[choice], chance, cost)
+        hold = tuple(dice[:place].count(die) < choice.count(die) for place, die in enumerate(dice))
+        return Option(None, choice, hold, means[choice], chance, cost)
+
+    def rank(option: Option) -> tuple[float, float, bool]:
+        worth = _rounded(measure[option.choice]) if option.cost else float("inf")
+        return worth, _rounded(option.mean), option.box is not None
+
+    return sorted(map(option, means), key=rank, reverse=True)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.{_DIGITS}g}")

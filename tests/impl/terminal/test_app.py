@@ -7,10 +7,12 @@ import pytest
 from textual import events
 
 from tests.docs.screenshot import screenshot
-from tests.impl.terminal.moves import JOKER, SIXES, fake_advisor, last_turn, throw
+from tests.impl.terminal.games import rules_of
+from tests.impl.terminal.moves import FAKE_COACH, JOKER, SIXES, fake_advice, last_turn, throw
 from yahtzee_ref import BOXES, Card
 from yahtzee_ref.terminal.app import HandheldApp
-from yahtzee_ref.terminal.position import Position
+from yahtzee_ref.terminal.coach import Coach
+from yahtzee_ref.terminal.position import Position, Roll
 
 
 def in_event_loop(test):
@@ -27,8 +29,8 @@ def colour(monkeypatch):
 
 
 @asynccontextmanager
-async def running(session, advisor=None, size=(80, 24)):
-    async with HandheldApp(session, advisor, clock=False).run_test(size=size) as pilot:
+async def running(session, coach=None, size=(80, 24)):
+    async with HandheldApp(session, coach or Coach(), clock=False).run_test(size=size) as pilot:
         await pilot.pause()
         yield pilot
 
@@ -53,6 +55,7 @@ async def click_on(pilot, text):
     await pilot.click(offset=(lines[y].index(text), y))
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_whole_game_by_keyboard(start):
     session, card = start(), Card()
@@ -70,6 +73,7 @@ async def test_a_whole_game_by_keyboard(start):
     assert start().high_score == card.total > 0
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_turn_by_mouse_with_roll_held_through_the_count(start):
     session = start()
@@ -100,6 +104,7 @@ async def test_a_turn_by_mouse_with_roll_held_through_the_count(start):
         assert (session.display.total, session.position.throws) == (30, 0)
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_repeating_key_speeds_the_count_and_does_not_throw(start):
     session = start(JOKER)
@@ -135,6 +140,7 @@ async def test_one_arrow_flashes_and_the_others_are_steady(start):
         assert (await shown(pilot)).count("▲") == 2
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_the_highest_game_fits_the_screen(start):
     entries = [(SIXES, "yahtzee"), *(((n,) * 5, box) for n, box in enumerate(BOXES[:6], 1))]
@@ -149,6 +155,7 @@ async def test_the_highest_game_fits_the_screen(start):
         assert text in screen
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_new_game_asks_first(start):
     session = throw(start())
@@ -156,12 +163,14 @@ async def test_new_game_asks_first(start):
         await pilot.press("n")
         assert "Discard the game in progress" in await shown(pilot)
         await pilot.press("1", "space", "n", "n", "enter")
-        assert session.position == Position("handheld", 3, dice=(2, 4, 5, 3, 3), throws=1)
+        roll = Roll(1, (False,) * 5, (2, 4, 5, 3, 3))
+        assert session.position == Position("handheld", 3, dice=roll.dice, throws=1, rolls=(roll,))
         await pilot.click("#new-game")
         await pilot.click("#yes")
         assert not session.in_progress
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_burst_of_keys_opens_and_closes_one_dialog(start):
     async with running(throw(start())) as pilot:
@@ -173,6 +182,7 @@ async def test_a_burst_of_keys_opens_and_closes_one_dialog(start):
         assert pilot.app.screen is pilot.app.handheld
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_dialog_lets_go_of_roll(start):
     session = start(JOKER)
@@ -195,13 +205,58 @@ async def test_the_rules_fit_on_one_screen(start):
 @in_event_loop
 async def test_play_goes_on_while_a_hint_is_worked_out(start):
     go = Event()
-    async with running(throw(start()), lambda *ask: go.wait() and fake_advisor(*ask)) as pilot:
+    async with running(throw(start()), Coach(lambda at: go.wait() and fake_advice(at))) as pilot:
         await pilot.press("h", "1", "3")
         assert "Working out" in await shown(pilot)
         go.set()
-        pilot.app.handheld.hints.wait()
+        pilot.app.handheld.coaching.wait()
         tick(pilot, 8)
         assert "Keeping 2 5 costs 12.25 points." in await shown(pilot)
+
+
+@in_event_loop
+async def test_a_hint_marks_the_dice_and_one_key_takes_it(start):
+    session = throw(start())
+    session.hold(4)
+    session.hold(5)
+    async with running(session, FAKE_COACH) as pilot:
+        pilot.app.handheld.action_hint()
+        pilot.app.handheld.coaching.wait()
+        tick(pilot, 8)
+        assert "KEEP KEEP KEEP HELD FREE" in " ".join((await shown(pilot)).split())
+        await pilot.press("t")
+        assert session.display.held == (True, True, True, True, False)
+        assert "Keeping 2 3 4 5 is best." in await shown(pilot)
+
+
+@in_event_loop
+async def test_the_end_of_a_game_shows_its_review_and_percentile(start):
+    async with running(start(last_turn(SIXES)), FAKE_COACH) as pilot:
+        pilot.app.handheld.action_enter()
+        pilot.app.handheld.coaching.wait()
+        assert "A review" not in await shown(pilot)
+        tick(pilot, 50)
+        assert "A review of 13 turns." in await shown(pilot)
+        await pilot.press("escape")
+        tick(pilot, 8)
+        screen = await shown(pilot)
+        assert "The percentile of 150." in screen
+        assert "A review" not in screen
+
+
+@in_event_loop
+async def test_a_long_card_shows_what_pays_and_a_tall_window_shows_it_all(start):
+    session = throw(start(rules=rules_of("maxi-yatzy")))
+    async with running(session) as pilot:
+        screen = await shown(pilot)
+        assert all(
+            text in screen for text in ("5 more: press C", "MAX-YA", "Chance           (20)")
+        )
+        await click_on(pilot, "Chance")
+        await pilot.press("6", "7")
+        assert (session.display.arrow, session.display.held[5]) == ("chance", True)
+        await pilot.resize_terminal(80, 40)
+        assert "Maxi yatzy" in await shown(pilot)
 
 
 @in_event_loop
@@ -216,6 +271,7 @@ async def test_a_second_copy_says_that_it_is_not_saved(start):
 @pytest.mark.parametrize(
     ("size", "scorecard"), [((80, 23), True), ((55, 22), False), ((200, 60), True)]
 )
+@pytest.mark.slow
 @in_event_loop
 async def test_other_sizes_show_the_whole_device(start, size, scorecard):
     async with running(start(), size=size) as pilot:
@@ -224,6 +280,7 @@ async def test_other_sizes_show_the_whole_device(start, size, scorecard):
     assert ("High score" in screen) == scorecard
 
 
+@pytest.mark.slow
 @in_event_loop
 async def test_a_window_that_is_too_small_takes_no_moves(start):
     session = start(last_turn(SIXES))
@@ -237,6 +294,7 @@ async def test_a_window_that_is_too_small_takes_no_moves(start):
 
 
 @pytest.mark.parametrize("keys", [["q"], ["ctrl+c"], ["question_mark", "ctrl+c"]])
+@pytest.mark.slow
 @in_event_loop
 async def test_quitting(start, keys):
     async with running(start(), size=(40, 24) if keys == ["q"] else (80, 24)) as pilot:

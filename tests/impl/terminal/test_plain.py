@@ -2,26 +2,14 @@ import io
 import os
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
-from tests.impl.terminal.moves import JOKER, fake_advisor
+from tests.impl.terminal.moves import JOKER, SIXES, SOLVER, last_turn
 from yahtzee_oracle.cli.main import main
-from yahtzee_ref import BOXES
+from yahtzee_ref import BOXES, terminal
 
-ADVICE = "yahtzee_oracle.analysis.advice"
-
-
-@pytest.fixture
-def play(folder, monkeypatch, capsys):
-    def play(typed, *options):
-        raw = typed if isinstance(typed, bytes) else typed.replace("; ", "\n").encode()
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(raw), encoding="utf-8"))
-        assert main(["play", "--seed", "3", *options]) == 0
-        return capsys.readouterr().out
-
-    return play
+pytestmark = pytest.mark.usefixtures("fake_solver")
 
 
 def test_a_whole_game_adds_up_and_sets_the_high_score(play):
@@ -56,6 +44,13 @@ def test_the_end_of_the_input_saves_and_the_next_run_resumes(play):
         ("r; enter three", "Threes or Three of a kind?"),
         ("r; enter 3", "There is no box '3'."),
         ("r; ENTER  Sm", "Small straight: 30. Total 30."),
+        ("r; e ss", "Small straight: 30."),
+        ("r; e fh", "Full house: 0."),
+        ("r; e 3K", "Three of a kind: 0."),
+        ("r; e lg str", "Large straight: 0."),
+        ("r; e 3s", "Threes: 6."),
+        ("r; e kniffel", "There is no box 'kniffel'."),
+        ("r; take", "(expected total 255.2).\nHolding 2 4 5 3."),
         ("r; s; s; e", "Twos: 2. Total 2."),
         ("r; e ones; r; e aces", "Aces is already filled."),
         ("r; new; no; dice", "The game goes on.\nTurn 1 of 13, throw 1"),
@@ -77,17 +72,14 @@ def test_a_joker_is_explained(start, play):
     assert "Large straight: 40. Total 220." in out
 
 
-def test_the_solver_is_loaded_once_for_the_rules_in_play(play, monkeypatch):
-    loaded = []
-    advice = SimpleNamespace(advisor=lambda rules: loaded.append(rules) or fake_advisor)
-    monkeypatch.setitem(sys.modules, ADVICE, advice)
+def test_the_solver_is_loaded_once_for_the_rules_in_play(play, fake_solver):
     out = play("r; keep 2 5; hint; r; hint", "--rules", "official")
     assert "(expected total 255.2).\nKeeping 2 5 costs 12.25 points." in out
-    assert loaded == ["official"]
+    assert fake_solver == ["official"]
 
 
 def test_a_solver_that_does_not_load_leaves_the_game_going(play, monkeypatch):
-    monkeypatch.setitem(sys.modules, ADVICE, None)
+    monkeypatch.setitem(sys.modules, SOLVER, None)
     out = play("r; hint; enter chance")
     assert "No hint: " in out
     assert "Total 17." in out
@@ -95,12 +87,42 @@ def test_a_solver_that_does_not_load_leaves_the_game_going(play, monkeypatch):
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("--rules=yatzy", "has handheld, official, free-joker"), ("--seed=" + "9" * 300, "too long")],
+    [("--rules=yatzee", "no rule set"), ("--seed=" + "9" * 300, "too long")],
 )
 def test_what_cannot_be_played_is_status_2(folder, capsys, option, message):
     assert main(["play", option]) == 2
     assert message in capsys.readouterr().err
     assert not folder.exists()
+
+
+def test_the_end_of_a_game_has_its_review_and_percentile(start, play):
+    start(last_turn(SIXES)).saves.close()
+    assert "Total 150.\nA review of 13 turns.\n" in play("enter")
+
+
+def test_without_numba_the_game_says_that_it_has_no_hints(start, play, monkeypatch, fake_solver):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    start(last_turn(SIXES)).saves.close()
+    out = play("hint; enter")
+    assert out.count("no hints or reviews: they need Numba") == 2
+    assert "Game over: 150 points." in out
+    assert not fake_solver
+
+
+@pytest.mark.parametrize("written_as", ["utf-8-sig", "utf-16", "cp437"])
+def test_lines_as_windows_writes_them(play, written_as):
+    out = play("roll\r\nenter chance\r\n".encode(written_as), encoding="cp1252")
+    assert "Chance: 17. Total 17." in out
+    assert "no command" not in out
+
+
+def test_the_library_takes_an_advisor_of_entries_dice_and_throws(start, monkeypatch, capsys):
+    start(JOKER).saves.close()
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint"))
+    asked = []
+    assert terminal.play(seed=3, advisor=lambda *ask: asked.append(ask) or {"chance": 400})
+    assert asked == [(JOKER.entries, SIXES, 1)]
+    assert "Best: score Chance (expected total 400.0)." in capsys.readouterr().out
 
 
 def test_a_killed_game_resumes_and_nothing_heavy_is_loaded(tmp_path):

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from tests.impl.terminal.games import rules_of
 from tests.impl.terminal.moves import JOKER, RUN, SIXES, last_turn, throw
 from yahtzee_ref import RULE_SETS
 from yahtzee_ref.terminal import files
@@ -27,12 +28,45 @@ def test_version_1_still_opens_and_throws_the_same_dice(folder, start):
     assert throw(session).display.dice == (4, 3, 5, 5, 5)
 
 
-@pytest.mark.parametrize("rules", RULE_SETS)
-def test_every_move_of_a_game_is_resumed(start, rules):
-    random = Random(rules)
+def test_a_version_1_game_records_its_throws_from_the_next_turn_on(folder, start):
+    shutil.copytree(VERSION_1, folder)
+    session = throw(start(seed=None))
+    session.select()
+    session.enter()
+    session.settle()
+    assert [roll.turn for roll in throw(session).position.rolls] == [4]
+    assert start(seed=None).position == session.position
+
+
+def test_a_finished_game_is_kept_with_every_throw(folder, start):
+    session = start(replace(last_turn(RUN), dice=None, throws=0, arrow=None))
+    first = throw(session).display.dice
+    session.hold(2)
+    throw(session).select()
+    session.enter()
+    kept = json.loads((folder / "handheld-last-game.json").read_text())
+    assert len(kept["entries"]) == 13
+    assert kept["rolls"] == [
+        {"turn": 13, "held": [False] * 5, "dice": list(first)},
+        {"turn": 13, "held": [False, True, False, False, False], "dice": kept["entries"][-1][0]},
+    ]
+
+
+OTHERS = ["generala", "maxi-yatzy", "crag", "handheld-forced-box"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "handheld",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in [*RULE_SETS[1:], *OTHERS]),
+    ],
+)
+def test_every_move_of_a_game_is_resumed(start, name):
+    random, rules = Random(name), name if name in RULE_SETS else rules_of(name)
     session = start(rules=rules)
     while True:
-        hold = lambda session: session.hold(random.randint(1, 5))  # noqa: E731
+        hold = lambda session: session.hold(random.randint(1, session.rules.dice_count))  # noqa: E731
         random.choice([throw, throw, hold, hold, type(session).select, type(session).enter])(
             session
         )
@@ -96,6 +130,10 @@ def test_a_new_game_has_new_dice(start):
                 {"throws": 3, "held": [True] * 5},
                 {"held": [True]},
                 {"arrow": "sixes"},
+                {"rolls": "all"},
+                {"rolls": [{"turn": 1, "held": [False] * 5, "dice": RUN}]},
+                {"rolls": [{"turn": 1, "held": [True] * 5, "dice": SIXES}]},
+                {"rolls": [{"turn": 9, "held": [False] * 5, "dice": SIXES}]},
             )
         ),
     ],

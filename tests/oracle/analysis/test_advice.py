@@ -9,15 +9,31 @@ from tests.oracle.sweeps.small_games import (
     with_throws,
     write_rules,
 )
-from yahtzee_oracle import cache
+from yahtzee_oracle import cache, load_rules
 from yahtzee_oracle.analysis import values
-from yahtzee_oracle.analysis.advice import advisor
+from yahtzee_oracle.analysis.advice import Adviser
 from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 
 SIXES = ((6, 1, 6, 2, 6), "sixes")
 ONES = ((1, 1, 2, 3, 4), "ones")
+
+
+def advisor(name):
+    """A function of the turns so far, the dice and the throws made, which rates each option."""
+    rules = load_rules(name)
+    adviser = Adviser(rules._machine, values.load_values(rules._machine.spec))
+
+    def advise(entries, dice, throws):
+        game = rules.new_game()
+        for entry in entries:
+            game.enter(*entry)
+        for _ in range(throws):
+            game.roll(None, dice)
+        return {option.choice: option.mean for option in adviser.options(game._position)}
+
+    return advise
 
 
 @pytest.fixture(scope="module")
@@ -59,14 +75,14 @@ def test_damaged_values_are_rebuilt(rules):
     ("entries", "dice", "throws", "message"),
     [
         ([], (1, 2, 3, 4, 7), 1, "from 1 to 6"),
-        ([], (1, 2, 3, 4, 5), 0, "1 to 3 throws"),
+        ([], (1, 2, 3, 4, 5), 0, "no dice on the table"),
         ([((1, 2, 3, 4, 5), "")], (1, 2, 3, 4, 5), 1, "no box"),
         ([SIXES, SIXES], (1, 2, 3, 4, 5), 1, "box_open"),
         ([SIXES, ONES, ((1, 2, 3, 4, 5), "triple")], (1, 2, 3, 4, 5), 1, "over"),
     ],
 )
 def test_refuses_a_position_that_no_game_has(rules, entries, dice, throws, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(ValueError, match=message):
         advisor(rules)(entries, dice, throws)
 
 

@@ -1,0 +1,95 @@
+"""The best play within one turn, given what each way of ending it is worth.
+
+The turn is played out in the oracle with the rule set's own `roll` and `choose`, so it follows
+points that depend on the throw, and throws that were saved. It relies on what the solver proves of
+every rule set that it takes: only the number of dice held decides whether a throw is allowed, and
+nothing but the dice depends on what is thrown.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import TypeAlias
+
+from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.game.steps import Dice
+from yahtzee_oracle.language.tree import Read
+
+# A box to fill, or the sorted faces to keep before throwing again.
+Choice: TypeAlias = Dice | str
+
+# Positions between turns -> what each is worth, such as its mean final total.
+Worth: TypeAlias = Callable[[Sequence[Position]], Sequence[float]]
+
+
+class TurnPlan:
+    """The rest of the turn from a position, before its first throw or after any."""
+
+    def __init__(self, machine: Machine, position: Position, worth: Worth) -> None:
+        self._machine = machine
+        self._stages = {
+            machine.observe(stage, "throws"): (stage, sizes)
+            for stage, sizes in stages(machine, position)
+        }
+        (first, _), *later = self._stages.items()
+        on_table = [(first, tuple(sorted(machine.observe(position, "dice"))))] if first else []
+        to_come = [(throws, roll) for throws, _ in later for roll in machine.spec.dice.rolls]
+        self._endings = {moment: self._ends(*moment) for moment in on_table + to_come}
+        ends = list(dict.fromkeys(end for ends in self._endings.values() for end in ends.values()))
+        self._worth = dict(zip(ends, worth(ends), strict=True))
+        self._kept: dict[tuple[int, Dice], float] = {}
+
+    def choices(self, throws: int, dice: Dice) -> dict[Choice, float]:
+        """What each legal choice is worth after so many throws."""
+        roll = tuple(sorted(dice))
+        found: dict[Choice, float] = {
+            box: self._worth[end] for box, end in self._endings[throws, roll].items()
+        }
+        for size in self._stages[throws][1]:
+            found |= {keep: self.keeping(throws, keep) for keep in combinations(roll, size)}
+        return found
+
+    def keeping(self, throws: int, keep: Dice) -> float:
+        """The mean worth of throwing all dice but these, which are thrown here one at a time."""
+        if (throws, keep) not in self._kept:
+            dice = self._machine.spec.dice
+            if len(keep) == dice.count:
+                worth = max(self.choices(throws + 1, keep).values())
+            else:
+                more = (tuple(sorted((*keep, face))) for face in dice.faces)
+                worth = sum(self.keeping(throws, each) for each in more) / len(dice.faces)
+            self._kept[throws, keep] = worth
+        return self._kept[throws, keep]
+
+    def _ends(self, throws: int, roll: Dice) -> dict[str, Position]:
+        machine, found = self._machine, {}
+        position, plain = (
+            with_dice(machine, self._stages[throws][0], roll),
+            machine.spec.dice.rolls[0],
+        )
+        for number, box in enumerate(machine.spec.boxes):
+            move = Move("choose", (number,))
+            if (end := machine.after(position, move)) is not position:
+                # Many rolls end alike, but for the dice that are left lying.
+                found[box] = with_dice(machine, end, plain)
+        return found
+
+
+def stages(machine: Machine, position: Position) -> Iterator[tuple[Position, list[int]]]:
+    """This position and one after each further throw, with how many dice may be kept in each."""
+    count, dice = machine.spec.dice.count, machine.observe(position, "dice")
+    rolls = [
+        Move("roll", (tuple(n < size for n in range(count)), dice)) for size in range(count + 1)
+    ]
+    while True:
+        sizes = [size for size, roll in enumerate(rolls) if not machine.refusal(position, roll)]
+        yield position, sizes
+        if not sizes:
+            return
+        position = machine.after(position, rolls[sizes[0]])
+
+
+def with_dice(machine: Machine, position: Position, dice: Dice) -> Position:
+    table = machine.spec.observed["dice"]
+    assert isinstance(table, Read), "the solver refuses a rule set whose `dice` are no state"
+    slot = machine.spec.states.index(table.state)
+    return (*position[:slot], dice, *position[slot + 1 :])
