@@ -1,14 +1,14 @@
 """A case is a script of steps for a target, with the replies that the rules give."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.game.oracle import (
     entry_arguments,
-    entry_on_table,
     is_mid_turn,
     moves_of,
     observations,
@@ -37,6 +37,8 @@ from yahtzee_oracle.language.tree import Action, Definition, Do, Expr, Level
 
 OPENING_STEP = {Level.CARD: NEW, Level.GAME: NEW, Level.DEVICE: RESET}
 MACHINES_REMEMBERED = 32
+# A variant may allow any number of throws in a turn.
+MOST_THROWS = 100
 
 
 class Case(NamedTuple):
@@ -88,25 +90,70 @@ class CaseBuilder(Player):
             self.send(UP)
         super().throw(faces, hold)
 
+    def turn(self, entry: Enter) -> None:
+        if self.level == Level.CARD:
+            self.send(entry)
+        else:
+            self.throw_for(entry)
+            self.choose(entry.box)
+
+    def throw_for(self, entry: Enter) -> None:
+        """Throws the entry's dice as often as it says, or until the turn's guards allow its box."""
+        machine = self.machine
+        for _ in range(entry.throw or len(machine.spec.scoring_throws) or 1):
+            self.throw(entry.dice)
+        if entry.throw or self.may_choose(entry.box) or not is_legal(machine, self.position, entry):
+            return
+        choice = Move("choose", (machine.spec.boxes.index(entry.box),))
+        for more, position in enumerate(_after_each_throw(machine, self.position, entry.dice), 1):
+            if not machine.refusal(position, choice):
+                for _ in range(more):
+                    self.throw(entry.dice)
+                break
+
+    def may_choose(self, box: str) -> bool:
+        move = Move("choose", (self.machine.spec.boxes.index(box),))
+        return self.machine.refusal(self.position, move) is None
+
+    def may_throw(self) -> bool:
+        return any(_after_each_throw(self.machine, self.position, self.sees("dice")))
+
+    def copy(self) -> Self:
+        """A builder that goes on from here by itself."""
+        twin = copy(self)
+        twin.steps, twin.replies = [*self.steps], [*self.replies]
+        twin.case = Case(self.level, twin.steps, twin.replies, {**self.case.refusals})
+        return twin
+
+    def close(self) -> Case:
+        """The case, with the game finished; or on the device, at rest and with ROLL let go."""
+        if self.level < Level.DEVICE:
+            return self.finish().case
+        self.settle()
+        return self.play([UP]).case
+
     def finish(self) -> Self:
         """Ends the game with the plainest dice, as a target need show no total before the end."""
-        for _ in self.machine.spec.boxes:
-            if self.sees("over") or not (entry := self._plainest_entry()):
+        for _ in range(2 * len(self.machine.spec.boxes)):
+            if not self.play_plain_turn():
                 break
-            on_table = is_mid_turn(self.machine, self.position)
-            self.choose(entry.box) if on_table else self.turn(entry)
         return self
 
-    def _plainest_entry(self) -> Enter | None:
-        machine, position = self.machine, self.position
+    def play_plain_turn(self) -> bool:
+        """Ends the turn under way, or plays a new one. Returns whether the rules allowed any."""
+        machine, before = self.machine, self.position
+        if self.sees("over"):
+            return False
         boxes = zip(machine.spec.boxes, self.sees("filled"), strict=True)
         open_boxes = [box for box, is_filled in boxes if not is_filled]
-        if is_mid_turn(machine, position):
-            entries = (entry_on_table(machine, position, box) for box in open_boxes)
+        if is_mid_turn(machine, before) and (box := next(filter(self.may_choose, open_boxes), "")):
+            self.choose(box)
         else:
             rolls = plainest_rolls(machine)
             entries = (Enter(dice, box) for box in open_boxes for dice in rolls[box])
-        return next((entry for entry in entries if is_legal(machine, position, entry)), None)
+            if entry := next((each for each in entries if is_legal(machine, before, each)), None):
+                self.turn(entry)
+        return self.position != before
 
     def _is_specified(self, step: Step) -> bool:
         if isinstance(step, Up):
@@ -124,6 +171,21 @@ class CaseBuilder(Player):
 
 def is_legal(machine: Machine, position: Position, entry: Enter) -> bool:
     return machine.refusal(position, Move("enter", entry_arguments(machine.spec, entry))) is None
+
+
+def _after_each_throw(machine: Machine, position: Position, dice: Dice) -> Iterator[Position]:
+    """The positions as all the dice are thrown again and again, for as long as that is allowed."""
+    throw = Move("roll", (machine.spec.dice.nothing_held, dice))
+    for _ in range(MOST_THROWS):
+        if machine.refusal(position, throw):
+            break
+        yield (position := machine.after(position, throw))
+
+
+@lru_cache(MACHINES_REMEMBERED)
+def throws_of_first_turn(machine: Machine) -> int:
+    """How often the first turn may throw. A later one may have saved more."""
+    return max(1, len([*_after_each_throw(machine, machine.start, machine.spec.dice.sample)]))
 
 
 def case_of(machine: Machine, level: Level, steps: Iterable[Step]) -> Case:
