@@ -1,6 +1,7 @@
 """The shipped rule files: complete in their sentences, and in agreement with outside sources."""
 
 import re
+from pathlib import Path
 
 import pytest
 import yatzy_solver
@@ -39,6 +40,17 @@ def test_every_example_of_its_own_holds(name):
 def test_the_sentences_of_the_parts_suit_any_dice():
     texts = [path.read_text() for path in (SHIPPED / "parts").glob("*.rules")]
     assert re.findall(r"(?i)\b(?:five|six|252)\b", " ".join(texts)) == []
+
+
+@pytest.mark.parametrize("name", [n for n in shipped_names() if not n.startswith("handheld-")])
+def test_the_manuals_table_has_the_figures_of_the_rule_file(name):
+    page = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
+    [row] = [line for line in page.splitlines() if line.startswith(f"| [`{name}`]")]
+    dice, _, boxes, _, lowest, highest = row.split(" | ")[1:7]
+    spec = shipped(name).spec
+    bounds = {property.rule.name: property.bound for property in spec.properties}
+    stated = [spec.dice.count, len(spec.boxes), bounds["minimum_score"], bounds["maximum_score"]]
+    assert list(map(int, (dice, boxes, lowest, highest))) == stated
 
 
 def test_yatzy_scores_every_roll_as_yatzy_solver_does():
