@@ -10,6 +10,7 @@ from .calling import Calls
 from .crashes import TEXT_LIMIT, Crashes
 from .files import UserFiles
 from .loading import find, import_source
+from .tracing import Tracer
 
 PROTOCOL = 1
 OBSERVATIONS = ("total", "upper_subtotal", "bonuses", "over")
@@ -24,6 +25,7 @@ class Host:
     def __init__(self, source: str, name: str, files: UserFiles) -> None:
         self._source, self._name, self._files = source, name, files
         self._crashes = Crashes(files)
+        self._tracer: Tracer | None = None
         self._game: Any = None
         self._computed: set[str] = set()
 
@@ -46,6 +48,8 @@ class Host:
             return self._load()
         if op == "throw":
             return {"dice": _plain(self._calls.throw())}
+        if op == "trace":
+            return self._trace(request["steps"])
         more = {}
         if request.get("throw") is not None:
             self._calls.require_throw(op)
@@ -71,6 +75,15 @@ class Host:
             if not isinstance(getattr(game_class, key, None), (MemberDescriptorType, type(None)))
         }
         return {"protocol": PROTOCOL, "levels": self._calls.levels}
+
+    def _trace(self, steps: list[dict[str, Any]]) -> dict[str, object]:
+        """Answers the steps, and returns the last one's reply with the lines that it ran."""
+        self._tracer = self._tracer or Tracer(self._files)
+        for step in steps[:-1]:
+            self.answer(step)
+        with self._tracer.recording():
+            reply = self.answer(steps[-1])
+        return {"reply": json.loads(reply), **self._tracer.as_json()}
 
     def _move(self, op: str, request: dict[str, Any], more: dict[str, int]) -> dict[str, object]:
         game = self._game

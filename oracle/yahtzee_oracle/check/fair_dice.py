@@ -1,0 +1,223 @@
+"""Tests a target's own dice for range, fairness and independence.
+
+Each test counts an event in trials that are independent if the dice are fair. By Chernoff's bound,
+a count strays as far as the one seen, on either side, with a chance of at most 2 exp(-n D), where n
+is the number of trials and D the relative entropy of the share seen to the fair one. A count fails
+if that chance is under FALSE_ALARM divided by the number of tests. So by the union bound, fair dice
+fail some test with a chance under FALSE_ALARM. The two tests for a repeated run add under 1e-14.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+from math import factorial, inf, log, prod
+from operator import eq
+from time import monotonic, sleep
+from typing import NamedTuple
+
+from yahtzee_oracle.game.replies import Thrown
+from yahtzee_oracle.game.steps import Dice, Throw
+from yahtzee_oracle.language.types import DiceSet
+from yahtzee_oracle.reporting.finding import FAIR_DICE, Finding
+from yahtzee_oracle.reporting.layout import counted, listed
+from yahtzee_oracle.targets import Target, Trouble
+
+THROWS = 30_000
+FALSE_ALARM = 5e-7
+# Two runs of this many fair throws are equal with a chance of at most 2 ** -64, even if sorted.
+RUN = 64
+_THROWS_A_SCRIPT = 100
+_CLOCK_SEED_SECONDS = 1.1
+
+_UNFAIR = "Draw each die with equal chances, as `random.randint(1, {faces})` does."
+_DEPENDENT = "Draw each die by itself. `sample` and `shuffle` never give a face twice."
+_REMEMBERS = "Draw afresh for each throw, and seed the generator at most once."
+
+
+class DiceResult(NamedTuple):
+    throws: int
+    """How many were looked at."""
+    finding: Finding | None
+
+
+class _Count(NamedTuple):
+    event: str
+    """Completes "... in 5 of 9 throws"."""
+    seen: int
+    trials: int
+    unit: str
+    chance: float
+
+    @property
+    def surprise(self) -> float:
+        """The exponent of Chernoff's bound."""
+        sides = ((self.seen, self.chance), (self.trials - self.seen, 1 - self.chance))
+        return sum(count * log(count / (self.trials * chance)) for count, chance in sides if count)
+
+    def __str__(self) -> str:
+        fair = self.trials * self.chance
+        return (
+            f"{self.event} in {self.seen:,} of {self.trials:,} {self.unit}. "
+            f"With fair dice it would be about {fair:,.{0 if fair >= 10 else 1}f}."
+        )
+
+
+def check_dice(target: Target, dice: DiceSet, deadline: float = inf) -> DiceResult:
+    """At the `deadline`, by the monotonic clock, it judges the throws that it has."""
+    throws, trouble = _throw(target, THROWS, deadline)
+    if trouble:
+        failure = Finding(FAIR_DICE, (), {}, {}, levels=("dice",), trouble=trouble.explain())
+        return DiceResult(len(throws), failure)
+    finding = judge(throws, dice) or _fixed_seed(throws, lambda: _throw(target, RUN, deadline)[0])
+    return DiceResult(len(throws), finding)
+
+
+def _throw(target: Target, count: int, deadline: float) -> tuple[list[Dice], Trouble | None]:
+    """The first throws of a fresh process."""
+    target.restart()
+    throws: list[Dice] = []
+    script = [Throw()] * min(count, _THROWS_A_SCRIPT)
+    for outcome in target.run([script] * (count // len(script))):
+        throws += [reply.dice for reply in outcome.replies if isinstance(reply, Thrown)]
+        if outcome.trouble or monotonic() > deadline:
+            return throws, outcome.trouble
+    return throws, None
+
+
+def _fixed_seed(throws: list[Dice], start_again: Callable[[], list[Dice]]) -> Finding | None:
+    if len(throws) < RUN or start_again() != throws[:RUN]:
+        return None
+    # A generator that is seeded with the time, as in C, repeats itself within a second.
+    sleep(_CLOCK_SEED_SECONDS)
+    if start_again() != throws[:RUN]:
+        return None
+    return _finding(
+        f"Each time that it starts, it throws the same dice: {_shown(throws[:3])}, and so on.",
+        "Take out the fixed seed. In C, call `srand(time(NULL))` once, at the start.",
+    )
+
+
+def judge(throws: Sequence[Dice], dice: DiceSet) -> Finding | None:
+    """The plainest thing that is wrong with these throws, in the order in which they were made."""
+    faces = tuple(dice.faces)
+    shown = Counter(face for throw in throws for face in throw)
+    unfair = _UNFAIR.format(faces=len(faces))
+    if impossible := sorted(shown.keys() - set(faces)):
+        cases = sum(not set(throw) <= set(faces) for throw in throws)
+        return _finding(
+            f"A die shows {listed(impossible[:5], 'or')} in {cases:,} of "
+            f"{counted(len(throws), 'throw')}, but the faces are 1 to {len(faces)}.",
+            unfair,
+            cases,
+        )
+    if len(throws) < RUN:
+        return None
+
+    columns: list[Dice] = list(zip(*throws, strict=True))
+    rolls = [tuple(sorted(throw)) for throw in throws]
+    if len(set(throws)) == len(set(rolls)):
+        # Each roll always comes in one order, so the program sorts them, and places mean nothing.
+        columns = []
+    families = [
+        (_face_counts("A die", shown, "dice", faces), unfair),
+        (_counts_by_die(columns, faces), unfair),
+        (_shapes(rolls, dice), _DEPENDENT),
+        (_within_throws(columns, faces), _DEPENDENT),
+        (_between_rolls(rolls, dice), _REMEMBERS),
+        (_between_throws(columns, faces), _REMEMBERS),
+    ]
+    tests = [(list(counts), fix) for counts, fix in families]
+    limit = log(2 * sum(len(counts) for counts, _ in tests) / FALSE_ALARM)
+    if period := _period(throws):
+        again = f"Its throws repeat themselves after {counted(period, 'throw')}"
+        return _finding(f"{again}: {_shown(throws[-3:])}, and so on.", _REMEMBERS)
+    for counts, fix in tests:
+        if failed := [count for count in counts if count.surprise > limit]:
+            return _finding(str(max(failed, key=lambda count: count.surprise)), fix)
+    return None
+
+
+def _finding(extent: str, fix: str, cases: int = 1) -> Finding:
+    return Finding(FAIR_DICE, (), {}, {}, extent, notes=(fix,), levels=("dice",), cases=cases)
+
+
+def _shown(throws: Sequence[Dice]) -> str:
+    return ", ".join(" ".join(map(str, throw)) for throw in throws)
+
+
+def _period(throws: Sequence[Dice]) -> int:
+    """After how many throws the last run of them was seen before, or 0."""
+    last = throws[-RUN:]
+    apart = range(len(throws) - 2 * RUN, -1, -1)
+    if not any(throws[at] == last[0] and throws[at : at + RUN] == last for at in apart):
+        return 0
+    return next(gap for gap in range(1, len(throws)) if throws[-RUN - gap : -gap] == last)
+
+
+def _face_counts(die: str, shown: Counter[int], unit: str, faces: Dice) -> Iterator[_Count]:
+    for face in faces:
+        yield _Count(f"{die} shows {face}", shown[face], shown.total(), unit, 1 / len(faces))
+
+
+def _counts_by_die(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
+    for die, column in enumerate(columns, 1):
+        yield from _face_counts(f"Die {die}", Counter(column), "throws", faces)
+
+
+def _chances(dice: DiceSet) -> dict[Dice, float]:
+    """The chance of each sorted roll."""
+    each_order = factorial(dice.count) / len(dice.faces) ** dice.count
+    return {roll: each_order / prod(map(factorial, Counter(roll).values())) for roll in dice.rolls}
+
+
+def _shapes(rolls: list[Dice], dice: DiceSet) -> Iterator[_Count]:
+    """How often the dice fall into groups of each size, such as three alike and a pair."""
+    seen = Counter(rolls)
+    shapes: dict[Dice, tuple[int, float]] = {}
+    for roll, chance in _chances(dice).items():
+        shape = tuple(sorted((size for size in Counter(roll).values() if size > 1), reverse=True))
+        count, total = shapes.get(shape, (0, 0.0))
+        shapes[shape] = (count + seen[roll], total + chance)
+    for shape, (count, chance) in shapes.items():
+        groups = [f"{size} alike" for size in shape]
+        event = f"There are just {listed(groups)}" if shape else "No two dice are alike"
+        yield _Count(event, count, len(rolls), "throws", chance)
+
+
+def _within_throws(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
+    for (first, one), (second, other) in combinations(enumerate(columns, 1), 2):
+        yield from _pairs(f"Die {first} and die {second}", one, other, "throws", faces)
+
+
+def _between_throws(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
+    # Pairs of throws that overlap would not be independent trials.
+    for (first, one), (second, other) in product(enumerate(columns, 1), repeat=2):
+        if second in (first, 1):
+            who = f"Die {first}, and die {second} of the next throw,"
+            for start in (0, 1):
+                now, then = one[start:-1:2], other[start + 1 :: 2]
+                yield from _pairs(who, now, then, "pairs of throws", faces)
+
+
+def _pairs(who: str, one: Dice, other: Dice, unit: str, faces: Dice) -> Iterator[_Count]:
+    seen, chance = Counter(zip(one, other, strict=True)), 1 / len(faces)
+    alike = sum(seen[face, face] for face in faces)
+    yield _Count(f"{who} are alike", alike, len(one), unit, chance)
+    for a, b in product(faces, repeat=2):
+        yield _Count(f"{who} show {a} and {b}", seen[a, b], len(one), unit, chance**2)
+
+
+def _between_rolls(rolls: list[Dice], dice: DiceSet) -> Iterator[_Count]:
+    """Tests that do not depend on the order of the dice."""
+    chances = _chances(dice)
+    middle = dice.count * (1 + len(dice.faces)) // 2
+    chance_of_high = sum(chance for roll, chance in chances.items() if sum(roll) > middle)
+    chance_of_same = sum(chance**2 for chance in chances.values())
+    high = [sum(roll) > middle for roll in rolls]
+    for start in (0, 1):
+        trials, unit = len(rolls[start:-1:2]), "pairs of throws"
+        same = sum(map(eq, rolls[start::2], rolls[start + 1 :: 2]))
+        yield _Count("A roll comes twice in a row", same, trials, unit, chance_of_same)
+        both = sum(map(min, high[start::2], high[start + 1 :: 2]))
+        event = f"The dice add up to more than {middle} twice in a row"
+        yield _Count(event, both, trials, unit, chance_of_high**2)
