@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,12 +16,15 @@ from yahtzee_oracle.proving.prover import prove
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.solver import Deadline
 
+pytestmark = pytest.mark.slow
+
 
 def words(text):
     return re.findall(r"\w+|[<>=!:]=|\.\.|->|\s+|.", re.sub(r"#.*", "", text))
 
 
-FILES = [words((SHIPPED / f"{name}.rules").read_text()) for name in ("handheld", "plain", "yatzy")]
+NAMES = ("handheld", "plain", "yatzy", "crag", "generala", "maxi-yatzy")
+FILES = [words((SHIPPED / f"{name}.rules").read_text()) for name in NAMES]
 CLAIMS = [
     words("bonuses > 0 implies total >= 155"),
     words("not over or (score[chance] * 2 - 1 != upper_subtotal and filled[aces])"),
