@@ -14,6 +14,9 @@ from typing import TypeVar, cast
 
 from platformdirs import user_cache_path
 
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.files import write_whole
+
 T = TypeVar("T")
 
 FOLDER_VARIABLE = "YAHTZEE_SPEC_CACHE"
@@ -34,16 +37,6 @@ def entry_path(kind: str, key: str) -> Path:
     return cache_folder() / kind / hashlib.sha256((_code_digest() + key).encode()).hexdigest()[:32]
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def load(kind: str, key: str) -> bytes | None:
     try:
         checksum, _, content = entry_path(kind, key).read_bytes().partition(b"\n")
@@ -53,8 +46,8 @@ def load(kind: str, key: str) -> bytes | None:
 
 
 def store(kind: str, key: str, content: bytes) -> None:
-    with suppress(OSError):
-        write_atomically(entry_path(kind, key), _checksum(content) + b"\n" + content)
+    with suppress(InputError):
+        write_whole(entry_path(kind, key), _checksum(content) + b"\n" + content)
 
 
 def cached_json(kind: str, key: str, derive: Callable[[], T]) -> T:

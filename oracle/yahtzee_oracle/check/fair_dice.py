@@ -15,12 +15,13 @@ from operator import eq
 from time import monotonic, sleep
 from typing import NamedTuple
 
+from yahtzee_oracle.check.run.subject import Subject
 from yahtzee_oracle.game.replies import Thrown
 from yahtzee_oracle.game.steps import Dice, Throw
 from yahtzee_oracle.language.types import DiceSet
 from yahtzee_oracle.reporting.finding import FAIR_DICE, Finding
 from yahtzee_oracle.reporting.layout import counted, listed
-from yahtzee_oracle.targets import Target, Trouble
+from yahtzee_oracle.targets import Trouble
 
 THROWS = 30_000
 FALSE_ALARM = 5e-7
@@ -62,7 +63,7 @@ class _Count(NamedTuple):
         )
 
 
-def check_dice(target: Target, dice: DiceSet, deadline: float = inf) -> DiceResult:
+def check_dice(target: Subject, dice: DiceSet, deadline: float = inf) -> DiceResult:
     """At the `deadline`, by the monotonic clock, it judges the throws that it has."""
     throws, trouble = _throw(target, THROWS, deadline)
     if trouble:
@@ -72,7 +73,7 @@ def check_dice(target: Target, dice: DiceSet, deadline: float = inf) -> DiceResu
     return DiceResult(len(throws), finding)
 
 
-def _throw(target: Target, count: int, deadline: float) -> tuple[list[Dice], Trouble | None]:
+def _throw(target: Subject, count: int, deadline: float) -> tuple[list[Dice], Trouble | None]:
     """The first throws of a fresh process."""
     target.restart()
     throws: list[Dice] = []

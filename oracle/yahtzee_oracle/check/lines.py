@@ -264,7 +264,7 @@ class _Tracing:
 
     def __init__(self, launch: Launch, machine: Machine, timeout: float) -> None:
         self._machine, self._timeout = machine, timeout
-        self._process = Process(launch.command, {**os.environ, **launch.environment})
+        self._process = Process(launch.command, {**os.environ, **launch.environment}, launch.folder)
         self._lost = False
 
     def __enter__(self) -> "_Tracing":

@@ -7,10 +7,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from pathlib import Path
 
-from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.progress import Progress, unreported
+from yahtzee_oracle.reporting.printable import printable
 
 
 class Status(IntEnum):
@@ -48,29 +47,34 @@ def seconds(text: str) -> float:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2))
+    # `json.dumps` escapes all that a terminal might act on, but is slow to indent.
+    from msgspec import MsgspecError
+    from msgspec.json import format as indented
 
-
-def write_file(path: Path, content: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        print(indented(json.dumps(document), indent=2))
+    except MsgspecError:  # such as half of a surrogate pair
+        print(json.dumps(document, indent=2))
+
+
+def tell(notice: str) -> None:
+    """For what should not wait for the report, nor be part of it."""
+    print(printable(notice), file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yields `report(what, done, total)`, which draws on standard error if that is a terminal."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield unreported
         return
 
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress as Bar
 
     with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda what, done, total: bar.update(
-            task, description=what, completed=done, total=total
+            task, description=escape(printable(what)), completed=done, total=total
         )

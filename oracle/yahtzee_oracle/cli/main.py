@@ -6,11 +6,13 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 
 from yahtzee_oracle.cli.common import Status
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.reporting.printable import printable
 
 # Each is a module here with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
@@ -29,7 +31,7 @@ EXIT_STATUSES = """exit status:
   0  proved, conforms, the same
   1  refuted, does not conform, different
   2  could not run
-  3  undecided in the time allowed"""
+  3  undecided: nothing was found, but not everything was tried"""
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -58,6 +60,8 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The commands make millions of small objects and few cycles, so collect less often.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, TextIOWrapper):
         # A rule file's sentence or a target's name may hold what the terminal cannot show.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -66,23 +70,41 @@ def main(argv: Sequence[str] | None = None) -> int:
     split = words.index("--") if words[:1] == ["check"] and "--" in words else None
     args = build_parser(words[0] if words else None).parse_args(words[:split])
     args.target_command = None if split is None else words[split + 1 :]
-    # The commands make millions of small objects and few cycles, so collect less often.
-    gc.set_threshold(200_000)
     try:
+        if sys.stdout is None:
+            raise InputError("standard output is closed, so there is nowhere to put the result")
         status = args.run(args)
         sys.stdout.flush()
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return Status.COULD_NOT_RUN
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return PIPE_CLOSED
+    except InputError as error:
+        return _could_not_run(str(error))
+    except OSError as error:
+        # Such as a full disk, or a stream that cannot be written.
+        _discard_output()
+        what = f"use {error.filename}" if error.filename else "write the output or read the input"
+        return _could_not_run(f"cannot {what}: {error.strerror or error}")
     except Exception:
         # Python's own exit status, 1, would pass for a verdict.
-        traceback.print_exc()
-        print("error: this is a fault in yahtzee-spec itself, and no verdict", file=sys.stderr)
-        return Status.COULD_NOT_RUN
+        fault = "this is a fault in yahtzee-spec itself, and no verdict"
+        return _could_not_run(fault, traceback.format_exc())
     return int(status)
+
+
+def _could_not_run(message: str, before: str = "") -> int:
+    with suppress(OSError):
+        if sys.stderr is not None:
+            print(printable(f"{before}error: {message}"), file=sys.stderr, flush=True)
+    return Status.COULD_NOT_RUN
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more as it exits, which would fail again."""
+    with suppress(OSError, ValueError):
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,14 +1,24 @@
 """The reference implementation as a responder, for the protocol's server."""
 
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.protocol.messages import (
-    DISPLAY_KEYS,
-    LEVELS,
-    OBSERVATIONS,
-    ON_DEVICE,
-    Reply,
-    Request,
+from yahtzee_oracle.game.replies import OBSERVATIONS, REFUSED, Display, MoveReply, Points, Reply
+from yahtzee_oracle.game.steps import (
+    DEVICE_STEPS,
+    Choose,
+    Down,
+    Enter,
+    New,
+    Press,
+    Reset,
+    Roll,
+    Score,
+    Settle,
+    Step,
+    Tick,
+    Up,
 )
+from yahtzee_oracle.language.tree import Level
+from yahtzee_oracle.protocol.requests import Vocabulary
 from yahtzee_ref import BOXES, RULE_SETS, Device, Game, IllegalMove, score
 
 _DEVICE_RULES = "handheld"
@@ -16,7 +26,7 @@ _DEVICE_RULES = "handheld"
 
 class ReferenceResponder:
     name = "yahtzee_ref"
-    boxes = BOXES
+    vocabulary = Vocabulary(BOXES, dice=5, faces=6)
 
     def __init__(self, rules: str) -> None:
         if rules not in RULE_SETS:
@@ -24,52 +34,51 @@ class ReferenceResponder:
                 f"The reference does not play `{rules}`, only {', '.join(RULE_SETS)}. "
                 "`serve --oracle` plays any rule set."
             )
-        self.levels = [level for level in LEVELS if level != "device" or rules == _DEVICE_RULES]
+        has_device = rules == _DEVICE_RULES
+        self.levels = [str(level) for level in Level if level < Level.DEVICE or has_device]
         self._rules = rules
         self._game = Game(rules)
         self._device = Device(rules)
 
-    def answer(self, request: Request) -> Reply:
-        if request["op"] == "score":
-            return {"points": score(request["dice"], request["box"])}
-        if request["op"] in ON_DEVICE:
-            return self._operate(request)
+    def answer(self, step: Step) -> Reply:
+        if isinstance(step, Score):
+            return Points(score(step.dice, step.box))
+        if isinstance(step, DEVICE_STEPS):
+            return self._operate(step)
         try:
-            return self._play(request)
+            return self._play(step)
         except IllegalMove:
-            return {"ok": False}
+            return REFUSED
 
-    def _play(self, request: Request) -> Reply:
-        reply: Reply = {"ok": True}
-        match request["op"]:
-            case "new":
+    def _play(self, step: Step) -> MoveReply:
+        shown = None
+        match step:
+            case New():
                 self._game = Game(self._rules)
-            case "enter" if self._game.throws:
-                return {"ok": False}
-            case "enter":
-                self._game.card.enter(request["dice"], request["box"])
-            case "roll":
-                reply["dice"] = list(self._game.roll(request["hold"], request["faces"]))
-            case "choose":
-                self._game.choose(request["box"])
-        for key in OBSERVATIONS:
-            reply[key] = getattr(self._game, key)
-        return reply
+            case Enter() if self._game.throws:
+                # The engine has no move that plays a whole turn, so it cannot refuse this itself.
+                return REFUSED
+            case Enter(dice, box):
+                self._game.card.enter(dice, box)
+            case Roll(hold, faces):
+                shown = tuple(self._game.roll(hold, faces))
+            case Choose(box):
+                self._game.choose(box)
+        return MoveReply(True, shown, *(getattr(self._game, key) for key in OBSERVATIONS))
 
-    def _operate(self, request: Request) -> Reply:
-        match request["op"]:
-            case "reset":
+    def _operate(self, step: Step) -> Display:
+        match step:
+            case Reset():
                 self._device = Device(self._rules)
-            case "press":
-                self._device.press(request["button"], request.get("faces"))
-            case "down":
-                self._device.down(request["button"], request["faces"])
-            case "up":
-                self._device.up(request["button"])
-            case "tick":
+            case Press(button, faces):
+                self._device.press(button, faces)
+            case Down(button, faces):
+                self._device.down(button, faces)
+            case Up(button):
+                self._device.up(button)
+            case Tick():
                 self._device.tick()
-            case "settle":
+            case Settle():
                 self._device.settle()
         display = self._device.display
-        shown = ((key, getattr(display, key)) for key in DISPLAY_KEYS)
-        return {key: list(value) if type(value) is tuple else value for key, value in shown}
+        return Display(*(getattr(display, key) for key in Display.__struct_fields__))

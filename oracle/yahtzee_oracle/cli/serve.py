@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from yahtzee_oracle.cli.common import Status, add_rules_option
-from yahtzee_oracle.protocol.server import Responder, serve
+from yahtzee_oracle.protocol.server import OracleResponder, Responder, serve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,6 @@ def run(args: argparse.Namespace) -> Status:
     if args.oracle:
         from yahtzee_oracle.backends.python import Machine
         from yahtzee_oracle.language.load import load_spec
-        from yahtzee_oracle.protocol.oracle import OracleResponder
 
         spec = load_spec(args.rules)
         responder, name = OracleResponder(Machine(spec)), spec.name

@@ -46,9 +46,16 @@ class Player:
         return self.play([ON, NEW_GAME] if self.level == Level.DEVICE else [])
 
     def play(self, steps: Iterable[Step]) -> Self:
-        """Sends the steps, but plays each `Enter` as a whole turn of this level."""
+        """Sends the steps, but plays those of a lower level as steps of this one."""
         for step in steps:
-            self.turn(step) if isinstance(step, Enter) else self.send(step)
+            if isinstance(step, Enter):
+                self.turn(step)
+            elif self.level == Level.DEVICE and isinstance(step, Roll):
+                self.throw(step.faces, step.hold)
+            elif self.level == Level.DEVICE and isinstance(step, Choose):
+                self.choose(step.box)
+            else:
+                self.send(step)
         return self
 
     def turn(self, entry: Enter) -> None:

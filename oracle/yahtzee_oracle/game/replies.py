@@ -32,7 +32,8 @@ class MoveReply(Reply, frozen=True):
     reason: str | None = None
     """The message of the ValueError by which a Python target refused."""
     traceback: str | None = None
-    """Where it raised that error."""
+    place: str | None = None
+    """The file and line that raised it."""
 
 
 class Display(Reply, frozen=True):

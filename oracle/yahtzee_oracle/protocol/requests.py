@@ -23,6 +23,7 @@ from yahtzee_oracle.game.steps import (
 from yahtzee_oracle.language.tree import Level, Spec
 
 PROTOCOL = 1
+LINE_LIMIT = 1 << 16
 DICE_LEVEL = "dice"
 """A target that lists this level throws its own dice on request. It is no level of the rules."""
 LEVELS = (*map(str, Level), DICE_LEVEL)

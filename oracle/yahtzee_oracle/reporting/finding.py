@@ -21,6 +21,15 @@ class Citation(NamedTuple):
         return cls(rule.name, rule.sentence, str(rule.place))
 
 
+class AsIf(NamedTuple):
+    """A change to one rule, with which the rules give the same replies as the target."""
+
+    rule: str
+    where: str
+    change: str
+    """Completes "It behaves as if ..."."""
+
+
 class SourceLine(NamedTuple):
     """A line of the user's own code."""
 
@@ -72,6 +81,8 @@ class Finding:
     """What the target did in place of a reply, with its own traceback and the likely fix."""
     explained_by: Citation | None = None
     """A house rule or another shipped rule set that gives the same replies as the target."""
+    as_if: tuple[AsIf, ...] = ()
+    """Several, if no reply tells them apart."""
     lines: tuple[SourceLine, ...] = ()
     """Where to look in a Python target's code, the likeliest first."""
     sheet_line: int | None = None
@@ -102,5 +113,6 @@ class Finding:
             "trouble": self.trouble or None,
             "explained_by": variant
             and {"name": variant.name, "sentence": variant.sentence, "where": variant.where},
+            "as_if": [each._asdict() for each in self.as_if],
             "lines": [{"file": line.file, "line": line.line} for line in self.lines],
         }

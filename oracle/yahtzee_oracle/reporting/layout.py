@@ -19,7 +19,7 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:
     """As in "a, b and c"."""
-    *others, last = map(str, items)
+    *others, last = [*map(str, items)] or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 

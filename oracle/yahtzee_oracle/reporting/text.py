@@ -85,6 +85,9 @@ def outcomes(finding: Finding) -> tuple[str, str]:
 
 def _remarks(finding: Finding) -> list[str]:
     remarks = [finding.extent, *finding.notes]
+    if finding.as_if and not finding.explained_by:
+        changes = (f"{each.change} ({each.rule}, {each.where})" for each in finding.as_if)
+        remarks.append(f"It behaves as if {', or as if '.join(changes)}.")
     remarks += [f"Our reading of the manual decides this case: {r}" for r in finding.readings]
     if variant := finding.explained_by:
         remarks.append(f"This matches the {variant.kind} `{variant.name}`: {variant.sentence}")

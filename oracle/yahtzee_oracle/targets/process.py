@@ -4,13 +4,13 @@ import os
 import select
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
 from typing import IO
 
-from yahtzee_oracle.protocol.lines import LINE_LIMIT
+from yahtzee_oracle.protocol.requests import LINE_LIMIT
 
 _CHUNK = 1 << 16
 _STDERR_KEPT = 1 << 14
@@ -24,10 +24,18 @@ _GUARD = ("/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"')
 class Process:
     """Raises `OSError` if the command cannot be started."""
 
-    def __init__(self, command: Sequence[str], environment: dict[str, str]) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str], folder: Path | None
+    ) -> None:
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+            command,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=environment,
+            cwd=folder,
+            start_new_session=True,
         )
         self._guard = subprocess.Popen(
             [*_GUARD, str(self._child.pid)],

@@ -3,7 +3,7 @@
 import signal
 from time import monotonic
 
-from yahtzee_oracle.protocol.messages import Request
+from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.targets.launch import HOST
 from yahtzee_oracle.targets.process import Process
 from yahtzee_oracle.targets.replies import quote
@@ -16,7 +16,7 @@ _STACK_HEADING = "(most recent call first):"
 _IF_SLOW = "If it is only slow, raise `--timeout`."
 
 
-def diagnose(process: Process, request: Request, waited: float, is_host: bool) -> Trouble:
+def explain_silence(process: Process, waited: float, is_host: bool) -> Trouble:
     unfinished = process.unfinished
     status = process.exit_status(_LAST_WORDS_SECONDS if process.output_ended else 0)
     if status is not None or process.output_ended:
@@ -26,7 +26,7 @@ def diagnose(process: Process, request: Request, waited: float, is_host: bool) -
             fix = "Look for `os._exit`, a fault in an extension module, or runaway memory."
         elif unfinished:
             cause += f" Its last output, {quote(unfinished)}, has no newline."
-        return Trouble(TroubleKind.EXIT, request, cause, fix, stderr_tail(process))
+        return Trouble(TroubleKind.EXIT, cause, fix, stderr_tail(process))
 
     cause = f"It hung: no reply came within {waited:g} s."
     fix = f"Look for an endless loop, or a request that it never answers. {_IF_SLOW}"
@@ -43,16 +43,12 @@ def diagnose(process: Process, request: Request, waited: float, is_host: bool) -
             "Flush standard output after each reply (C: `fflush(stdout)`; Python: `flush=True`), "
             "and answer each line as it comes instead of reading all input first."
         )
-    return Trouble(TroubleKind.HANG, request, cause, fix, detail)
+    return Trouble(TroubleKind.HANG, cause, fix, detail)
 
 
 def stderr_tail(process: Process) -> str:
     lines = process.stderr_tail.decode(errors="replace").strip("\r\n").splitlines()
-    return "\n".join(_printable(line[:_TAIL_WIDTH]) for line in _own(lines)[-_TAIL_LINES:])
-
-
-def _printable(line: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in line).rstrip()
+    return "\n".join(printable(line[:_TAIL_WIDTH].rstrip()) for line in _own(lines)[-_TAIL_LINES:])
 
 
 def _own(lines: list[str]) -> list[str]:

@@ -6,20 +6,27 @@ or have slipped by a line. So a fresh process is sent that batch again, a reques
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from time import monotonic
 from typing import NamedTuple, Self
 
+from msgspec.json import Encoder
+
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.protocol.lines import encode
-from yahtzee_oracle.protocol.messages import LEVELS, OP_KEYS, PROTOCOL, Reply, Request
+from yahtzee_oracle.game.replies import Greeting, Reply
+from yahtzee_oracle.game.steps import Hello, Step
+from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.protocol.requests import LEVELS, PROTOCOL
 from yahtzee_oracle.targets.launch import Launch
 from yahtzee_oracle.targets.process import Process
 from yahtzee_oracle.targets.replies import ONLY_REPLIES, quote, read_reply
-from yahtzee_oracle.targets.silence import diagnose, stderr_tail
+from yahtzee_oracle.targets.silence import explain_silence, stderr_tail
 from yahtzee_oracle.targets.trouble import Trouble, TroubleKind
 
-Script = Sequence[Request]
+Script = Sequence[Step]
 Batch = list[Script]
 
 DEFAULT_TIMEOUT = 3.0
@@ -27,24 +34,25 @@ _START_UP_SECONDS = 5.0
 _GOODBYE_SECONDS = 0.25
 _SURPLUS_SECONDS = 0.02
 # A batch and its replies fit in the pipes, so the target works on while the caller does.
-_BATCH_REQUESTS = 600
+_LARGEST_BATCH = 1000
+# A slow target gets small batches, so that the caller can stop in time.
+_FIRST_BATCH = 16
+_BATCH_SECONDS = 0.2
 _REMEMBERED_REPLIES = 4096
-_REMEMBERED_BYTES = 512
+_REMEMBERED_BYTES = 8192
 _NOT_AGAIN = (
     "It did not happen again when a fresh process was sent one request at a time. Either it "
     "depends on earlier requests, or the target mishandles several lines that arrive together."
 )
 
 
+_encode_lines = Encoder().encode_lines
+
+
 class Outcome(NamedTuple):
     script: Script
     replies: list[Reply]
-    """One for each request, up to the trouble. Equal replies may be one object: change none.
-
-    Required keys are present and known keys have the right type. A refusal may carry observations,
-    and from a Python target the ValueError's text as `reason`.
-    Only the caller knows when the card is full, and so when `total` is required.
-    """
+    """One for each step, up to the trouble."""
     trouble: Trouble | None
     """What happened in place of the reply to `script[len(replies)]`. It ends the script."""
     process: int
@@ -54,22 +62,23 @@ class Outcome(NamedTuple):
 class Target:
     """Entering starts it and says `hello`, or raises `InputError`. Leaving ends its processes.
 
-    `rules` is the name that `hello` carries. `timeout` is the seconds allowed for each reply;
-    start-up gets a few more.
+    `timeout` is the seconds allowed for each reply; start-up gets a few more.
     """
 
-    def __init__(self, launch: Launch, rules: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+    def __init__(self, launch: Launch, spec: Spec, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.launch = launch
         self.name = launch.label
         self.levels: tuple[str, ...] = ()
         """Those that it offers, in the order of `LEVELS`."""
-        self._hello: Request = {"op": "hello", "protocol": PROTOCOL, "rules": rules}
+        rules = spec.name.encode(errors="replace").decode()
+        self._hello = Hello(PROTOCOL, rules, spec.dice.count, len(spec.dice.faces))
         self.timeout = timeout
         self._process: Process | None = None
         self._starts = 0
-        self._waited_for: set[str] = set()
+        self._waited_for: set[object] = set()
+        self._batch_size = _FIRST_BATCH
         self._in_flight: Batch | None = None
-        self._known: dict[str, dict[bytes, Reply]] = {op: {} for op in OP_KEYS}
+        self._known: dict[type[Step], dict[bytes | None, Reply | Trouble]] = defaultdict(dict)
 
     def __enter__(self) -> Self:
         try:
@@ -96,20 +105,21 @@ class Target:
         if process:
             process.kill()
 
-    def run(self, scripts: Iterable[Script]) -> Iterator[Outcome]:
+    def run(self, scripts: Iterable[Script], patience: float = 1.0) -> Iterator[Outcome]:
         """Yields each script's outcome, in order. A script is not empty, and relies on no other.
 
-        `scripts` is read lazily, about a thousand requests ahead. The caller may stop at any
+        `scripts` is read lazily, two batches ahead. The caller may stop at any
         time, or start another run meanwhile; if requests were in flight, that costs a restart.
         Trouble never stops the run, so stop when there has been enough: see `is_fatal`.
+        `patience` is the share of `timeout` that each reply is allowed.
         """
-        batches = _batches(scripts)
+        batches, timeout = self._batches(scripts), patience * self.timeout
         batch = next(batches, None)
         while batch:
             following = next(batches, None)
-            outcomes, lost = self._collect(batch, following)
+            outcomes, lost = self._collect(batch, following, timeout)
             if lost:
-                yield from self._retrace(batch, outcomes)
+                yield from self._retrace(batch, outcomes, timeout)
             else:
                 self._send_ahead(following)
                 yield from outcomes
@@ -128,35 +138,39 @@ class Target:
         if self._process:
             return None
         # With a fixed hash seed, a Python target's sets keep their order from run to run.
-        environment = {"PYTHONHASHSEED": "0", **os.environ}
+        environment = {"PYTHONHASHSEED": "0", **os.environ, **self.launch.environment}
         self._starts += 1
         try:
-            self._process = process = Process(self.launch.command, environment)
+            self._process = process = Process(self.launch.command, environment, self.launch.folder)
         except OSError as error:
-            return _cannot_start(self._hello, self.launch.command[0], error)
+            return _cannot_start(self.launch.command[0], error)
         reply = self._ask(self._hello, self.timeout + _START_UP_SECONDS)
         if isinstance(reply, Trouble):
             self.restart()
             return replace(reply, detail=reply.detail or stderr_tail(process))
-        self.levels = tuple(level for level in LEVELS if level in reply["levels"])
-        if isinstance(name := reply.get("name"), str) and name.strip() and name.isprintable():
-            self.name = name[:80]
+        assert isinstance(reply, Greeting)
+        self.levels = tuple(level for level in LEVELS if level in reply.levels)
+        self.name = reply.name or self.name
         return None
 
     def _send_ahead(self, batch: Batch | None) -> None:
         if batch and batch is not self._in_flight and not self._start():
             assert self._process
-            self._process.send(_wire([request for script in batch for request in script]))
+            self._process.send(_encode_lines(chain.from_iterable(batch)))
             self._in_flight = batch
 
-    def _collect(self, batch: Batch, following: Batch | None) -> tuple[list[Outcome], bool]:
+    def _collect(
+        self, batch: Batch, following: Batch | None, timeout: float
+    ) -> tuple[list[Outcome], bool]:
         """The outcomes, and whether the process was lost. If so, the last one says how."""
         self._send_ahead(batch)
         if self._in_flight is not batch:
             return [], True
         assert self._process
-        count = sum(map(len, batch))
-        lines = self._take_lines(count, self.timeout)
+        count, began = sum(map(len, batch)), monotonic()
+        lines = self._take_lines(count, timeout)
+        in_time = int(count * _BATCH_SECONDS / max(monotonic() - began, 1e-6))
+        self._batch_size = max(1, min(in_time, 2 * self._batch_size, _LARGEST_BATCH))
         self._in_flight = None
         if self.launch.is_python and len(lines) == count:
             # The host never prints a line too many, so it need not wait while we read these.
@@ -165,38 +179,43 @@ class Target:
 
     def _read_batch(self, batch: Batch, lines: list[bytes]) -> tuple[list[Outcome], bool]:
         outcomes: list[Outcome] = []
-        known, position = self._known, 0
+        known, unread = self._known, iter(lines)
+        kinds: set[object] = set()
         for script in batch:
             replies: list[Reply] = []
             trouble = None
-            for request in script:
-                line = lines[position] if position < len(lines) else None
-                position += 1
-                reply = known[request["op"]].get(line or b"")
-                if reply is None:
-                    answer = self._read(request, line, self.timeout)
-                    if isinstance(answer, Trouble):
-                        trouble = trouble or answer
-                        if answer.kind.is_fatal:
-                            return [
-                                *outcomes,
-                                Outcome(script, replies, trouble, self._starts),
-                            ], True
-                        continue
-                    reply = answer
-                if not trouble:
+            for step in script:
+                line = next(unread, None)
+                reply = known[type(step)].get(line) or self._read(step, line, self.timeout)
+                if isinstance(reply, Trouble):
+                    trouble = trouble or reply
+                    if reply.kind.is_fatal:
+                        return [*outcomes, Outcome(script, replies, trouble, self._starts)], True
+                    kinds.add(reply.kind)
+                elif not trouble:
                     replies.append(reply)
             outcomes.append(Outcome(script, replies, trouble, self._starts))
-        news = {request["op"] for script in batch for request in script}
-        news |= {outcome.trouble.kind for outcome in outcomes if outcome.trouble}
-        last = outcomes[-1]
-        if surplus := self._surplus(last.script[-1], lines[position:], news):
-            outcomes[-1] = last._replace(
-                replies=last.replies[: len(last.script) - 1], trouble=surplus
-            )
+        if not self.launch.is_python:
+            kinds.update(map(type, chain.from_iterable(batch)))
+        if surplus := self._surplus(list(unread), kinds):
+            last = outcomes[-1]
+            replies = last.replies[: len(last.script) - 1]
+            outcomes[-1] = last._replace(replies=replies, trouble=surplus)
         return outcomes, surplus is not None
 
-    def _retrace(self, batch: Batch, first_try: list[Outcome]) -> Iterator[Outcome]:
+    def _batches(self, scripts: Iterable[Script]) -> Iterator[Batch]:
+        batch: Batch = []
+        size = 0
+        for script in scripts:
+            batch.append(script)
+            size += len(script)
+            if size >= self._batch_size:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _retrace(self, batch: Batch, first_try: list[Outcome], timeout: float) -> Iterator[Outcome]:
         """Runs a batch that lost its process again, a request at a time."""
         suspect = first_try[-1].trouble if first_try else None
         if suspect and len(batch) == len(batch[0]) == 1:
@@ -204,7 +223,7 @@ class Target:
             return
         # A hang has had its full time once already.
         hung = suspect and suspect.kind is TroubleKind.HANG
-        patience = self.timeout / 3 if hung else self.timeout
+        patience = min(timeout, self.timeout / 3) if hung else timeout
         outcomes: list[Outcome] = []
         for script in batch:
             outcomes.append(outcome := self._step_through(script, patience))
@@ -216,25 +235,25 @@ class Target:
                 outcomes[len(first_try) - 1] = first_try[-1]._replace(trouble=once)
         yield from outcomes
         for script in batch[len(outcomes) :]:
-            yield self._step_through(script, self.timeout)
+            yield self._step_through(script, timeout)
 
     def _step_through(self, script: Script, patience: float) -> Outcome:
         replies: list[Reply] = []
         if trouble := self._start():
             return Outcome(script, replies, trouble, self._starts)
-        for request in script:
-            reply = self._ask(request, patience)
+        for step in script:
+            reply = self._ask(step, patience)
             if isinstance(reply, Trouble):
                 return Outcome(script, replies, reply, self._starts)
             replies.append(reply)
         return Outcome(script, replies, None, self._starts)
 
-    def _ask(self, request: Request, patience: float) -> Reply | Trouble:
+    def _ask(self, step: Step, patience: float) -> Reply | Trouble:
         assert self._process
-        self._process.send(_wire([request]))
+        self._process.send(_encode_lines([step]))
         lines = self._take_lines(1, patience)
-        reply = self._read(request, lines[0] if lines else None, max(patience, self.timeout))
-        if self._process and (surplus := self._surplus(request, lines[1:], {request["op"]})):
+        reply = self._read(step, lines[0] if lines else None, max(patience, self.timeout))
+        if self._process and (surplus := self._surplus(lines[1:], {type(step)})):
             return replace(reply, kind=surplus.kind) if isinstance(reply, Trouble) else surplus
         return reply
 
@@ -244,25 +263,24 @@ class Target:
         lines, self._process.lines = self._process.lines, []
         return lines
 
-    def _read(self, request: Request, line: bytes | None, waited: float) -> Reply | Trouble:
+    def _read(self, step: Step, line: bytes | None, waited: float) -> Reply | Trouble:
         """Makes sense of a line, or of its absence. After fatal trouble the process is gone."""
         assert self._process
         reply: Reply | Trouble
         if line is None:
-            reply = diagnose(self._process, request, waited, self.launch.is_python)
+            reply = explain_silence(self._process, waited, self.launch.is_python)
         else:
-            reply = read_reply(request, line, self.launch.is_python)
-        if isinstance(reply, Trouble):
-            if reply.kind.is_fatal:
-                self.restart()
+            reply = read_reply(step, line, self._hello.dice, self.launch.is_python)
+        if isinstance(reply, Trouble) and reply.kind.is_fatal:
+            self.restart()
         elif line and len(line) < _REMEMBERED_BYTES:
-            known = self._known[request["op"]]
+            known = self._known[type(step)]
             if len(known) == _REMEMBERED_REPLIES:
                 known.clear()
             known[line] = reply
         return reply
 
-    def _surplus(self, request: Request, lines: list[bytes], occasions: set[str]) -> Trouble | None:
+    def _surplus(self, lines: list[bytes], occasions: set[object]) -> Trouble | None:
         """Looks for a line too many, which would put every later reply out of step.
 
         It may come a moment late, so each kind of request or trouble is worth one short wait.
@@ -275,28 +293,10 @@ class Target:
         self._waited_for.clear()
         self.restart()
         cause = f"It printed a line too many: {quote(lines[0])}."
-        return Trouble(TroubleKind.NOISE, request, cause, ONLY_REPLIES)
+        return Trouble(TroubleKind.NOISE, cause, ONLY_REPLIES)
 
 
-def _batches(scripts: Iterable[Script]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for script in scripts:
-        batch.append(script)
-        size += len(script)
-        if size >= _BATCH_REQUESTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _wire(requests: list[Request]) -> bytes:
-    # One call of the encoder is three times as fast as one for each. No request nests an object.
-    return (encode(requests)[1:-1].replace("},{", "}\n{") + "\n").encode()
-
-
-def _cannot_start(hello: Request, program: str, error: OSError) -> Trouble:
+def _cannot_start(program: str, error: OSError) -> Trouble:
     cause = f"`{program}` cannot be started: {error.strerror}."
     fix = "Make it executable, or put its interpreter first, as in `-- node game.js`."
     if isinstance(error, FileNotFoundError):
@@ -308,4 +308,4 @@ def _cannot_start(hello: Request, program: str, error: OSError) -> Trouble:
                 fix = "The file is there, so check the interpreter that its first line names."
         elif " " in program:
             fix = "Give the command and its arguments as separate words, without quotes."
-    return Trouble(TroubleKind.EXIT, hello, cause, fix)
+    return Trouble(TroubleKind.EXIT, cause, fix)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from textwrap import indent
 
-from yahtzee_oracle.protocol.messages import Request, show
-
 
 class TroubleKind(StrEnum):
     CRASH = "crash"
@@ -27,19 +25,20 @@ class TroubleKind(StrEnum):
 
 @dataclass(frozen=True)
 class Trouble:
+    """What a target did in place of a proper reply."""
+
     kind: TroubleKind
-    request: Request
-    """The request that got no proper reply."""
     cause: str
     """A sentence that says what happened."""
     fix: str
     """A sentence or two on the likely fix."""
     detail: str = ""
     """The target's own traceback, where it was stuck, or the end of its standard error."""
+    place: str = ""
+    """The file and line that raised, for a crash."""
+    field: str = ""
+    """The field that is missing or has the wrong type, for a bad reply."""
 
     def explain(self) -> str:
         """The cause, the detail and the fix, on lines of their own."""
         return "\n".join(filter(None, [self.cause, indent(self.detail, "    "), self.fix]))
-
-    def __str__(self) -> str:
-        return f"After {show(self.request)}: {self.explain()}"

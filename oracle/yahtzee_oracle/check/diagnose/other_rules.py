@@ -1,0 +1,66 @@
+"""Finds the shipped rule sets that a failing target does follow."""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain
+
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.check.cases.case import Case, empty_card_points
+from yahtzee_oracle.check.cases.suite import SAMPLED, Suite
+from yahtzee_oracle.check.diagnose.fitting import spread
+from yahtzee_oracle.check.diagnose.model import Model
+from yahtzee_oracle.check.diagnose.variants import shipped_rule_sets
+from yahtzee_oracle.check.run.sending import Evidence
+from yahtzee_oracle.check.run.session import Session
+from yahtzee_oracle.language.tree import Level
+
+RUNS_COMPARED = 200
+
+
+def rule_sets_followed(
+    session: Session,
+    suite: Suite,
+    evidence: Evidence,
+    unknown_boxes: Collection[str],
+    wanted: Callable[[Case], bool] | None,
+) -> list[str]:
+    """The target passes each one's own exhaustive and directed cases, at the levels checked."""
+    if any(run.trouble and run.trouble.kind.is_fatal for run in evidence.failures):
+        return []
+    levels = sorted({tally.level for tally in evidence.tallies})
+    others = [variant.machine for variant in shipped_rule_sets(session.machine.spec.dice)]
+    likely = [m for m in others if _may_follow(session.machine, m, evidence, unknown_boxes)]
+    return [m.spec.name for m in likely if _follows(session, suite, m, levels, wanted)]
+
+
+def _may_follow(
+    ours: Machine, other: Machine, evidence: Evidence, unknown_boxes: Collection[str]
+) -> bool:
+    """Whether the replies so far are right under the other rule set."""
+    if other.spec.digest == ours.spec.digest:
+        return False
+    if foreign := set(ours.spec.boxes) - set(other.spec.boxes):
+        # Only a target that seems not to know our boxes is sent the names of others.
+        return foreign <= set(unknown_boxes)
+    levels, model = (Level.SCORE, *other.spec.levels), Model(other)
+    failing = [run for run in spread(evidence.failures, RUNS_COMPARED) if run.case.level in levels]
+    others = (run for run in spread(evidence.runs, RUNS_COMPARED) if run.case.level in levels)
+    mismatches = filter(None, map(model.mismatch, chain(failing, others)))
+    return bool(failing) and not any(m.guard is None or m.guard.checked for m in mismatches)
+
+
+def _follows(
+    session: Session,
+    suite: Suite,
+    machine: Machine,
+    levels: Sequence[Level],
+    wanted: Callable[[Case], bool] | None,
+) -> bool:
+    # With the same points for every roll, the orders of the dice have been tried already.
+    every_order = empty_card_points(machine) != empty_card_points(suite.machine)
+    other = Suite(machine, suite.seed, every_order)
+    shared = [level for level in levels if level in other.levels]
+    parts = [part for part in other.parts(shared) if part.method != SAMPLED] if shared else []
+    theirs = Session(machine, session.subject, session.deadline)
+    runs = theirs.run(filter(wanted, chain.from_iterable(parts)))
+    passes = bool(parts) and all(run.first_wrong() is None for run in runs)
+    return passes and not theirs.is_out_of_time and not other.coverage(shared).undecided
