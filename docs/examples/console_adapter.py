@@ -7,11 +7,9 @@ from yahtzee_oracle.adapters import Console, DiceTracker
 
 class Adapter:
     def __init__(self):
-        self.game, self.tracker = (
-            Console(Path(__file__).with_name("console_game.py")),
-            DiceTracker(),
-        )
+        self.game = Console(Path(__file__).with_name("console_game.py"))
         self.game.type("Ada")
+        self.tracker = DiceTracker()
         self.shown = lambda: self.game.numbers(r"Dice: \[(.*?)\]")
         self.dice = lambda: self.tracker.in_place(self.shown())
         self.total = lambda: self.game.number(r"Total: \d+", default=0)

@@ -133,10 +133,13 @@ def bare_python(tmp_path_factory):
 
 def test_another_python_needs_nothing_of_ours_and_gets_nothing_but_the_kit(ask, bare_python):
     source = """
-        import yahtzee_oracle
+        import random
+        from yahtzee_oracle.adapters import Console, supplied_dice
         def it(dice, box):
             if box == "chance":
-                return sum(dice)
+                game = Console(lambda: print(sum(random.choices(range(1, 7), k=5))))
+                game.supply(dice)
+                return game.number(".+")
             import msgspec
     """
     _, points, crash = ask(source, SCORE, SCORE | {"box": "aces"}, python=bare_python)

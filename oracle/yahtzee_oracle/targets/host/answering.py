@@ -39,11 +39,13 @@ class Host:
                 if type(points) is int:
                     return f'{{"points":{points}}}\n'
                 return _encode({"points": _plain(points)}) + "\n"
-            return _encode(self._reply(op, request)) + "\n"
+            return _encode(self.reply(request)) + "\n"
         except BaseException as error:
             return _encode(self._crashes.crash(error, op)) + "\n"
 
-    def _reply(self, op: str, request: dict[str, Any]) -> dict[str, object]:
+    def reply(self, request: dict[str, Any]) -> dict[str, object]:
+        """Raises whatever the target raises, but for a refusal."""
+        op = request["op"]
         if op == "hello":
             return self._load()
         if op == "throw":
