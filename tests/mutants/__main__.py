@@ -10,11 +10,11 @@ from multiprocessing import get_context
 from tests.mutants.judging import Fate, fate_of, passes
 from tests.mutants.mutating import Mutant, mutants_of
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.check.cases.suite import Suite
 from yahtzee_oracle.cli.common import Status, add_rules_option, progress_bar
-from yahtzee_oracle.conformance.suite import Suite
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
-from yahtzee_oracle.protocol.narration import table
+from yahtzee_oracle.reporting.layout import table
 
 # Workers are forked once this is filled, so that they share the cases.
 _trials: list[tuple[Mutant, Suite]] = []

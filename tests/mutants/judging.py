@@ -6,12 +6,12 @@ from functools import partial
 from tests.mutants.mutating import Mutant
 from yahtzee_oracle.analysis.difference import compare
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.conformance.checker import conforms
-from yahtzee_oracle.conformance.subjects import InProcess
-from yahtzee_oracle.conformance.suite import Suite
+from yahtzee_oracle.check import checker
+from yahtzee_oracle.check.cases.suite import Suite
+from yahtzee_oracle.check.run.subject import InProcess
 from yahtzee_oracle.language.source import RuleError
 from yahtzee_oracle.language.tree import Level, Spec
-from yahtzee_oracle.protocol.oracle import OracleResponder
+from yahtzee_oracle.protocol.server import OracleResponder
 
 
 class Fate(StrEnum):
@@ -26,7 +26,7 @@ class Fate(StrEnum):
 def passes(suite: Suite, spec: Spec, first: Level = Level.SCORE) -> bool:
     """The default check's verdict. No case depends on another, so any level may go first."""
     levels = sorted(suite.levels, key=lambda level: level != first)
-    return conforms(suite, InProcess(partial(OracleResponder, Machine(spec))), levels)
+    return checker.passes(suite, InProcess(partial(OracleResponder, Machine(spec))), levels)
 
 
 def fate_of(mutant: Mutant, suite: Suite) -> Fate:

@@ -4,8 +4,8 @@ from tests.mutants import judging
 from tests.mutants.judging import Fate, fate_of
 from tests.mutants.mutating import mutants_of
 from tests.running import shipped
-from yahtzee_oracle.conformance.coverage import rules_covered
-from yahtzee_oracle.conformance.suite import Suite
+from yahtzee_oracle.check.cases.coverage import rules_in_play
+from yahtzee_oracle.check.cases.suite import Suite
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def test_what_play_depends_on_is_mutated_and_nothing_else():
     spec = shipped("handheld").spec
     mutants = mutants_of(spec)
     mutated = {m.rule for m in mutants}
-    assert mutated <= {*rules_covered(spec, spec.levels), *(s.rule.name for s in spec.states)}
+    assert mutated <= {*rules_in_play(spec, spec.levels), *(s.rule.name for s in spec.states)}
     assert mutated >= {"upper_bonus", "earns_bonus", "joker_points", "roll", "tick", "held"}
     lines = {m.place.source.text.split("\n")[m.place.line - 1].strip() for m in mutants}
     assert not [line for line in lines if line.startswith(("unchecked", "example", "theorem"))]
@@ -44,5 +44,5 @@ def test_fates(suite, change, fate):
 
 
 def test_a_mutant_that_a_weak_check_passes_is_a_survivor(suite, monkeypatch):
-    monkeypatch.setattr(judging, "conforms", lambda *_: True)
+    monkeypatch.setattr(judging, "passes", lambda *_: True)
     assert fate_of(mutant("upper_bonus", "63", "62"), suite) is Fate.SURVIVED

@@ -9,11 +9,15 @@ from hypothesis import strategies as st
 
 from yahtzee_oracle.cli.main import main
 from yahtzee_oracle.cli.reference import ReferenceResponder
-from yahtzee_oracle.protocol.messages import DISPLAY_KEYS, OP_KEYS
+from yahtzee_oracle.protocol.requests import STEP_TYPES
 from yahtzee_oracle.protocol.server import serve
 
 NOTHING = [False] * 5
 SCORE = {"op": "score", "dice": [1, 2, 3, 3, 4], "box": "small_straight"}
+DISPLAY_KEYS = (
+    *("on", "rolling", "counting", "over", "dice", "held"),
+    *("arrow", "scored", "roll_value", "upper_subtotal", "total"),
+)
 SERVE = [sys.executable, "-m", "yahtzee_oracle", "serve"]
 
 
@@ -124,7 +128,7 @@ KEYS = st.sampled_from(["dice", "box", "hold", "faces", "button", "rules", "prot
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.sampled_from(list(OP_KEYS)), st.dictionaries(KEYS, ANYTHING))
+@given(st.sampled_from(["hello", "throw", *STEP_TYPES]), st.dictionaries(KEYS, ANYTHING))
 def test_any_request_gets_one_reply(op, keys):
     assert len(ask({"op": op, **keys})) == 1
 

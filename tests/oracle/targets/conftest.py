@@ -3,6 +3,7 @@ from textwrap import dedent, indent
 
 import pytest
 
+from tests.running import shipped
 from yahtzee_oracle.targets import Target, command_target, python_target
 
 # A well-behaved program. `fault` runs before each reply, and may change `reply`.
@@ -27,7 +28,7 @@ def program(tmp_path):
         path = tmp_path / "program.py"
         path.write_text(PROGRAM.format(start=dedent(start), fault=indent(dedent(fault), "    ")))
         command = [sys.executable, "-I", "-S", str(path)]
-        return Target(command_target(command), "handheld", **options)
+        return Target(command_target(command), shipped("handheld").spec, **options)
 
     return make
 
@@ -36,6 +37,8 @@ def program(tmp_path):
 def hosted(tmp_path):
     def make(source, name="it", file="mine.py", **options):
         (tmp_path / file).write_text(dedent(source), encoding="utf-8")
-        return Target(python_target(f"{tmp_path / file}:{name}"), "handheld", **options)
+        return Target(
+            python_target(f"{tmp_path / file}:{name}"), shipped("handheld").spec, **options
+        )
 
     return make

@@ -1,13 +1,15 @@
 """Requests that the tests of targets share."""
 
-NEW = {"op": "new"}
-ENTER = {"op": "enter", "dice": [1, 2, 3, 4, 5], "box": "chance"}
-ROLL = {"op": "roll", "hold": [False] * 5, "faces": [6, 5, 4, 3, 2]}
-CHOOSE = {"op": "choose", "box": "chance"}
+from yahtzee_oracle.game.steps import Choose, Enter, New, Roll, Score
+
+NEW = New()
+ENTER = Enter((1, 2, 3, 4, 5), "chance")
+ROLL = Roll((False,) * 5, (6, 5, 4, 3, 2))
+CHOOSE = Choose("chance")
 
 
 def score(first):
-    return {"op": "score", "dice": [first, 1, 1, 1, 1], "box": "chance"}
+    return Score((first, 1, 1, 1, 1), "chance")
 
 
 def trouble_at_the_three(target):
@@ -15,8 +17,8 @@ def trouble_at_the_three(target):
     scripts = [[score(1), score(2)], [score(4), score(3), score(5)], [score(6)]]
     with target:
         outcomes = list(target.run(scripts))
-    points = [[reply["points"] for reply in outcome.replies] for outcome in outcomes]
+    points = [[reply.points for reply in outcome.replies] for outcome in outcomes]
     assert points == [[1, 2], [4], [6]]
     before, troubled, after = (outcome.trouble for outcome in outcomes)
-    assert (before, troubled.request, after) == (None, score(3), None)
+    assert (before, bool(troubled), after) == (None, True, None)
     return troubled

@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 
 from tests.oracle.targets.requests import NEW, ROLL, score, trouble_at_the_three
+from tests.running import shipped
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.game.replies import MoveReply, Points
+from yahtzee_oracle.game.steps import TICK
 from yahtzee_oracle.targets import Target, TroubleKind, command_target, python_target
 from yahtzee_oracle.targets import target as target_module
 from yahtzee_oracle.targets.replies import read_reply
@@ -26,8 +29,8 @@ def test_many_scripts_come_back_in_order_from_one_process(program):
     with program() as target:
         assert (target.name, target.levels) == ("mini", ("score", "card"))
         outcomes = list(target.run(scripts))
-    assert [[reply["points"] for reply in outcome.replies] for outcome in outcomes] == [
-        [request["dice"][0] for request in script] for script in scripts
+    assert [[reply.points for reply in outcome.replies] for outcome in outcomes] == [
+        [request.dice[0] for request in script] for script in scripts
     ]
     assert {outcome.process for outcome in outcomes} == {1}
 
@@ -37,17 +40,17 @@ def test_a_run_can_be_left_or_interrupted_by_another(program):
         endless = target.run([score(n)] for n in itertools.cycle([1, 2, 3]))
         seen = []
         for outcome in itertools.islice(endless, 1500):
-            seen.append(outcome.replies[0]["points"])
+            seen.append(outcome.replies[0].points)
             if len(seen) % 500 == 1:
-                assert target.run_one([score(6)]).replies[0]["points"] == 6
+                assert target.run_one([score(6)]).replies[0].points == 6
         assert seen == [1, 2, 3] * 500
-        assert target.run_one([score(5)]).replies[0]["points"] == 5
+        assert target.run_one([score(5)]).replies[0].points == 5
 
 
 def test_a_fresh_process_forgets(program):
     with program("reply['points'] = next(count)", "count = iter(range(9))") as target:
         runs = [target.run_one([score(1)], fresh) for fresh in (False, False, True)]
-    assert [(run.replies[0]["points"], run.process) for run in runs] == [(1, 1), (2, 1), (1, 2)]
+    assert [(run.replies[0].points, run.process) for run in runs] == [(1, 1), (2, 1), (1, 2)]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_a_fresh_process_forgets(program):
 def test_trouble_names_its_request_and_spares_other_scripts(program, fault, kind, words):
     trouble = trouble_at_the_three(program(f"if first == 3: {fault}", timeout=QUICK))
     assert trouble.kind == kind
-    assert all(word in str(trouble) for word in words), trouble
+    assert all(word in trouble.explain() for word in words), trouble
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,7 @@ def test_a_flood_takes_little_memory(program, flood, words):
     finally:
         tracemalloc.stop()
     assert words in trouble.cause
-    assert len(str(trouble)) < 2000
+    assert len(trouble.explain()) < 2000
     assert peak < 5_000_000
 
 
@@ -116,7 +119,7 @@ def test_a_target_that_will_not_start_again_is_trouble_and_no_input_error(progra
 @pytest.mark.parametrize(
     ("request_", "line", "expected"),
     [
-        (score(1), b'\xef\xbb\xbf{"points":30.0,"why":[]}\r', {"points": 30, "why": []}),
+        (score(1), b'\xef\xbb\xbf{"points":30.0,"why":[]}\r', Points(30)),
         (score(1), b'{"points":30.5}', "`points`"),
         (score(1), b'{"points":true}', "`points`"),
         (score(1), b'{"points":NaN}', "`points`"),
@@ -127,12 +130,12 @@ def test_a_target_that_will_not_start_again_is_trouble_and_no_input_error(progra
         (NEW, b'{"ok":true,"over":0}', "`over`"),
         (ROLL, b'{"ok":true}', "no `dice`"),
         (ROLL, b'{"ok":true,"dice":[1,2,3,4]}', "`dice`"),
-        (ROLL, b'{"ok":false,"dice":null,"error":"x"}', {"ok": False, "error": "x"}),
-        ({"op": "tick"}, b'{"on":true}', "no `rolling`"),
+        (ROLL, b'{"ok":false,"dice":null,"error":"x"}', MoveReply(False)),
+        (TICK, b'{"on":true}', "no `rolling`"),
     ],
 )
 def test_the_shape_of_a_reply(request_, line, expected):
-    reply = read_reply(request_, line, from_host=False)
+    reply = read_reply(request_, line, 5, from_host=False)
     if isinstance(expected, str):
         assert reply.kind is TroubleKind.BAD_REPLY
         assert expected in reply.cause
@@ -173,7 +176,10 @@ def test_no_proper_hello_is_an_input_error(program, monkeypatch, start, fault, w
 def test_a_command_that_cannot_start(tmp_path, monkeypatch, command, words):
     monkeypatch.chdir(tmp_path)
     Path("game.js").touch()
-    with pytest.raises(InputError, match=words), Target(command_target(command), "handheld"):
+    with (
+        pytest.raises(InputError, match=words),
+        Target(command_target(command), shipped("handheld").spec),
+    ):
         pass
 
 
@@ -194,7 +200,7 @@ def ends_soon(pid):
 
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-FAMILY = "reply['pids'] = [os.getpid(), child.pid]"
+FAMILY = "reply.update(total=os.getpid(), bonuses=child.pid)"
 
 
 @needs_proc
@@ -202,8 +208,8 @@ FAMILY = "reply['pids'] = [os.getpid(), child.pid]"
 def test_no_process_is_left_behind(program, detached):
     start = f"child = subprocess.Popen(['sleep', '60'], start_new_session={detached})"
     with program(FAMILY, start) as target:
-        pids = target.run_one([NEW]).replies[0]["pids"]
-    assert all(map(ends_soon, pids))
+        [reply] = target.run_one([NEW]).replies
+    assert all(map(ends_soon, [reply.total, reply.bonuses]))
 
 
 @needs_proc
@@ -213,10 +219,13 @@ def test_no_process_outlives_the_checker(program, number):
     launch = program(stubborn, "child = subprocess.Popen(['sleep', '60'])").launch
     checker = f"""
 import signal
+from yahtzee_oracle.game.steps import *
+from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.targets import *
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with Target({launch!r}, "handheld", timeout=60) as target:
-    print(*target.run_one([{NEW}]).replies[0]["pids"], flush=True)
+with Target({launch!r}, load_spec("plain"), timeout=60) as target:
+    [reply] = target.run_one([{NEW}]).replies
+    print(reply.total, reply.bonuses, flush=True)
     target.run_one([{score(1)}])
 """
     with subprocess.Popen([sys.executable, "-c", checker], stdout=subprocess.PIPE) as process:

@@ -134,7 +134,7 @@ class Blame:
         reply = _last_reply(self._machine, miscounted, steps)
         is_sum_alone = set(differences(reply, actual)) <= {"total", "bonuses"}
         totals = getattr(reply, "total", None), getattr(actual, "total", None)
-        return is_sum_alone and None not in totals and totals[0] - shift == totals[1]  # type: ignore[operator]
+        return is_sum_alone and None not in totals and totals[0] - shift == totals[1]
 
     def _with_switch(self, switch: Explanation) -> Machine:
         return self._model.edited(switch.edit).machine

@@ -87,7 +87,7 @@ class BoxFaults:
 
     def _exact_explanations(self) -> dict[Explanation, list[str]]:
         """Each edit that changes only what the target gets wrong, with the boxes that it mends."""
-        found, wrong, spec = {}, self._wrong_boxes(), self._spec
+        found, wrong, spec = dict[Explanation, list[str]](), self._wrong_boxes(), self._spec
         uses = {box: _rules_used(spec, box) for box in spec.boxes}
         for each in (*explanations(spec), *variant_explanations(spec)):
             boxes = [box for box in spec.boxes if uses[box].intersection(each.edit.rules)]
@@ -210,4 +210,4 @@ def _shape(expr: Expr) -> Hashable:
     if isinstance(expr, Operation) and expr.operator == "*" and len(parts) == 1:
         return _shape(parts[0])
     own = getattr(expr, "operator", None) or getattr(expr, "definition", None)
-    return type(expr), own, tuple(map(_shape, parts))
+    return type(expr).__name__, own, tuple(map(_shape, parts))

@@ -15,7 +15,7 @@ NO_BOX = "no_such_box"
 
 def own_box_names(session: Session, level: Level) -> dict[str, str]:
     """A name is taken if ours earns nothing at all, and that one earns what the box should."""
-    machine, found = session.machine, {}
+    machine, found = session.machine, dict[str, str]()
     for box, points in empty_card_points(machine).items():
         rolls = [max(points, key=points.__getitem__), plainest_rolls(machine)[box][0]]
         kind = Score if level == Level.SCORE else Enter

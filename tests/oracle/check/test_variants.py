@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.oracle.conformance.helpers import checked, oracle, suite_of, variant
-from yahtzee_oracle.conformance.report import as_text
-from yahtzee_oracle.conformance.variants import HOUSE
+from tests.oracle.check.helpers import checked, oracle, suite_of, variant
+from yahtzee_oracle.check.diagnose.variants import HOUSE
+from yahtzee_oracle.check.report import as_text
+from yahtzee_oracle.reporting.text import finding_text
 
 HOUSE_RULES = {
     "all-matching-dice": "official",
@@ -47,4 +48,4 @@ def test_a_rival_reading_is_named():
     result = checked(suite_of("handheld"), oracle(suite_of(rival).machine, "card"))
     [finding] = result.findings
     assert result.matches == [rival] == [finding.explained_by.name]
-    assert "Our reading" in finding.as_text(result.machine)
+    assert "Our reading" in finding_text(finding, result.machine)

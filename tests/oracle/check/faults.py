@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from tests.oracle.conformance.miniature import FIXED, LOWER, UPPER, Miniature, having
+from tests.oracle.check.miniature import FIXED, LOWER, UPPER, Miniature, having
 
 RIGHT = Miniature
 

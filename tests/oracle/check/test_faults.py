@@ -2,11 +2,12 @@
 
 import pytest
 
-from tests.oracle.conformance.faults import OF_CARDS, OF_SCORES, OF_TURNS
-from tests.oracle.conformance.helpers import checked, oracle, rules_of, suite_of, variant
-from tests.oracle.conformance.miniature import Miniature, Speaker, having
-from yahtzee_oracle.conformance.suite import Suite
-from yahtzee_oracle.protocol.oracle import OracleResponder
+from tests.oracle.check.faults import OF_CARDS, OF_SCORES, OF_TURNS
+from tests.oracle.check.helpers import Speaker, checked, oracle, rules_of, suite_of, variant
+from tests.oracle.check.miniature import Miniature, having
+from yahtzee_oracle.check.cases.suite import Suite
+from yahtzee_oracle.game.replies import Points
+from yahtzee_oracle.protocol.server import OracleResponder
 
 
 def result_of(kind, *levels, every_order=False, **options):
@@ -84,8 +85,8 @@ def test_faults_of_other_games(rules, change):
 
 def test_a_yatzy_is_recognised_by_its_boxes():
     class Yatzy(OracleResponder):
-        def answer(self, request):
-            return super().answer(request) if request["box"] in self.boxes else {"points": 0}
+        def answer(self, step):
+            return super().answer(step) if step.box in self.vocabulary.boxes else Points(0)
 
     def make():
         responder = Yatzy(suite_of("yatzy").machine)

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from tests.oracle.conformance.helpers import checked, oracle, rules_of, suite_of
+from tests.oracle.check.helpers import checked, oracle, rules_of, suite_of
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.conformance.cases import NEW_GAME, ON, UP
+from yahtzee_oracle.game.steps import NEW_GAME, ON, UP, Down
 from yahtzee_oracle.language.files import SHIPPED
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Level
@@ -52,9 +52,9 @@ def test_roll_is_never_held_across_a_new_game_or_let_go_unpushed():
                 assert (
                     is_down
                     if step == UP
-                    else not (is_down and (step in (ON, NEW_GAME) or "faces" in step))
+                    else not (is_down and (step in (ON, NEW_GAME) or getattr(step, "faces", None)))
                 )
-                is_down = step["op"] == "down" or (is_down and step != UP)
-                pushes += step["op"] == "down"
+                is_down = isinstance(step, Down) or (is_down and step != UP)
+                pushes += isinstance(step, Down)
             assert not is_down
     assert pushes > 100

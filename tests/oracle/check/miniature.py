@@ -106,29 +106,3 @@ class Miniature:
 
 def having(**methods):
     return type("Faulty", (Miniature,), methods)
-
-
-class Speaker:
-    """A class like `Miniature` as a responder, with only these levels and observations."""
-
-    name, boxes = "miniature", (*UPPER, *LOWER)
-
-    def __init__(self, kind, levels, shows=("total", "upper_subtotal", "over")):
-        self.kind, self.levels, self.shows, self.game = kind, levels, shows, None
-
-    def answer(self, request):
-        match request["op"]:
-            case "score":
-                return {"points": self.kind().value(request["dice"], request["box"])}
-            case "new":
-                self.game = self.kind()
-                reply = {"ok": True}
-            case "enter":
-                reply = {"ok": self.game.enter(request["dice"], request["box"])}
-            case "choose":
-                reply = {"ok": self.game.choose(request["box"])}
-            case "roll":
-                reply = {"ok": self.game.roll(request["hold"], request["faces"])}
-                reply |= {"dice": self.game.dice} if reply["ok"] else {}
-        shows = {*self.shows, "total"} if len(self.game.scores) == len(self.boxes) else self.shows
-        return reply | {key: getattr(self.game, key)() for key in shows}

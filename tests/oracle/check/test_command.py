@@ -8,8 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.running import shipped
 from yahtzee_oracle.cache import FOLDER_VARIABLE
 from yahtzee_oracle.cli.main import main
+from yahtzee_oracle.game.steps import NEW
+from yahtzee_oracle.protocol.requests import Vocabulary, step_from
 from yahtzee_oracle.targets import Target, python_target
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
@@ -98,9 +101,11 @@ def test_a_leak_comes_with_steps_that_repeat_it(run):
         "findings"
     ]
     assert (finding["rule"], len(finding["steps"])) == ("fresh_start", 2)
-    with Target(python_target("my.py:Leaks"), "official") as target:
-        last = target.run_one([{"op": "new"}, *finding["steps"]]).replies[-1]
-    assert last == finding["actual"] != finding["expected"]
+    spec = shipped("official").spec
+    steps = [step_from(step, Vocabulary.of(spec)) for step in finding["steps"]]
+    with Target(python_target("my.py:Leaks"), spec) as target:
+        last = target.run_one([NEW, *steps]).replies[-1]
+    assert last.as_json() == finding["actual"] != finding["expected"]
 
 
 def test_an_accepted_finding_passes_and_one_that_is_gone_is_told(run):
