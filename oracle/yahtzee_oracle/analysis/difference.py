@@ -1,22 +1,24 @@
 """Where two rule sets differ in meaning: a game for each such rule, or a proof of none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from yahtzee_oracle.analysis.disagreements import disagreements
+from msgspec.structs import replace
+
+from yahtzee_oracle.analysis.disagreements import Disagreement, cards_part, disagreements, in_play
 from yahtzee_oracle.analysis.pairing import Pair
-from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.python import Machine, Move
-from yahtzee_oracle.backends.symbolic import UnknownDice
+from yahtzee_oracle.backends.symbolic import unknown_arguments
+from yahtzee_oracle.game.oracle import moves_of, replies, step_of, steps_of
+from yahtzee_oracle.game.steps import DEVICE_STEPS, NEW, RESET, SETTLE, Enter, Score, Step
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Level, Spec
-from yahtzee_oracle.language.types import DIE, FACE
 from yahtzee_oracle.progress import Progress, unreported
-from yahtzee_oracle.protocol.messages import ON_DEVICE, Reply, Request
-from yahtzee_oracle.protocol.oracle import replies, request_of, steps_of
 from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
-from yahtzee_oracle.proving.lemmas import Lemmas, Proof
+from yahtzee_oracle.proving.lemmas import Lemmas
+from yahtzee_oracle.proving.playable import entries_of, play
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.solver import satisfy
 
@@ -27,15 +29,15 @@ SHARE_FOR_MORE = 0.1
 @dataclass(frozen=True)
 class Difference:
     rule: str
-    steps: list[Request]
-    replies: tuple[Reply, Reply]  # to the last step
+    steps: list[Step]
+    replies: tuple[dict[str, Any], dict[str, Any]]  # to the last step, as JSON
     is_shortest: bool = True
 
 
 @dataclass
 class Comparison:
     machines: tuple[Machine, Machine]
-    levels: list[Level]
+    levels: list[Level]  # none if the dice differ
     unshared_boxes: tuple[list[str], list[str]]
     differences: list[Difference] = field(default_factory=list)
     undecided: list[str] = field(default_factory=list)
@@ -46,17 +48,15 @@ class Comparison:
 
 
 def compare(
-    a: Spec,
-    b: Spec,
-    seconds: float | None = None,
-    progress: Progress = unreported,
+    a: Spec, b: Spec, seconds: float | None = None, progress: Progress = unreported
 ) -> Comparison:
     """`a` and `b` must have been loaded separately, even if from the same file."""
     pair = Pair.of(a, b)
     only_a, only_b = ([box for box in s.boxes if box not in pair.a.shared.members] for s in (a, b))
-    found = Comparison((Machine(a), Machine(b)), [Level.SCORE, *pair.levels], (only_a, only_b))
-    found.differences += _unshared_boxes(found)
-    if pair.a.shared.members:
+    levels = [Level.SCORE, *pair.levels] if a.dice == b.dice else []
+    found = Comparison((Machine(a), Machine(b)), levels, (only_a, only_b))
+    found.differences += _unshared(found)
+    if levels and pair.a.shared.members:
         comparer = _Comparer(pair, found, seconds)
         comparer.compare_boxes()
         for done, level in enumerate(pair.levels):
@@ -65,65 +65,118 @@ def compare(
     return found
 
 
-def _unshared_boxes(found: Comparison) -> Iterator[Difference]:
+def answers(machine: Machine, steps: Sequence[Step]) -> list[dict[str, Any]]:
+    """One side's replies, as JSON."""
+    return [reply.as_json() for reply in replies(machine, _for_side(machine, steps))]
+
+
+def _for_side(machine: Machine, steps: Sequence[Step]) -> list[Step]:
+    """A throw beyond the last that a rule set tells apart counts as that last one."""
+    throws = machine.spec.scoring_throws
+    return [
+        replace(s, throw=None) if isinstance(s, Enter | Score) and s.throw not in throws else s
+        for s in steps
+    ]
+
+
+def _unshared(found: Comparison) -> Iterator[Difference]:
+    """Dice and boxes that only one side can be asked about."""
+
+    def asked_of(side: int, rule: str, box: str, error: str) -> Difference:
+        dice = found.machines[side].spec.dice
+        steps: list[Step] = [Score((dice.faces[-1],) * dice.count, box)]
+        one, other = answers(found.machines[side], steps)[0], {"error": error}
+        return Difference(rule, steps, (other, one) if side else (one, other))
+
+    specs = [machine.spec for machine in found.machines]
+    a, b = (spec.dice for spec in specs)
+    side = int(len(b.faces) > len(a.faces))
+    for rule, differs in (("Die", a.count != b.count), ("Face", a.faces != b.faces)):
+        if differs:
+            yield asked_of(side, rule, specs[side].boxes[0], f"it has {specs[1 - side].dice}")
     for side, boxes in enumerate(found.unshared_boxes):
-        for box in boxes:
-            steps = [{"op": "score", "dice": [FACE.high] * DIE.high, "box": box}]
-            one, other = replies(found.machines[side], steps)[0], {"error": f"no box `{box}`"}
-            yield Difference(box, steps, (other, one) if side else (one, other))
+        yield from (asked_of(side, box, box, f"no box `{box}`") for box in boxes)
 
 
 class _Comparer:
     def __init__(self, pair: Pair, found: Comparison, seconds: float | None) -> None:
         self.pair, self.found, self.seconds = pair, found, seconds
         parts = [Lemmas(side.spec, seconds) for side in pair.sides]
-        self.search = Search(Machine(pair.as_spec()), seconds, parts)
+        self.machine = Machine(pair.as_spec())
+        self.search = Search(self.machine, seconds, parts)
         self.unlike_boxes: list[str] = []
 
     def compare_boxes(self) -> None:
-        dice, start = UnknownDice("dice"), self.search.lemmas.start
-        for box in self.pair.a.shared.members:
-            specs = (side.spec for side in self.pair.sides)
-            a, b = (start.call(s.definitions["points"], (dice, s.boxes.index(box))) for s in specs)
+        pair, parameters = self.pair, self.pair.parameters("enter")
+        unlike = build.negation(pair.alike(lambda side: side.points(parameters)))
+        arguments = unknown_arguments(parameters)
+        dice, _, *throw = arguments.values()
+        for number, box in enumerate(pair.a.shared.members):
+            differs = self.search.lemmas.start.value(unlike, {**arguments, "box": number})
             try:
-                model = satisfy([terms.not_(terms.equal(a, b))], Budget.of(self.seconds))
+                model = satisfy([differs], Budget.of(self.seconds))
             except Undecided:
                 self.found.undecided.append(box)
                 continue
             if model:
                 self.unlike_boxes.append(box)
-                step = request_of(self.search.machine, Move("enter", (model.value(dice), 0)))
-                self._record(box, [{**step, "op": "score", "box": box}])
+                self._record(box, [Score(model.value(dice), box, *map(model.value, throw))])
 
     def compare_level(self, level: Level) -> None:
-        machine = self.search.machine
-        if not machine.function(self.pair.in_step(level))(machine.start):
+        if not self.machine.function(self.pair.in_step(level))(self.machine.start):
             if self.found.verdict == "same":
-                self._record("the start", [{"op": "reset" if level == Level.DEVICE else "new"}])
+                self._record("the start", [RESET if level == Level.DEVICE else NEW])
             return
         for way in disagreements(self.pair, level, self.unlike_boxes):
-            goal = Goal(way.condition, level, self.pair.parameters(way.action))
-            budget = Budget.of(self.seconds)
-            is_further = level > Level.CARD and self.found.differences
-            outcome = self.search.decide(goal, budget.share(SHARE_FOR_MORE if is_further else 1))
-            if isinstance(outcome, Unknown):
-                self.found.undecided.append(way.rule)
-            elif isinstance(outcome, Reached):
-                last = request_of(machine, Move(way.action, outcome.values))
-                self._record(
-                    way.rule, [*steps_of(machine, outcome.moves), last], outcome.is_shortest
-                )
+            self._look_for(way, level)
         if level == Level.CARD and self.found.verdict == "same":
             # The levels above count on equal replies coming from equal cards.
-            apart = Goal(build.negation(self.pair.in_step(level)))
-            if not isinstance(self.search.decide(apart, Budget.of(self.seconds)), Proof):
-                self.found.undecided.append("what the card holds")
+            self._look_for(cards_part(self.pair), level)
 
-    def _record(self, rule: str, steps: list[Request], is_shortest: bool = True) -> None:
+    def _look_for(self, way: Disagreement, level: Level) -> None:
+        # The two play on after a difference only on the card, so there the turn is left out.
+        on_card, budget = level == Level.CARD, Budget.of(self.seconds)
+        goal = Goal(way.condition, level, self.pair.parameters(way.action), entries_only=on_card)
+        is_further = not on_card and self.found.differences
+        outcome = self.search.decide(goal, budget.share(SHARE_FOR_MORE if is_further else 1))
+        if isinstance(outcome, Unknown):
+            self.found.undecided.append(way.rule)
+        elif isinstance(outcome, Reached):
+            steps = steps_of(self.machine, outcome.moves)
+            steps.append(step_of(self.machine, Move(way.action, outcome.values)))
+            if not on_card or self._can_be_played(steps):
+                self._record(way.rule, steps, outcome.is_shortest)
+            elif Level.GAME in self.pair.levels:
+                self._look_in_play(way, budget)
+            else:
+                self.found.undecided.append(way.rule)
+
+    def _can_be_played(self, entries: list[Step]) -> bool:
+        """As throws and choices: under both rule sets, and the last entry under one at least."""
+        wholes = []
+        for machine in self.found.machines:
+            steps = _for_side(machine, entries)
+            moves = [move for step in steps for move in moves_of(machine, machine.start, step)]
+            if not play(machine, moves[:-1]).is_whole:
+                return False
+            wholes.append(play(machine, moves).is_whole)
+        return any(wholes)
+
+    def _look_in_play(self, way: Disagreement, budget: Budget) -> None:
+        """Seeks a difference between two entries that a turn can make."""
+        goal = Goal(in_play(self.pair, way), Level.GAME, self.pair.parameters("choose"))
+        outcome = self.search.decide(goal, budget)
+        if isinstance(outcome, Unknown):
+            self.found.undecided.append(way.rule)
+        elif isinstance(outcome, Reached):
+            entries = entries_of(self.machine, [*outcome.moves, Move("choose", outcome.values)])
+            self._record(way.rule, steps_of(self.machine, entries), is_shortest=False)
+
+    def _record(self, rule: str, steps: list[Step], is_shortest: bool = True) -> None:
         """Replays a difference under each rule set alone. One that no reply shows stays open."""
-        on_device = steps[-1]["op"] in ON_DEVICE
-        for shown in [steps, *[[*steps, {"op": "settle"}]] * on_device]:
-            a, b = (replies(machine, shown)[-1] for machine in self.found.machines)
+        on_device = isinstance(steps[-1], DEVICE_STEPS)
+        for shown in [steps, *[[*steps, SETTLE]] * on_device]:
+            a, b = (answers(machine, shown)[-1] for machine in self.found.machines)
             if a != b:
                 self.found.differences.append(Difference(rule, shown, (a, b), is_shortest))
                 return

@@ -1,9 +1,9 @@
 """A comparison of two rule sets, written out for people and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
-from yahtzee_oracle.analysis.difference import Comparison, Difference
+from yahtzee_oracle.analysis.difference import Comparison, Difference, answers
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.tree import (
     Assign,
@@ -16,9 +16,9 @@ from yahtzee_oracle.language.tree import (
     statements,
     walk,
 )
-from yahtzee_oracle.protocol.messages import Reply
-from yahtzee_oracle.protocol.narration import WIDTH, counted, describe, facts, table
-from yahtzee_oracle.protocol.oracle import replies
+from yahtzee_oracle.reporting.layout import WIDTH, counted, table
+from yahtzee_oracle.reporting.narration import describe, facts
+from yahtzee_oracle.reporting.printable import one_line, printable
 
 
 def as_json(comparison: Comparison, names: Sequence[str]) -> dict[str, object]:
@@ -26,9 +26,17 @@ def as_json(comparison: Comparison, names: Sequence[str]) -> dict[str, object]:
         "rules": list(names),
         "verdict": comparison.verdict,
         "levels": [str(level) for level in comparison.levels],
+        "dice": [
+            {"count": machine.spec.dice.count, "faces": len(machine.spec.dice.faces)}
+            for machine in comparison.machines
+        ],
         "unshared_boxes": comparison.unshared_boxes,
         "differences": [
-            {"rule": found.rule, "steps": found.steps, "replies": found.replies}
+            {
+                "rule": found.rule,
+                "steps": [step.as_json() for step in found.steps],
+                "replies": found.replies,
+            }
             for found in comparison.differences
         ],
         "undecided": comparison.undecided,
@@ -36,6 +44,8 @@ def as_json(comparison: Comparison, names: Sequence[str]) -> dict[str, object]:
 
 
 def as_text(comparison: Comparison, names: Sequence[str]) -> str:
+    if not comparison.levels:
+        return printable(_other_dice(comparison, names))
     unshared = [box for boxes in comparison.unshared_boxes for box in boxes]
     shared = [found for found in comparison.differences if found.rule not in unshared]
     paragraphs = [_boxes(comparison, names)] if unshared else []
@@ -50,7 +60,19 @@ def as_text(comparison: Comparison, names: Sequence[str]) -> str:
     closing += f" (levels compared: {levels})."
     if comparison.undecided:
         closing += f" Not decided: {', '.join(comparison.undecided)}."
-    return "\n\n".join("\n".join(lines) for lines in (*paragraphs, wrap(closing, WIDTH)))
+    paragraphs.append(wrap(closing, WIDTH))
+    return printable("\n\n".join("\n".join(lines) for lines in paragraphs))
+
+
+def _other_dice(comparison: Comparison, names: Sequence[str]) -> str:
+    lines = ["The dice differ, so no game can be played under both rule sets."]
+    for name, machine, boxes in zip(
+        names, comparison.machines, comparison.unshared_boxes, strict=True
+    ):
+        lines += _indented(f"{name} is played with {machine.spec.dice}.")
+        lines += _indented(f"Only {name} has: {', '.join(boxes)}") if boxes else []
+    closing = f"{' and '.join(names)} differ in their dice. Their other rules were not compared."
+    return "\n".join([*lines, "", *wrap(closing, WIDTH)])
 
 
 def _boxes(comparison: Comparison, names: Sequence[str]) -> list[str]:
@@ -81,11 +103,11 @@ def _quoted(rule: Rule) -> str:
 
 def _outcomes(machine: Machine, found: Difference) -> list[str]:
     """The total after each step, and after the last all that the two sides differ in."""
-    *earlier, last = replies(machine, found.steps)
+    *earlier, last = answers(machine, found.steps)
     a, b = found.replies
     keys = ["ok"] if a.get("ok") != b.get("ok") else [key for key in a if a[key] != b[key]]
 
-    def brief(reply: Reply) -> str:
+    def brief(reply: Mapping[str, object]) -> str:
         return "" if "on" in reply else facts({"total": reply["total"]})
 
     return [*map(brief, earlier), facts({key: last[key] for key in keys})]
@@ -123,4 +145,6 @@ def _used_by(spec: Spec, name: str) -> Iterator[str]:
 
 
 def _indented(text: str) -> list[str]:
-    return wrap(text, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
+    return wrap(
+        one_line(text), WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+    )

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from yahtzee_oracle.analysis.pairing import Pair, Side
+from yahtzee_oracle.analysis.pairing import Pair, Side, within
+from yahtzee_oracle.game.replies import OBSERVATIONS
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Constant, Definition, Expr, Level
-from yahtzee_oracle.protocol.messages import OBSERVATIONS
+from yahtzee_oracle.proving.goals import bound
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,23 @@ def disagreements(
             yield Disagreement(rule, action, condition)
 
 
+def cards_part(pair: Pair) -> Disagreement:
+    """An entry leaves two equal cards unequal, whether or not a reply shows that."""
+    stays = pair.keeps_step("enter", pair.parameters("enter"))
+    parts = pair.every([pair.in_step(Level.CARD), build.negation(stays)])
+    return Disagreement("what the card holds", "enter", parts)
+
+
+def in_play(pair: Pair, way: Disagreement) -> Expr:
+    """A disagreement of the card, for the dice on the table and a box that a side may choose."""
+    [box], entry = pair.parameters("choose"), pair.parameters("enter")
+    given: list[Expr] = [pair.a.seen("dice"), box]
+    if throws := max((side.spec.scoring_throws for side in pair.sides), key=len):
+        given.append(within(throws, pair.a.seen("throws")))
+    may_choose = pair.some(side.move("choose", [box]) for side in pair.sides)
+    return pair.every([may_choose, bound(way.condition, entry, given)])
+
+
 def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
     """One side allows the move, and this guard is the first of the other's to refuse it."""
     parameters = pair.parameters(action)
@@ -47,7 +65,7 @@ def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
         holds: list[Expr] = [other.move(action, parameters)]
         for guard in declared.guards:
             test = Definition(guard.rule, declared.parameters, guard.condition)
-            holds.append(build.call(test, map(side.own, parameters), side.place))
+            holds.append(build.call(test, side.fitted(test.parameters, parameters), side.place))
             refuses = pair.every([*holds[:-1], build.negation(holds[-1])])
             ways.setdefault(guard.rule.name, []).append(refuses)
     return {rule: pair.some(conditions) for rule, conditions in ways.items()}
@@ -55,7 +73,7 @@ def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
 
 def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
     """Both allow the entry, and it earns other points, another bonus, or something else."""
-    dice, box = parameters = pair.parameters("enter")
+    dice, box, *_ = parameters = pair.parameters("enter")
     place, after = pair.a.place, pair.after("enter", parameters)
 
     def call(name: str, arguments: list[Expr], side: Side) -> Expr:
@@ -69,7 +87,7 @@ def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
         chosen = build.equal(box, Constant(box.type, place, pair.a.shared.members.index(name)))
         return pair.every([chosen, build.negation(pair.alike(partial(call, name, [dice])))])
 
-    same_points = pair.alike(partial(call, "points", [dice, box]))
+    same_points = pair.alike(lambda side: side.points(parameters))
     explained = pair.some([same_points, *map(has_unlike_value, unlike_boxes)])
     ways: dict[str, Expr] = {"points": build.negation(explained)}
     same_so_far = [pair.agree("score"), same_points]

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from yahtzee_oracle.game.replies import OBSERVATIONS
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import (
     Action,
     Allowed,
     Constant,
+    Definition,
     Do,
     Expr,
     Guard,
@@ -27,10 +29,15 @@ from yahtzee_oracle.language.tree import (
     When,
 )
 from yahtzee_oracle.language.types import Enum, Map, Range, join, values
-from yahtzee_oracle.protocol.messages import OBSERVATIONS
 
 # An expression for both sides, or the name of what each side observes for itself.
 Argument: TypeAlias = Expr | str
+
+
+def within(throws: range, throw: Expr) -> Expr:
+    place = throw.place
+    at_most = build.arithmetic("min", [throw, build.number(throws[-1], place)], place)
+    return build.arithmetic("max", [at_most, build.number(throws[0], place)], place)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,19 @@ class Side:
         return build.index(table, argument, self.place)
 
     def move(self, action: str, arguments: Iterable[Argument]) -> Allowed:
-        return build.move(self.spec.actions[action], map(self.own, arguments))
+        declared = self.spec.actions[action]
+        return build.move(declared, self.fitted(declared.parameters, arguments))
+
+    def points(self, arguments: Iterable[Argument]) -> Expr:
+        points = self.spec.definitions["points"]
+        return build.call(points, self.fitted(points.parameters, arguments), self.place)
+
+    def fitted(self, parameters: Sequence[Local], arguments: Iterable[Argument]) -> list[Expr]:
+        """The arguments in this side's terms. It may tell fewer throws apart, or none."""
+        given = [self.own(argument) for _, argument in zip(parameters, arguments, strict=False)]
+        if len(given) > 2:
+            given[2] = within(self.spec.scoring_throws, given[2])
+        return given
 
     def then(self, expr: Expr) -> Expr:
         return build.after(self.made, expr, self.place) if self.made else expr
@@ -100,7 +119,8 @@ class Pair:
         return [level for level in a.levels if level in b.levels and level <= top]
 
     def parameters(self, action: str) -> tuple[Local, ...]:
-        own, declared = self.a.spec.box_type, self.a.spec.actions[action].parameters
+        spec = max(self.a.spec, self.b.spec, key=lambda spec: len(spec.scoring_throws))
+        own, declared = spec.box_type, spec.actions[action].parameters
         return tuple(replace(p, type=self.a.shared) if p.type == own else p for p in declared)
 
     def after(self, action: str, arguments: Sequence[Argument]) -> "Pair":
@@ -151,7 +171,7 @@ class Pair:
         parameters, below = self.parameters(action), []
         match action:
             case "choose":
-                below = [self._if_thrown(self.keeps_step("enter", ("dice", *parameters)))]
+                below = [self._if_thrown(self.keeps_step("enter", ("dice", *parameters, "throws")))]
             case "push_roll":
                 below = [self.keeps_step("roll", ("held", *parameters))]
             case "press_enter":
@@ -175,8 +195,10 @@ class Pair:
 
     def as_spec(self) -> Spec:
         a, b, top = self.a.spec, self.b.spec, self.levels[-1]
+        entry = self.parameters("enter")
         return replace(
             a,
+            definitions={"points": Definition(a.rules["points"], entry, self.a.points(entry))},
             sources=a.sources + b.sources,
             box_type=self.a.shared,
             levels={level: a.levels[level] for level in self.levels},

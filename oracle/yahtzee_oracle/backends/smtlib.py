@@ -1,7 +1,7 @@
 """Terms as SMT-LIB. z3 is given this very text, so an exported proof is the one that was run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from yahtzee_oracle.backends import terms
@@ -16,16 +16,21 @@ class Script:
     variables: dict[str, Variable]
 
 
-def script(assertions: Sequence[Term]) -> Script:
-    """Asks whether the assertions, and the domains of their variables, can all hold."""
+def script(assertions: Sequence[Term], known: Mapping[str, Variable] | None = None) -> Script:
+    """Asks whether the assertions, and the domains of their variables, can all hold.
+
+    The `known` variables of an earlier script keep their names.
+    """
     formulas = terms.in_order(assertions, with_domains=True)
     domains = dict.fromkeys(f.domain for f in formulas if isinstance(f, Variable))
     asserted = [term for term in (*domains, *assertions) if term is not True]
     uses = Counter([*asserted, *(arg for formula in formulas for arg in formula.args)])
-    nonlinear = any(formula.op == "*" for formula in formulas)
+    # The linear logic has no `div` or `mod`, not even by a constant.
+    nonlinear = any(formula.op in ("*", "div", "mod") for formula in formulas)
 
     lines = [f"(set-logic {'QF_NIA' if nonlinear else 'QF_LIA'})"]
-    variables: dict[str, Variable] = {}
+    variables = dict(known or {})
+    names = {variable: name for name, variable in variables.items()}
     written: dict[Term, str] = {}
 
     def write(term: Term) -> str:
@@ -37,8 +42,8 @@ def script(assertions: Sequence[Term]) -> Script:
         sort = "Bool" if formula.is_bool else "Int"
         if isinstance(formula, Variable):
             # The `$` keeps a rule file's names apart from those of SMT-LIB.
-            text = f"${formula.name}"
-            text += f"~{len(variables)}" if text in variables else ""
+            text = names.get(formula) or f"${formula.name}"
+            text += f"~{len(variables)}" if variables.get(text, formula) is not formula else ""
             variables[text] = formula
             lines.append(f"(declare-const {text} {sort})")
         else:

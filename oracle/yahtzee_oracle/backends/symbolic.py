@@ -39,10 +39,17 @@ Symbolic: TypeAlias = Any
 Arguments: TypeAlias = Mapping[str, Symbolic]
 
 NO_ARGUMENTS: Arguments = {}
-MOST_CASES = 100
+MOST_CASES = 400
 
 
-class UnknownDice(tuple[Variable, ...]):
+class UnknownFace(Variable):
+    """The face of one die. It knows all the faces and counts of its dice."""
+
+    __slots__ = ("dice",)
+    dice: "UnknownDice"
+
+
+class UnknownDice(tuple[UnknownFace, ...]):
     """A face for each die, and also a count for each face, over which solvers are far quicker.
 
     The faces' domain ties them to the counts, and so is left out of a query that only counts.
@@ -51,7 +58,7 @@ class UnknownDice(tuple[Variable, ...]):
     counts: tuple[Variable, ...]
 
     def __new__(cls, name: str, kind: DiceSet = DiceSet(DIE, FACE)) -> "UnknownDice":  # noqa: B008
-        dice = super().__new__(cls, (Variable(f"{name}.{die}") for die in values(kind.die_type)))
+        dice = super().__new__(cls, (UnknownFace(f"{name}.{n}") for n in values(kind.die_type)))
         dice.counts = tuple(Variable(f"{name}.showing{face}") for face in kind.faces)
         counted = terms.and_(
             *(terms.between(0, count, len(dice)) for count in dice.counts),
@@ -59,11 +66,13 @@ class UnknownDice(tuple[Variable, ...]):
         )
         tied = terms.and_(
             *(terms.between(1, face, kind.face_type.high) for face in dice),
-            *map(terms.equal, dice.counts, (_showing(tuple(dice), f) for f in kind.faces)),
+            *map(terms.equal, dice.counts, (_faces_showing(dice, f) for f in kind.faces)),
         )
         for variables, domain in ((dice.counts, counted), (dice, tied)):
             for variable in variables:
                 variable.domain = domain
+        for face in dice:
+            face.dice = dice
         return dice
 
 
@@ -253,9 +262,17 @@ def _entry(entries: Sequence[Term], position: Term) -> Term:
 
 
 def _showing(dice: tuple[Term, ...], face: Term) -> Term:
-    if isinstance(dice, UnknownDice):
-        counts = enumerate(dice.counts, 1)
+    # The same dice in any order have the same counts.
+    whole = dice[0].dice if isinstance(dice[0], UnknownFace) else None
+    if whole is not None and (dice is whole or (len(dice), set(dice)) == (len(whole), set(whole))):
+        if isinstance(face, int):
+            return whole.counts[face - 1] if 1 <= face <= len(whole.counts) else 0
+        counts = enumerate(whole.counts, 1)
         return terms.total(terms.ite(terms.equal(face, f), count, 0) for f, count in counts)
+    return _faces_showing(dice, face)
+
+
+def _faces_showing(dice: tuple[Term, ...], face: Term) -> Term:
     if isinstance(face, int) and all(isinstance(die, int) for die in dice):
         return sum(die == face for die in dice)
     return terms.total(terms.ite(terms.equal(die, face), 1, 0) for die in dice)

@@ -10,6 +10,8 @@ from math import inf
 
 # About a minute of z3's time on an idle machine.
 DEFAULT_WORK = 200_000_000
+# What a move in the oracle is charged, in the same units.
+WORK_OF_A_MOVE = 30
 
 
 class Undecided(Exception):
@@ -37,9 +39,10 @@ class Budget:
     def is_spent(self) -> bool:
         return self.work < 1 or self.seconds_left <= 0
 
-    def share(self, fraction: float) -> "Budget":
+    def share(self, fraction: float, most: float = inf) -> "Budget":
         """A part of what is left. Whatever it does not use stays in this budget."""
-        return Budget(self.work * fraction, time.monotonic() + self.seconds_left * fraction, self)
+        ends_at = time.monotonic() + self.seconds_left * fraction
+        return Budget(min(self.work * fraction, most), ends_at, self)
 
     def spend(self, work: float) -> None:
         self.work -= work

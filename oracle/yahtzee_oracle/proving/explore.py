@@ -4,70 +4,106 @@ This can find a game, but never shows that there is none.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, islice, product
 
-from yahtzee_oracle.backends.playing import lift, ticks_to_rest
 from yahtzee_oracle.backends.python import Machine, Move, Position
-from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.language.types import DICE, DIE, FACE, Enum, Map, Range, Type, Value, values
-from yahtzee_oracle.proving.budget import Budget
+from yahtzee_oracle.game.oracle import RELEASE_MOVE, moves_of, step_of, ticks_to_rest
+from yahtzee_oracle.game.playing import Player
+from yahtzee_oracle.game.steps import Choose, Roll
+from yahtzee_oracle.language.tree import Level, Local, Spec
+from yahtzee_oracle.language.types import DiceSet, Value
+from yahtzee_oracle.proving.any_turn import MOST_THROWS
+from yahtzee_oracle.proving.budget import WORK_OF_A_MOVE, Budget
+from yahtzee_oracle.proving.parameters import each_value
 
 MOST_POSITIONS = 100_000
 MOST_OPTIONS = 100
-# Dice that are all different, and dice that are all the same.
-SPARE_DICE = (tuple(values(FACE))[1:], (FACE.low,) * DIE.high)
+
+
+def spare_dice(dice: DiceSet) -> list[tuple[int, ...]]:
+    """Dice that are as different as can be, and dice that are all the same."""
+    highest_first = [dice.faces[-1 - die % len(dice.faces)] for die in range(dice.count)]
+    return [tuple(sorted(highest_first)), (dice.faces[0],) * dice.count]
 
 
 def explore(
     machine: Machine,
     level: Level,
     meets_goal: Callable[[Position], bool],
-    entries: Sequence[Move],
+    game: Sequence[Move],
     dice: Sequence[Value],
     budget: Budget,
 ) -> tuple[Move, ...] | None:
-    """Follows a promising card's entries, then searches on from there, throwing only `dice`."""
-    path = lift(machine, entries, level)
+    """Follows a promising game, then searches on from its last turns, throwing only `dice`."""
+    path = _at_level(machine, game, level)
     positions = list(accumulate(path, machine.after, initial=machine.start))
     for length, position in enumerate(positions):
         if meets_goal(position):
             return tuple(path[:length])
 
-    # The card's last turn may be the one in which the goal is met.
-    lengths = [len(lift(machine, entries[:-1], level)) if entries else 0, len(path)]
+    # The last turn that the game finishes may be the one in which the goal is met.
+    turn_ends = [0, *(made for made, move in enumerate(game, 1) if move.action != "roll")]
+    lengths = [*(len(_at_level(machine, game[:made], level)) for made in turn_ends[-2:]), len(path)]
     routes = {positions[length]: tuple(path[:length]) for length in reversed(lengths)}
     frontier = deque(reversed(routes))
     choices = list(_choices(machine, level, dice))
     while frontier and len(routes) < MOST_POSITIONS and not budget.is_spent:
         start = frontier.popleft()
         waiting = [ticks_to_rest(machine, start)] if level == Level.DEVICE else []
+        tried = 0
         for moves in (*choices, *waiting):
-            position = start
-            for made, move in enumerate(moves, 1):
-                position = machine.after(position, move)
+            position, made = start, 0
+            for move in moves:
+                before, position = position, machine.after(position, move)
+                if position is before:
+                    break
+                made += 1
                 if position not in routes and meets_goal(position):
                     return (*routes[start], *moves[:made])
+            tried += made + 1
             if position not in routes:
-                routes[position] = (*routes[start], *moves)
+                routes[position] = (*routes[start], *moves[:made])
                 frontier.append(position)
+        budget.spend(tried * WORK_OF_A_MOVE)
     return None
 
 
-def options(type: Type, dice: Sequence[Value]) -> Sequence[Value]:
-    """The values to try for a parameter: all of a small type, and otherwise some."""
-    if type == DICE:
-        return dice
-    if isinstance(type, Map):
-        entries = product(options(type.value, dice), repeat=len(values(type.key)))
-        return list(islice(entries, MOST_OPTIONS))
-    return values(type)[:MOST_OPTIONS] if isinstance(type, Range | Enum) else (False, True)
+def some_arguments(
+    spec: Spec, parameters: Iterable[Local], dice: Sequence[Value]
+) -> Iterator[tuple[Value, ...]]:
+    """Values to try for parameters: these dice, all of a small type, and otherwise some."""
+    types = (parameter.type for parameter in parameters)
+    return product(
+        *(dice if t == spec.dice.type else islice(each_value(t), MOST_OPTIONS) for t in types)
+    )
+
+
+def _at_level(machine: Machine, game: Sequence[Move], level: Level) -> list[Move]:
+    """On the device, throws and choices are made with buttons."""
+    if level < Level.DEVICE:
+        return list(game)
+    player, moves, position = Player(machine, level).begin(), [], machine.start
+    for move in game:
+        match step_of(machine, move):
+            case Roll(hold, faces):
+                player.throw(faces, hold)
+            case Choose(box):
+                player.choose(box)
+    for step in player.steps:
+        made = moves_of(machine, position, step)
+        moves += made
+        position = machine.after(position, *made)
+    return moves
 
 
 def _choices(machine: Machine, level: Level, dice: Sequence[Value]) -> Iterator[list[Move]]:
+    """Single moves, and runs of moves that are worth trying in one go."""
+    if level == Level.GAME:
+        yield [Move("roll", (machine.spec.dice.nothing_held, dice[0]))] * MOST_THROWS
     for action in machine.spec.moves_of(level):
-        for arguments in product(*(options(p.type, dice) for p in action.parameters)):
+        for arguments in some_arguments(machine.spec, action.parameters, dice):
             move = Move(action.rule.name, arguments)
             if move.action == "push_roll":
-                yield [move, Move("release_roll")]
+                yield [move, RELEASE_MOVE]
             yield [move]

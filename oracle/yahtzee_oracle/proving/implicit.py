@@ -1,10 +1,11 @@
-"""The properties that a rule set claims just by its declarations."""
+"""The properties that a rule set claims just by its declarations, and some that may help."""
 
 from collections.abc import Iterator
 
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import (
     Action,
+    Assign,
     Constant,
     Do,
     Expr,
@@ -14,20 +15,44 @@ from yahtzee_oracle.language.tree import (
     Reset,
     Rule,
     Spec,
+    State,
     statements,
 )
 from yahtzee_oracle.language.types import Map, Range, Type, values
 
+STEEPEST_GUESS = 4
 
-def ranges(spec: Spec) -> Iterator[Property]:
-    """Each state that holds numbers keeps them within its declared range."""
-    for state in spec.states:
-        name, place, type = state.rule.name, state.rule.place, state.type
-        if bounds := _bounds(build.read(state, place), type):
-            sentence = f"`{name}` stays within {type.value if isinstance(type, Map) else type}."
-            rule = Rule(f"range_of_{name}", sentence, (), place)
+
+def range_of(state: State) -> Property | None:
+    """A state that holds numbers keeps them within its declared range."""
+    name, place, type = state.rule.name, state.rule.place, state.type
+    if not (bounds := _bounds(build.read(state, place), type)):
+        return None
+    sentence = f"`{name}` stays within {type.value if isinstance(type, Map) else type}."
+    rule = Rule(f"range_of_{name}", sentence, (), place)
+    return Property(rule, "invariant", (), build.condition("and", bounds, place), state.level)
+
+
+def guesses_at_growth(spec: Spec) -> Iterator[Property]:
+    """A number that carries over may grow by at most so much a turn. Induction keeps what is true.
+
+    Without such a bound, a solver adds up the turns of a whole game case by case.
+    """
+    for state in spec.carried_states:
+        if not isinstance(state.type, Range):
+            continue
+        place, filled = state.rule.place, spec.observed["filled"]
+        tests = [build.index(filled, build.number(n, place), place) for n in values(spec.box_type)]
+        zero, now = build.number(0, place), build.read(state, place)
+        widest = (state.type.high - state.type.low) // len(spec.boxes)
+        for step in sorted({*range(1, min(widest, STEEPEST_GUESS) + 1), widest}):
+            steps = [
+                build.cases([(test, build.number(step, place))], zero, place) for test in tests
+            ]
+            most = build.arithmetic("+", [state.initial, *steps], place)
+            rule = Rule(f"{state.rule.name}_grows_by_at_most_{step}", "", (), place)
             yield Property(
-                rule, "invariant", (), build.condition("and", bounds, place), state.level
+                rule, "invariant", (), build.condition("<=", (now, most), place), state.level
             )
 
 
@@ -77,10 +102,10 @@ def follows(spec: Spec, level: Level) -> Property:
     return Property(rule, "always", tuple(parameters.values()), condition, level)
 
 
-def each_box_once(spec: Spec) -> Property:
-    """No game enters a box twice: it must be open, it is then filled, and it stays so."""
-    enter, filled = spec.actions["enter"], spec.observed["filled"]
-    place, move, box = enter.rule.place, build.move(enter), enter.parameters[1]
+def each_box_once(spec: Spec, action: Action) -> Property:
+    """The action takes no box twice: it must be open, it is then filled, and it stays so."""
+    place, move, filled = action.rule.place, build.move(action), spec.observed["filled"]
+    box = next(parameter for parameter in action.parameters if parameter.type == spec.box_type)
 
     def implies(premise: Expr, conclusion: Expr) -> Expr:
         return build.condition("implies", (premise, conclusion), place)
@@ -93,4 +118,16 @@ def each_box_once(spec: Spec) -> Property:
         parts.append(implies(other, build.after(move, other, place)))
     rule = Rule("each_box_once", "No game enters a box twice.", (), place)
     condition = build.condition("and", parts, place)
-    return Property(rule, "always", enter.parameters, condition, Level.CARD)
+    return Property(rule, "always", action.parameters, condition, action.level)
+
+
+def written_by(action: Action) -> Iterator[State]:
+    """The states that a move can change."""
+    for statement in statements(action.body):
+        match statement:
+            case Assign(state=state):
+                yield state
+            case Reset(states):
+                yield from states
+            case Do(move):
+                yield from written_by(move.action)

@@ -42,10 +42,13 @@ class Lemmas:
         self.spec = spec
         self.start = World({}).start(spec.states)
         self.follows = {lv: implicit.follows(spec, lv) for lv in spec.levels if lv > Level.CARD}
-        self.ranges = [] if parts else list(implicit.ranges(spec))
+        own = () if parts else spec.states
+        self.ranges = {claim: state for state in own if (claim := implicit.range_of(state))}
+        self._guesses = [] if parts else list(implicit.guesses_at_growth(spec))
         self._parts = parts
         self._seconds = seconds
         self.proofs: dict[Property, Proof] = {}
+        self._proved_at: dict[Level, dict[Property, Proof]] = {}
         self._worlds: dict[tuple[tuple[State, State], ...], World]
         self._worlds = {(): self.start.anywhere(spec.states)}
         self._usable: dict[Level, list[Expr]] = {}
@@ -55,20 +58,57 @@ class Lemmas:
         }
 
     def proof_of(self, property: Property) -> Proof | None:
-        self._at(property.level)
-        return self.proofs.get(property)
+        if property.kind != "invariant" and property not in self.follows.values():
+            return None
+        level = self.played_level(property.level)
+        self._at(level)
+        return self._proved_at[level].get(property)
+
+    def played_level(self, level: Level) -> Level:
+        """The level whose games settle a question about this one.
+
+        What holds for all entries on the card says nothing of a turn that can break its rules.
+        """
+        if level == Level.CARD and Level.GAME in self.follows:
+            return level if self.follow_from(Level.CARD, Level.GAME) else Level.GAME
+        return level
 
     def facts(self, world: World, level: Level) -> list[Term]:
         """What is proved of every reachable state of the level, said of this world."""
         return [world.value(lemma) for lemma in self._at(level)]
 
-    def stands_on_card(self, level: Level) -> bool:
-        """Whether every card that the level can show is proved to be that of a legal game."""
-        return all(self.proof_of(p) for upper, p in self.follows.items() if upper <= level)
+    def of_turn(self, world: World) -> list[Term]:
+        """Those facts that say something of the turn."""
+        return [world.value(lemma) for lemma in self._at(Level.GAME) if lemma.level > Level.CARD]
+
+    def follow_from(self, below: Level, level: Level) -> bool:
+        """Whether every game of the level is proved to be a legal game of the one below too."""
+        return all(self.proof_of(p) for upper, p in self.follows.items() if below < upper <= level)
 
     @cached_property
     def each_box_once(self) -> Proof | None:
-        return self._from_facts(implicit.each_box_once(self.spec), self._at(Level.CARD))
+        property = implicit.each_box_once(self.spec, self.spec.actions["enter"])
+        return self._from_facts(property, self._at(Level.CARD))
+
+    @cached_property
+    def each_box_chosen_once(self) -> Proof | None:
+        """That only a choice changes the card, and that no game chooses a box twice."""
+        roll, choose = self.spec.actions["roll"], self.spec.actions["choose"]
+        if any(state.level == Level.CARD for state in implicit.written_by(roll)):
+            return None
+        return self._from_facts(implicit.each_box_once(self.spec, choose), self._at(Level.GAME))
+
+    @cached_property
+    def dice_on_the_table(self) -> list[State]:
+        """The state `dice` and those proved equal to it, if its faces are proved to be faces."""
+        shown, facts = self.spec.observed["dice"], self._at(Level.GAME)
+        in_range = isinstance(shown, Read) and implicit.range_of(shown.state)
+        if not (
+            in_range and shown.type == self.spec.dice.type and self._from_facts(in_range, facts)
+        ):
+            return []
+        world = self.world(Level.GAME)
+        return [state for state, value in world.state.items() if value is world.value(shown)]
 
     def world(self, level: Level) -> World:
         """Any state, of which no more is known than `facts` says."""
@@ -88,6 +128,21 @@ class Lemmas:
         at_start = self.start.value(condition, arguments)
         return [[terms.not_(at_start)], [*facts, before, terms.any_of(breaks)]]
 
+    def induction_over_two_moves(
+        self, world: World, condition: Expr, arguments: Arguments, level: Level, facts: list[Term]
+    ) -> list[Obligation]:
+        """That neither a game's first move breaks it, nor a move that follows another.
+
+        So a choice may count on what the guards of the throw before it have ruled out.
+        """
+        obligations = self.induction(self.start, condition, arguments, level, [])
+        for action in self.spec.moves_of(level):
+            given = unknown_arguments(action.parameters, "first.")
+            allowed, moved = world.step(action, list(given.values()))
+            known = [*facts, world.value(condition, arguments), allowed, *self.facts(moved, level)]
+            obligations.append(self.induction(moved, condition, arguments, level, known)[-1])
+        return obligations
+
     def _assuming(self, conditions: Sequence[Expr]) -> World:
         """States that are assumed equal share their unknowns, so what depends on them cancels."""
         twins = []
@@ -102,7 +157,7 @@ class Lemmas:
 
     def _at(self, level: Level) -> list[Expr]:
         if level not in self._usable:
-            declared = (*self.ranges, *self.spec.properties)
+            declared = (*self.ranges, *self.spec.properties, *self._guesses)
             candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
             if level == Level.CARD or self._parts or not self._build_on_below(level, candidates):
                 given = [lemma for part in self._parts for lemma in part._at(level)]
@@ -116,11 +171,12 @@ class Lemmas:
         facts = [*below, *(property.condition for property in proofs)]
         if follows := self._from_facts(self.follows[level], facts):
             self._keep(level, below, proofs)
-            self.proofs[self.follows[level]] = follows
+            self.proofs[self.follows[level]] = self._proved_at[level][self.follows[level]] = follows
         return follows is not None
 
     def _keep(self, level: Level, given: list[Expr], proofs: dict[Property, Proof]) -> None:
         self.proofs.update({p: proof for p, proof in proofs.items() if p.level == level})
+        self._proved_at[level] = dict(proofs)
         self._usable[level] = [*given, *(property.condition for property in proofs)]
 
     def _from_facts(self, property: Property, facts: Sequence[Expr]) -> Proof | None:

@@ -1,11 +1,11 @@
 """Makes a solver's game easier to read, by showing striking dice only where they matter."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice, takewhile
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
-from yahtzee_oracle.language.types import ROLLS
+from yahtzee_oracle.proving.playable import after_all
 
-PLAINEST_FIRST = sorted(ROLLS, key=lambda roll: max(map(roll.count, roll)))
 TRIES_A_TURN = 8
 
 
@@ -14,22 +14,17 @@ def with_plain_dice(
 ) -> list[Move]:
     """The same boxes and points, and the goal still met, but with as few dice alike as will do."""
     game, points = list(entries), machine.definition("points")
-    for turn, (action, (dice, box)) in enumerate(entries):
-        before = machine.after(machine.start, *game[:turn])
-        earned, plainness = points(before, dice, box), PLAINEST_FIRST.index(tuple(sorted(dice)))
-        rolls = [r for r in PLAINEST_FIRST[:plainness] if points(before, r, box) == earned]
-        for roll in rolls[:TRIES_A_TURN]:
-            rest = [Move(action, (roll, box)), *game[turn + 1 :]]
-            end = _played(machine, before, rest)
+    plainest_first = sorted(machine.spec.dice.rolls, key=lambda roll: max(map(roll.count, roll)))
+    before = machine.start
+    for turn, (action, (dice, *rest)) in enumerate(entries):
+        earned = points(before, dice, *rest)
+        plainer = takewhile(tuple(sorted(dice)).__ne__, plainest_first)
+        rolls = (roll for roll in plainer if points(before, roll, *rest) == earned)
+        for roll in islice(rolls, TRIES_A_TURN):
+            changed = [Move(action, (roll, *rest)), *game[turn + 1 :]]
+            end = after_all(machine, before, changed)
             if end is not None and meets_goal(end):
-                game[turn:] = rest
+                game[turn:] = changed
                 break
+        before = machine.after(before, game[turn])
     return game
-
-
-def _played(machine: Machine, position: Position, moves: Sequence[Move]) -> Position | None:
-    for move in moves:
-        if machine.refusal(position, move):
-            return None
-        position = machine.after(position, move)
-    return position

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from textwrap import wrap
 
+from yahtzee_oracle.backends.python import Machine, Move
 from yahtzee_oracle.backends.smtlib import script
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.protocol.narration import WIDTH, narrate
-from yahtzee_oracle.protocol.oracle import steps_of
+from yahtzee_oracle.files import write_whole
+from yahtzee_oracle.game.oracle import steps_of
 from yahtzee_oracle.proving.results import Result
 from yahtzee_oracle.proving.session import Session
+from yahtzee_oracle.reporting.layout import WIDTH, wrapped
+from yahtzee_oracle.reporting.narration import narrate
+from yahtzee_oracle.reporting.printable import one_line, printable
 
 INDENT = " " * len("refuted  ")
 VERDICTS = ("proved", "unknown", "refuted")
@@ -28,7 +32,7 @@ def as_text(session: Session) -> str:
     closing = f"{session.search.spec.name}: {', '.join(tally)}."
     if counts["unknown"]:
         closing += " An unknown is neither true nor false so far; --timeout allows more time."
-    return "\n".join(lines).rstrip() + "\n\n" + closing
+    return printable("\n".join(lines).rstrip() + "\n\n" + closing)
 
 
 def _paragraph(session: Session, result: Result) -> list[str]:
@@ -37,25 +41,27 @@ def _paragraph(session: Session, result: Result) -> list[str]:
     body = [*_wrapped(rule.sentence + where), *_wrapped(result.note)]
     for game in result.games:
         body += ["", *(f"  {line}" for line in narrate(machine, steps_of(machine, game)))]
-    heading = f"{result.verdict:{len(INDENT)}}{rule.name}  ({result.method})"
+    heading = f"{result.verdict:{len(INDENT)}}{one_line(rule.name)}  ({result.method})"
     return [heading, *(f"{INDENT}{line}".rstrip() for line in body), *[""] * bool(result.games)]
 
 
 def _wrapped(text: str) -> list[str]:
-    return wrap(text, WIDTH - len(INDENT), break_on_hyphens=False, break_long_words=False)
+    return wrapped(one_line(text), WIDTH - len(INDENT)).splitlines()
 
 
 def as_json(session: Session) -> dict[str, object]:
     machine = session.search.machine
     results = []
     for result in session.results:
-        steps, *others = [steps_of(machine, game) for game in result.games] or [[]]
+        steps, *others = [_steps(machine, game) for game in result.games] or [[]]
         results.append(
             {
                 "name": result.rule.name,
                 "verdict": result.verdict,
                 "steps": steps,
                 **({"other_steps": others[0]} if others else {}),
+                "played": _steps(machine, result.played),
+                **({"unreached": result.unreached} if result.unreached else {}),
                 "method": result.method,
                 "sentence": result.rule.sentence,
                 "where": str(result.rule.place),
@@ -63,6 +69,10 @@ def as_json(session: Session) -> dict[str, object]:
             }
         )
     return {"rules": machine.spec.name, "results": results, "warnings": session.warnings}
+
+
+def _steps(machine: Machine, moves: Iterable[Move]) -> list[object]:
+    return [step.as_json() for step in steps_of(machine, moves)]
 
 
 def prepare_folder(folder: Path) -> None:
@@ -82,8 +92,5 @@ def write_obligations(session: Session, folder: Path) -> None:
     for number, (name, obligations) in enumerate(proofs.items(), 1):
         for part, obligation in enumerate(obligations, 1):
             path = folder / f"{number:02}-{re.sub('[^A-Za-z0-9]+', '_', name)[:60]}-{part}.smt2"
-            heading = f"; {' '.join(name.split())}: obligation {part} of {len(obligations)}\n"
-            try:
-                path.write_text(heading + script(obligation).text, encoding="utf-8")
-            except OSError as error:
-                raise InputError(f"cannot write {path}: {error.strerror}") from None
+            heading = f"; {one_line(name)}: obligation {part} of {len(obligations)}\n"
+            write_whole(path, (heading + script(obligation).text).encode())

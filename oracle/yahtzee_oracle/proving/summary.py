@@ -11,16 +11,14 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Spec, Summary
 from yahtzee_oracle.proving.any_game import AnyGame
+from yahtzee_oracle.proving.any_turn import Entry
 from yahtzee_oracle.proving.budget import Budget, Undecided
-from yahtzee_oracle.proving.goals import BackEndsDisagree, Unknown
+from yahtzee_oracle.proving.goals import Unknown
+from yahtzee_oracle.proving.inquiry import KINDS_OF_TURN, OVER_WHOLE_GAMES, covering_proof, shorten
 from yahtzee_oracle.proving.lemmas import attempt
+from yahtzee_oracle.proving.playable import entries_of, play
 from yahtzee_oracle.proving.results import Result, undisputed
-from yahtzee_oracle.proving.search import (
-    FROM_INVARIANTS,
-    OVER_WHOLE_GAMES,
-    Search,
-    shorten,
-)
+from yahtzee_oracle.proving.search import FROM_INVARIANTS, Search
 from yahtzee_oracle.proving.solver import satisfy
 
 NAME = "summary_loses_nothing"
@@ -45,29 +43,33 @@ def prove_summary(search: Search, summary: Summary, budget: Budget) -> Result:
     cards = lemmas.world(Level.CARD), lemmas.start.anywhere(spec.states, "other.")
     if proof := attempt(FROM_INVARIANTS, [told_apart(*cards)], budget.share(0.5)):
         return undisputed(rule, proof)
-    games = search.game, AnyGame(spec, lemmas.start, "other.")
-    query = [*games[0].constraints, *games[1].constraints, *told_apart(games[0].end, games[1].end)]
-    unknown = Unknown((FROM_INVARIANTS, OVER_WHOLE_GAMES))
-    try:
-        model = satisfy(query, budget)
-    except Undecided:
-        return undisputed(rule, unknown)
-    if model is None:
-        return undisputed(rule, search.whole_game_proof(query, Level.CARD) or unknown)
-
-    model, _ = shorten(query, model, games, budget.share(0.05))
-    last = Move("enter", tuple(map(model.value, arguments.values())))
-    ends = [search.replay(game.moves(model)) for game in games]
-    summaries = set(map(search.machine.function(now), ends))
-    futures = {search.machine.function(future, parameters)(end, *last.arguments) for end in ends}
-    if len(summaries) > 1 or len(futures) == 1:
-        raise BackEndsDisagree(f"the summary does not lose what {last} shows")
-    note = (
-        "These two games have the same summary before their last turn, but that turn tells them"
-        " apart. Add what they differ in, with `override summary`."
-    )
-    both = tuple((*game.moves(model), last) for game in games)
-    return Result(rule, "refuted", "by two games", note, both)
+    unknown = undisputed(rule, Unknown((FROM_INVARIANTS, OVER_WHOLE_GAMES)))
+    machine = search.machine
+    for kind in KINDS_OF_TURN if Level.GAME in spec.levels else [Entry]:
+        games = search.games(kind), AnyGame(lemmas, kind, "other.")
+        query = [*games[0].constraints, *games[1].constraints]
+        query += told_apart(games[0].end, games[1].end)
+        try:
+            model = satisfy(query, budget)
+        except Undecided:
+            return unknown
+        if model is None:
+            # A sweep stands one card for all with its summary, and may not pick a playable one.
+            proof = covering_proof(lemmas, games[0], query, Level.CARD, budget)
+            return undisputed(rule, proof) if proof and kind is Entry else unknown
+        model, _ = shorten(query, model, games, budget.share(0.05))
+        last = Move("enter", tuple(map(model.value, arguments.values())))
+        both = [play(machine, game.moves(model)) for game in games]
+        summaries = {machine.function(now)(played.end) for played in both}
+        futures = {machine.function(future, parameters)(p.end, *last.arguments) for p in both}
+        if all(played.is_whole for played in both) and len(summaries) == 1 and len(futures) > 1:
+            note = (
+                "These two games have the same summary before their last turn, but that turn tells"
+                " them apart. Add what they differ in, with `override summary`."
+            )
+            shown = tuple((*entries_of(machine, played.moves), last) for played in both)
+            return Result(rule, "refuted", "by two games", note, shown, played=both[0].moves)
+    return unknown
 
 
 def _future(spec: Spec, summary: Expr) -> Expr:

@@ -1,10 +1,11 @@
 import pytest
 
+from tests.oracle.proving.helpers import replies_to
 from tests.running import command, shipped, spec_of
 from yahtzee_oracle.analysis.difference import compare
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.game.oracle import replies
 from yahtzee_oracle.language.load import load_spec
-from yahtzee_oracle.protocol.oracle import replies
 
 # The rules that differ, each with the length of its shortest game.
 SHIPPED_PAIRS = {
@@ -24,7 +25,8 @@ def test_each_rule_that_differs_gets_a_shortest_game(a, b):
     assert (run.status, run.json["undecided"]) == (1, [])
     assert {each["rule"]: len(each["steps"]) for each in found} == SHIPPED_PAIRS[a, b]
     for each in found:
-        assert replies(shipped(a), each["steps"])[-1] != replies(shipped(b), each["steps"])[-1]
+        last = [replies_to(shipped(name), each["steps"])[-1] for name in (a, b)]
+        assert last[0] != last[1]
 
 
 TICK = "extend action tick\n"

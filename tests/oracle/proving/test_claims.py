@@ -79,7 +79,7 @@ def test_the_formula_of_all_games_admits_each_game_with_just_its_own_card(name):
                 played[move.arguments[1]] = dice
         query = [*game.constraints, same(tuple(game.played), tuple(b in played for b in range(13)))]
         for time, (box, dice) in enumerate(played.items()):
-            query += [same(game.dice[box], dice), terms.equal(game.times[box], time)]
+            query += [same(game.turns[box].dice, dice), terms.equal(game.times[box], time)]
         card = dict(zip(machine.spec.states, position, strict=True))
         is_card = terms.all_of(same(game.end.state[state], card[state]) for state in states)
         assert satisfy(query, Budget()) is not None

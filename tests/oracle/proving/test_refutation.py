@@ -5,8 +5,8 @@ import pytest
 from tests.running import command, spec_of
 from yahtzee_oracle import InputError
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.game.oracle import replies, steps_of
 from yahtzee_oracle.language.files import SHIPPED
-from yahtzee_oracle.protocol.oracle import replies, steps_of
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.search import Search
@@ -22,7 +22,7 @@ def refuted(text):
         if result.verdict != "proved":
             assert result.verdict == "refuted", result
             steps = steps_of(machine, result.games[0]) if result.games else []
-            found[result.rule.name] = (result.note, replies(machine, steps))
+            found[result.rule.name] = (result.note, [r.as_json() for r in replies(machine, steps)])
     return found
 
 

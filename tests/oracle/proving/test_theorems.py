@@ -5,9 +5,9 @@ from functools import cache
 import cvc5
 import pytest
 
+from tests.oracle.proving.helpers import replies_to
 from tests.running import command, shipped
 from yahtzee_oracle.language.files import shipped_names
-from yahtzee_oracle.protocol.oracle import replies
 
 HIGHEST = {"official": 1575, "free-joker": 1575, "plain": 375, "yatzy": 374, "yacht": 297}
 
@@ -26,14 +26,14 @@ def test_all_is_proved_and_the_extremes_come_with_games(name):
     assert {"summary_loses_nothing", "range_of_score", "game_follows_card"} <= results.keys()
     assert ("device_follows_game" in results) == name.startswith("handheld")
     for theorem, total in (("maximum_score", HIGHEST.get(name, 675)), ("minimum_score", 5)):
-        answers = replies(shipped(name), results[theorem]["steps"])
+        answers = replies_to(shipped(name), results[theorem]["steps"])
         assert all(reply["ok"] for reply in answers)
         assert (answers[-1]["total"], answers[-1]["over"]) == (total, True)
 
 
 def test_three_bonuses_take_four_turns():
     steps = proved("handheld")["three_bonuses_can_be_reached"]["steps"]
-    assert [reply["bonuses"] for reply in replies(shipped("handheld"), steps)] == [0, 1, 2, 3]
+    assert [reply["bonuses"] for reply in replies_to(shipped("handheld"), steps)] == [0, 1, 2, 3]
 
 
 def cvc5_answer(path):
