@@ -4,7 +4,7 @@ A constant is a plain `int` or `bool`. The functions here fold constants and sha
 two terms are the same formula exactly when they are the same object.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, Literal, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -84,9 +84,19 @@ def _connect(op: Op, terms: Iterable[Term], decisive: bool) -> Term:
             return decisive
     if any(term.op == "not" and term.args[0] in kept for term in kept):
         return decisive
+    if op == "and":
+        kept = {term: None for term in kept if not _is_implied(term, kept)}
     if len(kept) > 1:
         return _formula(op, tuple(kept), True)
     return next(iter(kept), not decisive)
+
+
+def _is_implied(term: Formula, others: Container[object]) -> bool:
+    """`not (a and b)` adds nothing to `not a`, as with a game that is over once all is filled."""
+    inner = term.args[0] if term.op == "not" else None
+    if not (isinstance(inner, Formula) and inner.op == "and"):
+        return False
+    return any(_SHARED.get(("not", (part,))) in others for part in inner.args)
 
 
 def implies(premise: Term, conclusion: Term) -> Term:

@@ -14,19 +14,21 @@ from yahtzee_oracle.backends.symbolic import UnknownDice, World, leaves, same, u
 from yahtzee_oracle.language.files import shipped_names
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.language.types import ROLLS
-from yahtzee_oracle.proving.explore import options
-from yahtzee_oracle.proving.solver import Deadline, satisfy
+from yahtzee_oracle.proving.budget import Budget
+from yahtzee_oracle.proving.parameters import each_value
+from yahtzee_oracle.proving.solver import satisfy
+
+ROLLS = shipped("plain").spec.dice.rolls
 
 HANDHELD = shipped("handheld")
 
 
 def is_forced(premises, conclusion):
     """z3 finds the premises possible, and the conclusion true whenever they hold."""
-    deadline = Deadline.after(120)
+    budget = Budget()
     return (
-        satisfy(premises, deadline) is not None
-        and satisfy([*premises, terms.not_(conclusion)], deadline) is None
+        satisfy(premises, budget) is not None
+        and satisfy([*premises, terms.not_(conclusion)], budget) is None
     )
 
 
@@ -81,7 +83,10 @@ def test_every_action_in_random_positions(name):
             position = machine.after(
                 machine.start, *moves[: rng.choice(stops or range(len(moves)))]
             )
-            given = tuple(rng.choice(options(p.type, ROLLS)) for p in action.parameters)
+            given = tuple(
+                rng.choice(ROLLS if p.name in ("dice", "faces") else [*each_value(p.type)])
+                for p in action.parameters
+            )
             move = Move(action.rule.name, given)
             world, here = pinned(machine, position)
             allowed, moved = world.step(action, list(arguments.values()))
