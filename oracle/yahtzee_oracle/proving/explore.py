@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, islice, product
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
-from yahtzee_oracle.game.oracle import RELEASE_MOVE, moves_of, step_of, ticks_to_rest
-from yahtzee_oracle.game.playing import Player
-from yahtzee_oracle.game.steps import Choose, Roll
+from yahtzee_oracle.game.oracle import RELEASE_MOVE, ticks_to_rest
+from yahtzee_oracle.game.playing import lift
 from yahtzee_oracle.language.tree import Level, Local, Spec
 from yahtzee_oracle.language.types import DiceSet, Value
 from yahtzee_oracle.proving.any_turn import MOST_THROWS
@@ -80,21 +79,7 @@ def some_arguments(
 
 
 def _at_level(machine: Machine, game: Sequence[Move], level: Level) -> list[Move]:
-    """On the device, throws and choices are made with buttons."""
-    if level < Level.DEVICE:
-        return list(game)
-    player, moves, position = Player(machine, level).begin(), [], machine.start
-    for move in game:
-        match step_of(machine, move):
-            case Roll(hold, faces):
-                player.throw(faces, hold)
-            case Choose(box):
-                player.choose(box)
-    for step in player.steps:
-        made = moves_of(machine, position, step)
-        moves += made
-        position = machine.after(position, *made)
-    return moves
+    return lift(machine, game, level) if level == Level.DEVICE else list(game)
 
 
 def _choices(machine: Machine, level: Level, dice: Sequence[Value]) -> Iterator[list[Move]]:

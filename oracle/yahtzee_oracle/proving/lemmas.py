@@ -1,13 +1,20 @@
 """The facts that other proofs start from: the invariants and ranges that induction proves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.symbolic import Arguments, World, split, unknown_arguments
+from yahtzee_oracle.backends.symbolic import (
+    Arguments,
+    UnknownDice,
+    World,
+    split,
+    unknown,
+    unknown_arguments,
+)
 from yahtzee_oracle.backends.terms import Term
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Operation, Property, Read, Spec, State
@@ -49,8 +56,14 @@ class Lemmas:
         self._seconds = seconds
         self.proofs: dict[Property, Proof] = {}
         self._proved_at: dict[Level, dict[Property, Proof]] = {}
-        self._worlds: dict[tuple[tuple[State, State], ...], World]
-        self._worlds = {(): self.start.anywhere(spec.states)}
+        self._anywhere = self.start.anywhere(spec.states)
+        self._worlds: dict[Hashable, World] = {}
+        self._dice_in_range = {
+            claim.condition: state
+            for lemmas in (self, *parts)
+            for claim, state in lemmas.ranges.items()
+            if state.type == spec.dice.type and state in spec.states
+        }
         self._usable: dict[Level, list[Expr]] = {}
         self._cases = {
             action: split(action.parameters, unknown_arguments(action.parameters, f"{name}."))
@@ -101,14 +114,10 @@ class Lemmas:
     @cached_property
     def dice_on_the_table(self) -> list[State]:
         """The state `dice` and those proved equal to it, if its faces are proved to be faces."""
-        shown, facts = self.spec.observed["dice"], self._at(Level.GAME)
-        in_range = isinstance(shown, Read) and implicit.range_of(shown.state)
-        if not (
-            in_range and shown.type == self.spec.dice.type and self._from_facts(in_range, facts)
-        ):
-            return []
         world = self.world(Level.GAME)
-        return [state for state, value in world.state.items() if value is world.value(shown)]
+        shown = world.value(self.spec.observed["dice"])
+        is_counted = isinstance(shown, UnknownDice)
+        return [state for state, value in world.state.items() if is_counted and value is shown]
 
     def world(self, level: Level) -> World:
         """Any state, of which no more is known than `facts` says."""
@@ -144,15 +153,19 @@ class Lemmas:
         return obligations
 
     def _assuming(self, conditions: Sequence[Expr]) -> World:
-        """States that are assumed equal share their unknowns, so what depends on them cancels."""
+        """States that are assumed equal share their unknowns, so what depends on them cancels.
+
+        Dice that are assumed to show faces get counts, over which solvers are quicker.
+        """
         twins = []
         for condition in conditions:
             match condition:
                 case Operation(operator="==", operands=(Read(state=one), Read(state=other))):
                     twins.append((other, one))
-        if (key := tuple(twins)) not in self._worlds:
-            anywhere = self._worlds[()]
-            self._worlds[key] = anywhere.having({other: anywhere.state[one] for other, one in key})
+        dice = tuple(self._dice_in_range[c] for c in conditions if c in self._dice_in_range)
+        if (key := (dice, *twins)) not in self._worlds:
+            world = self._anywhere.having({s: unknown(s.rule.name, s.type) for s in dice})
+            self._worlds[key] = world.having({other: world.state[one] for other, one in twins})
         return self._worlds[key]
 
     def _at(self, level: Level) -> list[Expr]:
