@@ -2,23 +2,42 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from textwrap import fill
+from collections.abc import Iterable, Iterator, Mapping
 
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.game.oracle import step_of
 from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Call, Example, Guard, Level, Rule, Spec, walk
-from yahtzee_oracle.protocol.narration import WIDTH, describe
-from yahtzee_oracle.protocol.oracle import request_of
 from yahtzee_oracle.proving.examples import examples_in_force, holds, moves_in
+from yahtzee_oracle.reporting.layout import wrapped
+from yahtzee_oracle.reporting.narration import describe
+from yahtzee_oracle.reporting.printable import markdown
 
 HEADING = re.compile(r"^# ---- (.*\S)", re.MULTILINE)
+# A line must not be broken inside `code`, or before what would start a list or a heading.
+UNBREAKABLE = re.compile(r"\\.|(`+).+?(?<!`)\1(?!`)| (?=[-+#=]|\d+[.)](?: |$))")
+THEOREMS = {
+    "proved": ("Theorems", "`yahtzee-spec prove` proves each of these, for every game."),
+    "refuted": (
+        "Refuted statements",
+        "These are stated as theorems, but are **false** under these rules."
+        " `yahtzee-spec prove` shows why.",
+    ),
+    "unknown": (
+        "Undecided statements",
+        "These are stated as theorems, but are neither proved nor refuted so far.",
+    ),
+}
 
 
-def rulebook(machine: Machine) -> str:
+def rulebook(machine: Machine, verdicts: Mapping[str, str] | None = None) -> str:
+    """A theorem is called one only if its verdict is "proved"."""
     spec = machine.spec
-    files = ", ".join(f"`{source.name}`" for source in reversed(spec.sources))
-    blocks = [f"# The rules of `{spec.name}`", _paragraph(spec.description)]
+    files = ", ".join(markdown(f"`{source.name}`") for source in reversed(spec.sources))
+    blocks = [
+        f"# {markdown(f'The rules of `{spec.name}`')}",
+        _paragraph(markdown(spec.description)),
+    ]
     blocks.append(
         _paragraph(
             f"`yahtzee-spec rules` makes this page from {files}. A *reading* settles something that"
@@ -31,12 +50,13 @@ def rulebook(machine: Machine) -> str:
     for example in examples_in_force(machine):
         sections[_heading_above(example.place)].append(_example(machine, example))
     for title, items in sections.items():
-        blocks += [f"## {title}", "\n".join(items)]
-    theorems = [rule for rule in spec.levels.values() if rule]
-    theorems += [property.rule for property in sorted(spec.properties, key=lambda p: p.level)]
-    if theorems:
-        blocks += ["## Theorems", "`yahtzee-spec prove` decides each of these, for every game."]
-        blocks.append(_items(theorems))
+        blocks += [f"## {markdown(title)}", "\n".join(items)]
+    stated = [rule for rule in spec.levels.values() if rule]
+    stated += [property.rule for property in sorted(spec.properties, key=lambda p: p.level)]
+    for verdict, (title, introduction) in THEOREMS.items():
+        if rules := [r for r in stated if (verdicts or {}).get(r.name, "unknown") == verdict]:
+            mark = "" if verdict == "proved" else f" (**{verdict}**)"
+            blocks += [f"## {title}", _paragraph(introduction), _items(rules, mark)]
     return "\n\n".join(filter(None, blocks))
 
 
@@ -71,21 +91,21 @@ def _definitions_in_play(spec: Spec) -> set[str]:
 
 
 def _example(machine: Machine, example: Example) -> str:
-    moves = ", ".join(describe(request_of(machine, move)) for move in moves_in(machine, example))
+    moves = ", ".join(describe(step_of(machine, move)) for move in moves_in(machine, example))
     outcome = example.outcome
     if isinstance(outcome, Guard):
         ending = f"the last is refused by `{outcome.rule.name}`."
     else:
-        ending = f"then `{outcome.place.text}`."
+        ending = markdown(f"then `{' '.join(outcome.place.text.split())}`.")
     warning = "" if holds(machine, example) else " **This does not hold.**"
     return _item(f"*Example:* {moves}; {ending}{warning}")
 
 
-def _items(rules: Iterable[Rule]) -> str:
+def _items(rules: Iterable[Rule], mark: str = "") -> str:
     lines = []
     for rule in rules:
-        lines.append(_item(f"`{rule.name}`: {rule.sentence}"))
-        lines += [_item(f"*Reading:* {reading}", "  ") for reading in rule.readings]
+        lines.append(_item(f"`{rule.name}`{mark}: {markdown(rule.sentence)}"))
+        lines += [_item(f"*Reading:* {markdown(reading)}", "  ") for reading in rule.readings]
     return "\n".join(lines)
 
 
@@ -94,7 +114,5 @@ def _item(text: str, indent: str = "") -> str:
 
 
 def _paragraph(text: str, bullet: str = "") -> str:
-    hanging = " " * len(bullet)
-    return fill(
-        text, WIDTH, initial_indent=bullet, subsequent_indent=hanging, break_on_hyphens=False
-    )
+    joined = UNBREAKABLE.sub(lambda match: match[0].replace(" ", "\0"), text)
+    return wrapped(bullet + joined, hanging=" " * len(bullet)).replace("\0", " ")

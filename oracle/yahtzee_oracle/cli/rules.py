@@ -1,10 +1,12 @@
 """`rules`: the list of rule sets, or one of them as a rulebook."""
 
 import argparse
-from textwrap import fill
+from itertools import takewhile
 
-from yahtzee_oracle.cli.common import Status, add_json_option, print_json
+from yahtzee_oracle.cli.common import Status, add_json_option, print_json, progress_bar
 from yahtzee_oracle.errors import InputError
+
+HOUSE_RULE_IN_USE = "extends official, five-alike-full-house"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "name",
         nargs="?",
         metavar="NAME",
-        help="a shipped rule set or a rule file; without one, list those that ship",
+        help="a shipped rule set or a rule file; without one, list the rule sets and house rules",
     )
     parser.add_argument("--rules", metavar="NAME_OR_PATH", help="the same as NAME")
     add_json_option(parser)
@@ -30,29 +32,64 @@ def run(args: argparse.Namespace) -> Status:
 
 
 def _list(as_json: bool) -> None:
-    from yahtzee_oracle.language.files import shipped_names
+    from yahtzee_oracle.language.files import shipped_names, shipped_path
     from yahtzee_oracle.language.load import load_spec
-    from yahtzee_oracle.protocol.narration import WIDTH
+    from yahtzee_oracle.reporting.layout import wrapped
 
-    specs = [load_spec(name) for name in shipped_names()]
+    lists = {
+        "rule_sets": {name: load_spec(shipped_path(name)).description for name in shipped_names()},
+        "house_rules": _house_rules(),
+    }
     if as_json:
-        print_json({"rule_sets": [{"name": s.name, "description": s.description} for s in specs]})
+        print_json(
+            {
+                key: [{"name": name, "description": text} for name, text in listed.items()]
+                for key, listed in lists.items()
+            }
+        )
         return
-    column = max(len(spec.name) for spec in specs) + 2
-    for spec in specs:
-        name = spec.name.ljust(column)
-        print(fill(spec.description, WIDTH, initial_indent=name, subsequent_indent=" " * column))
+    column = max(len(name) for listed in lists.values() for name in listed) + 2
+    rule_sets, house_rules = (
+        "\n".join(wrapped(f"{n:{column}}{text}", hanging=" " * column) for n, text in each.items())
+        for each in lists.values()
+    )
+    how = f"House rules go on top of a rule set, in a file of your own: `{HOUSE_RULE_IN_USE}`."
+    print(rule_sets, wrapped(how), house_rules, sep="\n\n")
+
+
+def _house_rules() -> dict[str, str]:
+    """Each with the sentence that its file starts with."""
+    from yahtzee_oracle.language.files import SHIPPED, SUFFIX, source_at
+
+    found = {}
+    for path in sorted((SHIPPED / "house").glob(f"*{SUFFIX}")):
+        lines = takewhile(lambda line: line.startswith("##"), source_at(path).text.splitlines())
+        found[path.stem] = " ".join(line.lstrip("# ") for line in lines)
+    return found
 
 
 def _print_rulebook(name: str, as_json: bool) -> None:
     from yahtzee_oracle.analysis.rulebook import rulebook
     from yahtzee_oracle.backends.python import Machine
+    from yahtzee_oracle.language.files import find
     from yahtzee_oracle.language.load import load_spec
+    from yahtzee_oracle.proving.session import theorem_verdicts
 
-    spec = load_spec(name)
-    book = rulebook(Machine(spec))
+    try:
+        path = find(name)
+    except InputError:
+        if name not in _house_rules():
+            raise
+        raise InputError(
+            f"`{name}` is a house rule, which needs a rule set under it. Write a rule file such as"
+            f" `extends official, {name}`, and name that file."
+        ) from None
+    spec = load_spec(path)
+    with progress_bar() as progress:
+        verdicts = theorem_verdicts(spec, progress)
+    book = rulebook(Machine(spec), verdicts)
     if as_json:
         about = {"name": spec.name, "description": spec.description, "boxes": spec.boxes}
-        print_json({**about, "rulebook": book})
+        print_json({**about, "rulebook": book, "theorems": verdicts})
     else:
         print(book)

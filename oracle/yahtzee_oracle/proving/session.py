@@ -1,8 +1,10 @@
 """One run of the prover: over all that a rule set states, or over the user's claims."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from yahtzee_oracle import cache
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Spec
@@ -15,6 +17,8 @@ from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.summary import prove_summary
 from yahtzee_oracle.proving.vacuity import vacuities
 
+VERDICTS = "verdicts"
+
 
 @dataclass(frozen=True)
 class Session:
@@ -22,6 +26,21 @@ class Session:
     results: list[Result]
     warnings: list[str]
     examples_that_hold: int
+
+
+def theorem_verdicts(spec: Spec, progress: Progress = unreported) -> dict[str, str]:
+    """The verdict on each theorem and invariant that a rule set states, by name."""
+    if stored := cache.load(VERDICTS, spec.digest):
+        return dict(json.loads(stored))
+    search = Search(Machine(spec))
+    verdicts: dict[str, str] = {}
+    properties = (*search.lemmas.follows.values(), *spec.properties)
+    for done, property in enumerate(properties):
+        progress("proving", done, len(properties))
+        verdicts[property.rule.name] = prove(search, property, Budget()).verdict
+    if "unknown" not in verdicts.values():
+        cache.store(VERDICTS, spec.digest, json.dumps(verdicts).encode())
+    return verdicts
 
 
 def prove_all(
