@@ -13,7 +13,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
 from pathlib import Path
+from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import structs
@@ -58,6 +60,7 @@ def with_lines(
     machine: Machine,
     timeout: float,
     calls: Mapping[str, str] | None = None,
+    deadline: float = inf,
 ) -> list[Finding]:
     """The findings, with `lines` filled where tracing gives a lead.
 
@@ -67,11 +70,13 @@ def with_lines(
         return list(findings)
     accused = {rule for finding in findings for rule in finding.rules}
     located = []
-    with _Tracing(launch, machine, timeout) as tracing:
+    with _Tracing(launch, machine, timeout, deadline) as tracing:
         for finding in findings:
             words = _words(finding.rule.name, calls or {})
             lines = _locate(finding, tracing, machine, accused, words)
-            located.append(replace(finding, lines=tuple(map(_quoted, lines[:MOST_LINES]))))
+            # A ranking from part of the traces would mislead.
+            shown = lines[:MOST_LINES] if tracing.is_whole else []
+            located.append(replace(finding, lines=tuple(map(_quoted, shown))))
     return located
 
 
@@ -85,7 +90,7 @@ def _locate(
     if not failing:
         return []
     if crashed_at := failing[0].crashed_at:
-        return list(dict.fromkeys([crashed_at, *reversed(failing[0].lines)]))[:2]
+        return [crashed_at]
     first = scripts[0]
     if finding.rule.name not in machine.spec.boxes or not box_of(first[-1]):
         earlier = [script[:end] for script in scripts[:2] for end in range(2, len(script))[-15:]]
@@ -262,10 +267,16 @@ def _paying_and_not(machine: Machine, box: str) -> list[list[Dice]]:
 class _Tracing:
     """A host of its own. If that fails in any way, there are simply no more traces."""
 
-    def __init__(self, launch: Launch, machine: Machine, timeout: float) -> None:
-        self._machine, self._timeout = machine, timeout
-        self._process = Process(launch.command, {**os.environ, **launch.environment}, launch.folder)
+    def __init__(self, launch: Launch, machine: Machine, timeout: float, deadline: float) -> None:
+        self._machine, self._timeout, self._deadline = machine, timeout, deadline
+        environment = {"PYTHONHASHSEED": "0", **os.environ, **launch.environment}
+        self._process = Process(launch.command, environment, launch.folder)
         self._lost = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every request so far has been answered."""
+        return not self._lost
 
     def __enter__(self) -> "_Tracing":
         spec = self._machine.spec
@@ -285,6 +296,8 @@ class _Tracing:
         return [self._read(script, answer) for script, answer in pairs if "lines" in answer]
 
     def _ask(self, requests: list[dict[str, Any]], patience: float) -> list[dict[str, Any]]:
+        patience = min(patience, self._deadline - monotonic())
+        self._lost |= patience <= 0
         if self._lost or not requests:
             return []
         self._process.send("".join(json.dumps(request) + "\n" for request in requests).encode())

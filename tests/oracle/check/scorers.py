@@ -1,5 +1,7 @@
 """Correct scoring programs in several shapes. A comment gives the box that a line is code for."""
 
+import re
+
 UPPER = 'UPPER = ["aces", "twos", "threes", "fours", "fives", "sixes"]\n'
 
 CHAIN = """
@@ -161,3 +163,23 @@ SHAPES = {
     "positions": UPPER + POSITIONS,
     "all functions": UPPER + ALL_FUNCTIONS,
 }
+
+CHANGES = [
+    (r"\b\d+\b", lambda text: str(int(text) + 1)),
+    (r"\b\d+\b", lambda text: str(int(text) - 1)),
+    ("[<>]=|==", lambda text: text[0] if text != "==" else "!="),
+    (r"\band\b", lambda _: "or"),
+    (r"\bsum\b", lambda _: "max"),
+]
+
+
+def seeded_faults(source):
+    """Each program that differs by one change in the code for a box, with that box."""
+    lines = source.splitlines()
+    for at, line in enumerate(lines):
+        code, _, box = line.partition("  # ")
+        for pattern, change in CHANGES if box else []:
+            for found in re.finditer(pattern, code):
+                changed = code[: found.start()] + change(found[0]) + code[found.end() :]
+                faulty = [*lines[:at], changed, *lines[at + 1 :]]
+                yield box, "\n".join(line.partition("  # ")[0] for line in faulty)

@@ -4,7 +4,7 @@ from math import comb, exp
 
 import pytest
 
-from tests.running import shipped
+from tests.running import command, shipped
 from yahtzee_oracle.check import fair_dice
 from yahtzee_oracle.check.fair_dice import THROWS, judge
 
@@ -104,3 +104,21 @@ def test_a_seed_is_fixed_only_if_it_outlasts_the_clock(monkeypatch):
 
     assert (found(2), found(1, 2)) == (None, None)
     assert "it throws the same dice" in found(1, 1).extent
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("start", "die", "words"),
+    [
+        ("", "randint(1, 6)", None),
+        ("", "randint(1, 7)", "A die shows 7"),
+        ("seed(1)", "randint(1, 6)", "it throws the same dice"),
+        ("", "choice([])", "IndexError"),
+    ],
+)
+def test_a_targets_own_dice(tmp_path, start, die, words):
+    source = f"from random import *\n{start}\nit = dict(dice=lambda: [{die} for _ in range(5)])"
+    (tmp_path / "mine.py").write_text(source)
+    run = command("check", f"{tmp_path / 'mine.py'}:it")
+    assert run.status == bool(words)
+    assert (words or "30,000 throws") in run.out

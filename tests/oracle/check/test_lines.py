@@ -3,33 +3,13 @@ import re
 
 import pytest
 
-from tests.oracle.check.scorers import SHAPES
+from tests.oracle.check.scorers import SHAPES, seeded_faults
 from tests.running import shipped
 from yahtzee_oracle.check.lines import with_lines
 from yahtzee_oracle.game.oracle import points_of
 from yahtzee_oracle.game.steps import Enter, Score
 from yahtzee_oracle.reporting.finding import Citation, Finding
 from yahtzee_oracle.targets import python_target
-
-CHANGES = [
-    (r"\b\d+\b", lambda text: str(int(text) + 1)),
-    (r"\b\d+\b", lambda text: str(int(text) - 1)),
-    ("[<>]=|==", lambda text: text[0] if text != "==" else "!="),
-    (r"\band\b", lambda _: "or"),
-    (r"\bsum\b", lambda _: "max"),
-]
-
-
-def seeded_faults(source):
-    """Each program that differs by one change in the code for a box, with that box."""
-    lines = source.splitlines()
-    for at, line in enumerate(lines):
-        code, _, box = line.partition("  # ")
-        for pattern, change in CHANGES if box else []:
-            for found in re.finditer(pattern, code):
-                changed = code[: found.start()] + change(found[0]) + code[found.end() :]
-                faulty = [*lines[:at], changed, *lines[at + 1 :]]
-                yield box, "\n".join(line.partition("  # ")[0] for line in faulty)
 
 
 def failing_cases(source, box):

@@ -3,7 +3,9 @@
 import pytest
 
 from tests.oracle.targets.requests import CHOOSE, ENTER, NEW, ROLL, score, trouble_at_the_three
+from tests.running import shipped
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.game.replies import MoveReply, Points
 from yahtzee_oracle.targets import Target, TroubleKind, python_target
 from yahtzee_oracle.targets.launch import HOST
 
@@ -39,7 +41,7 @@ def test_prints_and_changed_arguments_disturb_nothing(hosted):
             return dice.pop(0)
     """
     outcome = run(hosted(source), *[score(4)] * 1000)
-    assert outcome.replies == [{"points": 4}] * 1000
+    assert outcome.replies == [Points(4)] * 1000
 
 
 @pytest.mark.parametrize(
@@ -64,8 +66,8 @@ def test_prints_and_changed_arguments_disturb_nothing(hosted):
 def test_an_unruly_function(hosted, fault, kind, words):
     trouble = trouble_at_the_three(hosted(FUNCTION.format(fault=fault), timeout=0.9))
     assert trouble.kind == kind
-    assert all(word in str(trouble) for word in words), trouble
-    assert HOST not in str(trouble)
+    assert all(word in trouble.explain() for word in words), trouble
+    assert HOST not in trouble.explain()
 
 
 def test_observations_of_every_form_and_numpy_values(hosted):
@@ -83,10 +85,10 @@ def test_observations_of_every_form_and_numpy_values(hosted):
     target = hosted(source)
     seen = {"total": 5, "upper_subtotal": 2, "bonuses": 1, "over": True}
     assert run(target, NEW, ENTER, ROLL, CHOOSE).replies == [
-        {"ok": True, **seen},
-        {"ok": True, **seen},
-        {"ok": True, "dice": ROLL["faces"], **seen},
-        {"ok": False, **seen},
+        MoveReply(True, **seen),
+        MoveReply(True, **seen),
+        MoveReply(True, ROLL.faces, **seen),
+        MoveReply(False, **seen),
     ]
     assert target.levels == ("card", "game")
 
@@ -94,9 +96,9 @@ def test_observations_of_every_form_and_numpy_values(hosted):
 def test_a_refusal_shows_what_it_changed_and_why(hosted):
     target = hosted(CLASS.format(enter="self.total += 1; raise ValueError('taken')", more=""))
     _, refusal, fresh = run(target, NEW, ENTER, NEW).replies
-    assert refusal.items() >= {"ok": False, "reason": "ValueError: taken", "total": 1}.items()
-    assert 'mine.py", line 4, in enter' in refusal["traceback"]
-    assert fresh == {"ok": True, "total": 0}
+    assert (refusal.ok, refusal.reason, refusal.total) == (False, "ValueError: taken", 1)
+    assert 'mine.py", line 4, in enter' in refusal.traceback
+    assert fresh == MoveReply(True, total=0)
     assert target.levels == ("card",)
 
 
@@ -126,7 +128,7 @@ def test_input_after_exit_is_still_a_crash(hosted):
 def test_a_file_imports_its_neighbours_whatever_its_own_name(hosted, tmp_path):
     (tmp_path / "process.py").write_text("POINTS = 9")
     source = "import json, process\ndef it(dice, box): return json.loads(str(process.POINTS))"
-    assert run(hosted(source, file="json.py"), score(1)).replies == [{"points": 9}]
+    assert run(hosted(source, file="json.py"), score(1)).replies == [Points(9)]
     assert not (tmp_path / "__pycache__").exists()
 
 
@@ -134,8 +136,8 @@ def test_a_module_is_found_in_the_current_folder(tmp_path, monkeypatch):
     (tmp_path / "pack").mkdir()
     (tmp_path / "pack/game.py").write_text("class Rules:\n    def it(dice, box): return 8")
     monkeypatch.chdir(tmp_path)
-    target = Target(python_target("pack.game:Rules.it"), "handheld")
-    assert run(target, score(1)).replies == [{"points": 8}]
+    target = Target(python_target("pack.game:Rules.it"), shipped("handheld").spec)
+    assert run(target, score(1)).replies == [Points(8)]
 
 
 @pytest.mark.parametrize(
@@ -172,5 +174,8 @@ def test_a_target_that_does_not_load(hosted, source, words):
     ],
 )
 def test_a_target_that_is_not_there(text, words):
-    with pytest.raises(InputError, match=words), Target(python_target(text), "handheld"):
+    with (
+        pytest.raises(InputError, match=words),
+        Target(python_target(text), shipped("handheld").spec),
+    ):
         pass

@@ -8,7 +8,7 @@ import os
 OUR_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _MACHINERY = (OUR_PACKAGE + os.sep, os.path.dirname(importlib.__file__) + os.sep, "<frozen ")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
-_INSTALLED = {"site-packages", "dist-packages"}
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "yahtzee_ref"}
 
 
 def is_machinery(file: str) -> bool:
@@ -44,4 +44,5 @@ class UserFiles:
             return inside and (self.original(file) != file or not file.startswith(self._start))
         if file.startswith(self._homes):
             return True
-        return not file.startswith(_STANDARD_LIBRARY) and _INSTALLED.isdisjoint(file.split(os.sep))
+        is_library = file.startswith(_STANDARD_LIBRARY) or _LIBRARY_FOLDERS & {*file.split(os.sep)}
+        return not is_library
