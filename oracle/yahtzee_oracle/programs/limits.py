@@ -1,0 +1,97 @@
+"""Stops a program's code when it waits for a player, starts to play or does not end."""
+
+from __future__ import annotations
+
+import ast
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_UNLIMITED = 1 << 62
+_STEPS_A_SECOND = 200_000
+
+
+class Stopped(BaseException):
+    """We stopped the program's code. It is no `Exception`, so that no handler takes it for one."""
+
+
+class Waiting(Stopped):
+    """It called `input()`, and no answer was left."""
+
+
+class Endless(Stopped):
+    """It used up its steps."""
+
+
+class _Meter:
+    """Work is counted in steps, not timed, so that a busy machine finds the same binding."""
+
+    left = _UNLIMITED
+    used = 0
+
+
+meter = _Meter()
+
+
+def step(cost: int = 1) -> None:
+    meter.left -= cost
+    if meter.left < 0:
+        raise Endless("it did not end")
+
+
+@contextmanager
+def at_most(steps: int) -> Iterator[None]:
+    """Raises `Endless` after so many steps, or after far more CPU time than they would take."""
+    outer, meter.left = meter.left, steps
+    outer_alarm = _alarm(0.5 + steps / _STEPS_A_SECOND)
+    try:
+        yield
+    finally:
+        _alarm(outer_alarm)
+        meter.used += steps - meter.left
+        meter.left = outer
+
+
+def _alarm(seconds: float) -> float:
+    """Catches what takes no steps, such as one huge power. Gives the time that was left."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        return 0
+    if signal.getsignal(signal.SIGVTALRM) is not _ring:
+        signal.signal(signal.SIGVTALRM, _ring)
+    return signal.setitimer(signal.ITIMER_VIRTUAL, seconds)[0]
+
+
+def _ring(*_: object) -> None:
+    raise Endless("it did not end")
+
+
+class Stoppable(ast.NodeTransformer):
+    """Makes each loop count its steps, and keeps a bare `except:` from catching `Stopped`."""
+
+    def visit_For(self, loop: ast.For | ast.While) -> ast.AST:
+        self.generic_visit(loop)
+        loop.body.insert(0, _placed(ast.parse("__step__()").body[0], loop.body[0]))
+        return loop
+
+    def visit_While(self, loop: ast.While) -> ast.AST:
+        return self.visit_For(loop)
+
+    def visit_ExceptHandler(self, handler: ast.ExceptHandler) -> ast.AST:
+        self.generic_visit(handler)
+        if handler.type is None or getattr(handler.type, "id", "") == "BaseException":
+            handler.body.insert(0, _placed(ast.parse("__pass_on__()").body[0], handler.body[0]))
+        return handler
+
+
+def pass_on() -> None:
+    error = sys.exc_info()[1]
+    if isinstance(error, Stopped):
+        raise error
+
+
+def _placed(statement: ast.stmt, beside: ast.stmt) -> ast.stmt:
+    for node in ast.walk(statement):
+        ast.copy_location(node, beside)
+    return statement

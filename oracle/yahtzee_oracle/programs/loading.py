@@ -1,0 +1,221 @@
+"""Runs a program's files one statement at a time, leaving out those that play the game."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import builtins
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from yahtzee_oracle.programs import stand_ins
+from yahtzee_oracle.programs.guards import harmless
+from yahtzee_oracle.programs.limits import Stoppable, at_most, meter, pass_on, step
+from yahtzee_oracle.programs.snapshot import Snapshot
+from yahtzee_oracle.programs.stand_ins import StandIn
+from yahtzee_oracle.programs.supplying import REPLACED, answer, supply, typed
+
+_DEFINING = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_STEPS_TO_DEFINE = 1_000_000
+_STEPS_TO_ACT = 100_000
+_STEPS_IN_ALL = 4_000_000
+
+
+class Program:
+    """The Python files under a folder. Their `print` shows nothing, and their windows stay shut."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(os.path.abspath(folder))
+        self.modules: dict[Path, ModuleType] = {}
+        self.trees: dict[Path, ast.Module] = {}
+        self.stand_ins: set[str] = set()
+        self.skipped: list[tuple[Path, int, BaseException]] = []
+        """The file and line of each statement that did not run to its end, and why."""
+        self._may_stand_in = True
+        self._snapshot = Snapshot([])
+        self._start = meter.used
+        self._builtins: dict[str, object] = {
+            **vars(builtins),
+            "__import__": self._import,
+            "__step__": step,
+            "__pass_on__": pass_on,
+            "input": typed,
+            "print": _print,
+            "exit": sys.exit,
+            "quit": sys.exit,
+        }
+
+    def load(self, file: str) -> Any:
+        """The module in this file, with its functions, classes and global variables."""
+        path = self.folder / file
+        if not path.is_file():
+            raise FileNotFoundError(f"There is no file {path}.")
+        self.count_steps()
+        with harmless(), _inside(path.parent), redirect_stdout(io.StringIO()):
+            module = self._module(path)
+        self._builtins["__step__"] = int  # The quickest thing to call that does nothing.
+        self._snapshot = Snapshot(self.modules.values())
+        return module
+
+    def count_steps(self) -> None:
+        """Lets `at_most` stop the program's loops, as it does while they load."""
+        self._builtins["__step__"] = step
+
+    def reset(self) -> None:
+        """Puts every global variable back as it was after loading."""
+        self._snapshot.restore()
+
+    def has_changed(self) -> bool:
+        """Whether `reset` has anything to do."""
+        return self._snapshot.is_stale()
+
+    def _module(self, path: Path) -> ModuleType:
+        """The module for a file, or for a folder that is imported as a package."""
+        if path.is_dir():
+            path /= "__init__.py"
+        if path in self.modules:
+            return self.modules[path]
+        tree = ast.parse(path.read_bytes(), str(path)) if path.exists() else ast.Module([], [])
+        module = ModuleType(f"_program{len(sys.modules)}_{path.stem}")
+        vars(module).update(__file__=str(path), __builtins__=self._builtins)
+        self.modules[path] = sys.modules[module.__name__] = module
+        self.trees[path] = tree = Stoppable().visit(tree)
+        outer = self._may_stand_in, supply.may_draw
+        for statement in _statements(tree.body, vars(module)):
+            # Without a stand-in first, since the program may have its own way to do without.
+            for self._may_stand_in in (False, True)[not isinstance(statement, ast.Try) :]:
+                error = self._run_statement(statement, path)
+                if not error:
+                    break
+            if error:
+                self.skipped.append((path, statement.lineno, error))
+        self._may_stand_in, supply.may_draw = outer
+        return module
+
+    def _run_statement(self, statement: ast.stmt, path: Path) -> BaseException | None:
+        supply.may_draw = defines = isinstance(statement, _DEFINING)
+        # "How many players?" and "Your name?" may stand before what the scoring needs.
+        answer(*["1"] * 3 * defines)
+        steps = _STEPS_TO_DEFINE if defines else _STEPS_TO_ACT
+        spent = meter.used - self._start > _STEPS_IN_ALL
+        try:
+            flags = __future__.annotations.compiler_flag * _postpones_annotations(self.trees[path])
+            code = compile(ast.Module([statement], []), str(path), "exec", flags, dont_inherit=True)
+            with at_most(1000 if spent else steps):
+                exec(code, vars(self.modules[path]))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return error.with_traceback(None)
+        finally:
+            answer()
+        return None
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> Any:
+        importer = Path((globals or {}).get("__file__", self.folder / "_"))
+        parts = name.split(".") if name else []
+        if home := self._home(parts, importer, level):
+            chain = [self._module(home)] if level else []
+            for part in parts:
+                found = _find(home, part)
+                if not found:
+                    raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+                chain.append(self._module(found))
+                if len(chain) > 1:
+                    setattr(chain[-2], part, chain[-1])
+                home /= part
+            for part in fromlist or ():
+                if not hasattr(chain[-1], part) and (found := _find(home, part)):
+                    setattr(chain[-1], part, self._module(found))
+            return chain[-1] if fromlist else chain[0]
+        if parts[0] in REPLACED and (len(parts) == 1 or not fromlist):
+            return REPLACED[parts[0]]
+        if parts[0] not in stand_ins.ALWAYS:
+            try:
+                return builtins.__import__(name, None, None, fromlist)
+            except ImportError:
+                if not self._may_stand_in:
+                    raise
+        self.stand_ins.add(parts[0])
+        stand_in = StandIn(parts[0])
+        if "*" in (fromlist or ()):
+            vars(stand_in)["__all__"] = sorted(_undefined(self.trees[importer]) - set(globals))
+        return stand_in
+
+    def _home(self, parts: list[str], importer: Path, level: int) -> Path | None:
+        """The folder in which an import of the program's own code starts."""
+        if level:
+            return importer.parents[level - 1]
+        near = [folder for folder in importer.parents if folder.is_relative_to(self.folder)]
+        for folder in (*near, self.folder / "src"):
+            found = _find(folder, parts[0])
+            if found and found != importer and (found.is_file() or any(found.rglob("*.py"))):
+                return folder
+        is_top_package = parts[0] == self.folder.name and (self.folder / "__init__.py").exists()
+        return self.folder.parent if is_top_package else None
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    package, file = folder / name, folder / f"{name}.py"
+    if (package / "__init__.py").exists():
+        return package
+    return file if file.is_file() else package if package.is_dir() else None
+
+
+def _statements(body: list[ast.stmt], defined: dict[str, Any]) -> Iterator[ast.stmt]:
+    """Of the main block, only what gives new names: functions may use those as globals."""
+    for statement in body:
+        if isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test):
+            for inner in statement.body:
+                targets = map(ast.unparse, getattr(inner, "targets", []))
+                is_new = all(name.isidentifier() and name not in defined for name in targets)
+                if isinstance(inner, _DEFINING) and is_new:
+                    yield inner
+            yield from statement.orelse
+        elif not isinstance(statement, (ast.While, ast.Assert)) and not _is_print(statement):
+            yield statement
+
+
+def _is_print(statement: ast.stmt) -> bool:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
+
+
+def _postpones_annotations(tree: ast.Module) -> bool:
+    return any(getattr(statement, "module", "") == "__future__" for statement in tree.body[:3])
+
+
+def _undefined(tree: ast.Module) -> set[str]:
+    """The names that only `from MODULE import *` can have given."""
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return {name.id for name in names if name.id[:2] != "__"} - stored - set(vars(builtins))
+
+
+def _print(*values: Any, file: Any = None, **options: Any) -> None:
+    if file not in (None, sys.stdout, sys.stderr):
+        print(*values, file=file, **options)
+
+
+@contextmanager
+def _inside(folder: Path) -> Iterator[None]:
+    """Programs open their data files by relative paths."""
+    before = os.getcwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)

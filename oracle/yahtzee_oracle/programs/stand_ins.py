@@ -1,0 +1,80 @@
+"""Objects that take the place of a window, a sound or a module that is not installed."""
+
+from __future__ import annotations
+
+import sys
+from types import FunctionType
+from typing import Any
+
+from yahtzee_oracle.programs.limits import Stopped, step
+
+# These open windows, take over the terminal or are slow to load, and none is needed for scoring.
+ALWAYS = frozenset(
+    """tkinter Tkinter customtkinter ttkbootstrap turtle pygame pygame_gui pgzrun pyglet arcade kivy
+    kivymd wx gi PyQt4 PyQt5 PyQt6 PySide2 PySide6 PySimpleGUI easygui flet streamlit curses
+    webbrowser winsound playsound keyboard pynput pyautogui matplotlib seaborn plotly cv2 torch
+    tensorflow keras jax sklearn numba doctest unittest pytest""".split()  # noqa: SIM905
+)
+
+
+class Undecidable(Stopped):
+    """The program's next step depends on what a stand-in cannot know."""
+
+
+def _decision(result: Any) -> Any:
+    """Any result will do while the program sets itself up. Later it could change the points."""
+
+    def decide(self: StandIn, *_: object) -> Any:
+        frame: Any = sys._getframe(1)
+        while frame and frame.f_code.co_name not in ("__init__", "_run_statement"):
+            frame = frame.f_back
+        if not frame:
+            raise Undecidable(f"it needs the real `{self._module}`")
+        return iter(()) if result is iter else result
+
+    return decide
+
+
+class StandIn:
+    """Accepts any use, and does nothing."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> StandIn:
+        if name.startswith("__") or name == "_module":
+            raise AttributeError(name)
+        return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "_module":
+            object.__setattr__(self, name, value)
+
+    def __call__(self, *arguments: object, **keywords: object) -> object:
+        step(20)
+        is_decorator = len(arguments) == 1 and isinstance(arguments[0], (FunctionType, type))
+        return arguments[0] if is_decorator and not keywords else self
+
+    def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
+        def nothing(*arguments: object, **keywords: object) -> None:
+            pass
+
+        def inherited(_: object, name: str) -> StandIn:
+            return self.__getattr__(name)
+
+        return (type("StandIn", (), {"__init__": nothing, "__getattr__": inherited}),)
+
+    def _same(self, *_: object) -> StandIn:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    __getitem__ = __setitem__ = __enter__ = __neg__ = __or__ = __ror__ = _same
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = _same
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = _same
+    __bool__ = __contains__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _decision(False)
+    __int__ = __index__ = __len__ = _decision(0)
+    __float__ = _decision(0.0)
+    __iter__ = _decision(iter)
+    __hash__ = object.__hash__

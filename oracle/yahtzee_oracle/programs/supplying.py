@@ -1,0 +1,90 @@
+"""What a loaded program gets for `input`, `random`, `time` and `os`. Other code is unaffected."""
+
+from __future__ import annotations
+
+import os
+import random
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from types import ModuleType
+from typing import Any
+
+from yahtzee_oracle.programs.limits import Stopped, Waiting, step
+
+
+class Playing(Stopped):
+    """It threw dice while it was being loaded."""
+
+
+class _Supply:
+    def __init__(self) -> None:
+        self.faces: deque[int] = deque()
+        self.answers: deque[str] = deque()
+        self.draws = 0
+        self.may_draw = True
+
+
+supply = _Supply()
+
+
+def rig(dice: Iterable[int]) -> None:
+    """The next dice that a loaded program throws with `random` show these faces."""
+    supply.faces = deque(dice)
+
+
+def answer(*lines: object) -> None:
+    """The next calls of `input()` in a loaded program get these lines."""
+    supply.answers = deque(map(str, lines))
+
+
+def typed(prompt: object = "") -> str:
+    if not supply.answers:
+        raise Waiting("it waits for `input()`")
+    return supply.answers.popleft()
+
+
+def _pick(options: Sequence[Any]) -> Any:
+    """Counts from the lowest option, so that `randint(0, 5) + 1` shows the face too."""
+    face = supply.faces.popleft()
+    if isinstance(options, range):
+        return options.start + face - 1
+    return options[(face - 1) % len(options)]
+
+
+_RIGGED: dict[str, Callable[..., Any]] = {
+    "randint": lambda a, b: _pick(range(a, b + 1)),
+    "randrange": lambda *limits: _pick(range(*limits)),
+    "choice": _pick,
+    "choices": lambda population, *_, k=1, **__: [_pick(population) for _ in range(k)],
+    "sample": lambda population, k: [_pick(population) for _ in range(k)],
+}
+
+
+def _drawing(name: str) -> Callable[..., Any]:
+    real, rigged = getattr(random, name), _RIGGED.get(name)
+
+    def draw(*arguments: Any, **keywords: Any) -> Any:
+        if not supply.may_draw:
+            raise Playing("it starts to play")
+        step(10)
+        if rigged and supply.faces:
+            return rigged(*arguments, **keywords)
+        supply.draws += 1
+        return real(*arguments, **keywords)
+
+    return draw
+
+
+def _with(module: ModuleType, **changes: object) -> ModuleType:
+    changed = ModuleType(module.__name__)
+    vars(changed).update(vars(module), **changes)
+    return changed
+
+
+REPLACED = {
+    "random": _with(random, **{name: _drawing(name) for name in (*_RIGGED, "random", "uniform")}),
+    "time": _with(time, sleep=lambda seconds: step(100)),
+    # Games clear the screen this way, even while they score. No command is run.
+    "os": _with(os, system=lambda command: 1),
+}

@@ -1,0 +1,12 @@
+"""Binds a Python program as it stands, so that it can be checked with no adapter.
+
+    with bind(Path("game.py")) as binding, Target(binding.launch, binding.rules) as target:
+        ...  # check the boxes of `binding.calls`
+
+The program is copied (`copying`), and searched in a process of its own (`asking`, `search`). What
+is found is Python text, which becomes an adapter (`adapter`) that the usual host serves.
+"""
+
+from yahtzee_oracle.targets.binding.binding import Binding, Draft, bind, draft
+
+__all__ = ["Binding", "Draft", "bind", "draft"]

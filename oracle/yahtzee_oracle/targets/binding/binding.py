@@ -1,0 +1,243 @@
+"""From a path to a target that can be checked, or to the next step for the user."""
+
+import ast
+import os
+import shlex
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.files import shipped_path
+from yahtzee_oracle.language.load import load_spec
+from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.reporting.printable import printable
+from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text
+from yahtzee_oracle.targets.binding.asking import ask, question_about
+from yahtzee_oracle.targets.binding.copying import Copy, copy_program
+from yahtzee_oracle.targets.binding.search.question import Answer
+from yahtzee_oracle.targets.launch import Launch, find_python, python_target
+
+GAMES = {"official": "Yahtzee", "yatzy": "Yatzy", "yacht": "Yacht", "yacht-dice": "Yacht Dice"}
+"""The rule sets that are told apart when none is given."""
+_WITHOUT_LAST_BONUS = {"official": "plain"}
+
+
+@dataclass(frozen=True)
+class Binding:
+    rules: Spec
+    why: str
+    """A sentence on the choice of rule set. It is empty if the user chose."""
+    launch: Launch
+    calls: Mapping[str, str]
+    """For each box that is bound, its call as Python text."""
+    unbound_boxes: tuple[str, ...]
+    legal_only: bool
+    """Whether the card leaves it to its menus to refuse a move, so that none may be blamed."""
+    not_checked: tuple[str, ...]
+    notes: tuple[str, ...]
+    """Sentences on how the program is called, to be shown under the calls."""
+    copy: Path
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    rules: str
+    gaps: tuple[str, ...]
+    """The boxes that the user has yet to fill in."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    copy: Copy
+    answer: Answer
+    rules: Spec
+    why: str
+
+
+@contextmanager
+def bind(
+    path: Path, rules: Spec | None = None, call: str | None = None, python: str | None = None
+) -> Iterator[Binding]:
+    """Raises `InputError`, with the next step, unless some box can be bound with confidence."""
+    with _search(path, rules, call, python) as found:
+        answer, copy = found.answer, found.copy
+        if not answer.boxes or answer.rivals:
+            raise InputError(printable(_unsure(path, answer)))
+        # The search has had its way with the first copy.
+        copy = copy_program(path, copy.folder.parent.with_name("checked"))
+        adapter = copy.folder.parent.with_name("adapter.py")
+        folder = repr(str(copy.folder))
+        setup = ["from yahtzee_oracle.programs.guards import confine", f"confine({folder})"]
+        text = adapter_text(
+            answer, found.rules, "A binding.", [*setup, f"program = Program({folder})"]
+        )
+        adapter.write_text(text, "utf-8")
+        launch = python_target(f"{adapter}:{NAME}", python, copy.folder, copy.origin)
+        unbound = tuple(box for box in found.rules.boxes if box not in answer.boxes)
+        yield Binding(
+            found.rules,
+            found.why,
+            replace(launch, label=str(path)),
+            {box: "; ".join(lines) for box, lines in answer.boxes.items()},
+            unbound,
+            bool(answer.card and not answer.card.refuses),
+            tuple(_not_checked(path, answer, unbound)),
+            tuple(_notes(answer)),
+            copy.folder,
+        )
+
+
+def draft(
+    path: Path, output: Path | None, rules: Spec | None, call: str | None, python: str | None
+) -> Draft:
+    """An adapter with all that was found, to be kept at `output`, or else in this folder."""
+    with _search(path, rules, call, python) as found:
+        answer, origin = found.answer, found.copy.origin
+    if not answer.modules:
+        raise InputError(printable(" ".join(answer.leads) or f"`{path}` could not be loaded."))
+    try:
+        relative = Path(os.path.relpath(origin, output.parent if output else ".")).as_posix()
+    except ValueError:  # It is on another drive.
+        relative = origin.as_posix()
+    folder = "Path(__file__).parent" + f" / {relative!r}" * (relative != ".")
+    gaps = tuple(box for box in found.rules.boxes if box not in answer.boxes)
+    heading = f"Lets yahtzee-spec check a program against the rule set `{found.rules.name}`."
+    remarks = [f"Fill in each {GAP}."] * bool(gaps) + answer.notes + answer.leads
+    heading += "".join(f"\n\n{printable(remark)}" for remark in remarks) + "\n" * bool(remarks)
+    heading = heading.replace("\\", "\\\\").replace('"', "'")
+    text = adapter_text(answer, found.rules, heading, [f"program = Program({folder})"])
+    return Draft(text, found.rules.name, gaps)
+
+
+@contextmanager
+def _search(
+    path: Path, rules: Spec | None, call: str | None, python: str | None
+) -> Iterator[_Found]:
+    if call is not None:
+        _require_expression(call)
+    interpreter = find_python(python)
+    with tempfile.TemporaryDirectory(prefix="yahtzee-spec-", ignore_cleanup_errors=True) as place:
+        copy = copy_program(path, Path(place).resolve() / "searched")
+        specs = [rules] if rules else [_shipped(name) for name in GAMES]
+        question = question_about(copy.folder, copy.sources, specs, call and call.strip())
+        answer = ask(question, interpreter, str(path))
+        spec, why = (rules, "") if rules else _chosen_rules(answer)
+        _drop_doubtful_card(answer, spec)
+        yield _Found(copy, answer, spec, why)
+
+
+@cache
+def _shipped(name: str) -> Spec:
+    return load_spec(shipped_path(name))
+
+
+def _require_expression(call: str) -> None:
+    try:
+        names = {getattr(node, "id", "") for node in ast.walk(ast.parse(call.strip(), mode="eval"))}
+    except (SyntaxError, ValueError) as error:
+        raise InputError(
+            f"`--call` needs one Python expression, such as 'score(dice, box)'. "
+            f"In `{printable(call)}`: {getattr(error, 'msg', error)}."
+        ) from None
+    if "dice" not in names:
+        raise InputError(
+            f"`--call` must use `dice`, as in 'score(dice, box)': `{printable(call)}`."
+        )
+
+
+def _chosen_rules(answer: Answer) -> tuple[Spec, str]:
+    name, card = answer.rules, answer.card
+    why = f"Its boxes and points are most like those of {GAMES[name]}"
+    if card and name in _WITHOUT_LAST_BONUS and not card.pays[-1]:
+        name = _WITHOUT_LAST_BONUS[name]
+        why += f", and its card pays no {GAMES[answer.rules]} bonus"
+        card.pays, card.elsewhere, card.joker_elsewhere = card.pays[:-1], card.elsewhere[:-1], ""
+    return _shipped(name), f"{why}, so it is checked against `{name}`. `--rules` names another."
+
+
+def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
+    """A bonus that our calls do not pay is a fault only if no other code could be paying it."""
+    if not (card := answer.card):
+        return
+    places = [place for pays, place in zip(card.pays, card.elsewhere, strict=True) if not pays]
+    places += [card.joker_elsewhere] * ("joker" in spec.rules)
+    if place := next(filter(None, places), ""):
+        answer.card = None
+        answer.no_card = (
+            f"the code at {place} may pay a bonus, and could not be called with the card"
+        )
+    elif spec.scoring_throws:
+        answer.card, answer.no_card = None, "these rules score by the throw, which needs an adapter"
+
+
+def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
+    if missing := [box for box in unbound if box not in answer.doubts]:
+        yield f"The boxes {', '.join(missing)}: no code was found for them."
+    yield from _doubts(answer)
+    if unbound:
+        yield f"To add those boxes, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
+    if not answer.card:
+        yield f"The bonuses and the total: {answer.no_card or 'they need every box'}."
+    elif not answer.card.refuses:
+        yield "Illegal entries, such as in a filled box: the card leaves those to other code."
+    yield "The turn: its throws and holds."
+    if not answer.roller:
+        yield "The dice: no function was found that is sure to be the game's roller."
+
+
+def _doubts(answer: Answer) -> Iterator[str]:
+    for doubt in dict.fromkeys(answer.doubts.values()):
+        boxes = [box for box, each in answer.doubts.items() if each == doubt]
+        yield f"The box{'es' * (len(boxes) > 1)} {', '.join(boxes)}: {doubt}."
+
+
+def _notes(answer: Answer) -> Iterator[str]:
+    if card := answer.card:
+        entry = "; ".join([*card.new, *next(iter(card.enter.values()))])
+        yield f"A card is filled as in `{entry}`, and its total is `{'; '.join(card.total)}`."
+    if answer.roller:
+        yield f"The dice are thrown by `{'; '.join(answer.roller)}`."
+    yield from answer.notes
+    yield from answer.leads
+
+
+def _unsure(path: Path, answer: Answer) -> str:
+    check = f"yahtzee-spec check {_quoted(path)}"
+    if answer.boxes:
+        names = [answer.rules, *answer.rivals]
+        lines = [
+            f"`{path}` scores {', '.join(answer.boxes)}, but which game it plays is not clear: "
+            f"{' or '.join(GAMES[name] for name in names)}. Say which:"
+        ]
+        return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
+    found = [*answer.leads, *_doubts(answer)] or ["Nothing in it looks like scoring code."]
+    lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
+    lines += [f"  {sentence}" for sentence in found]
+    if not answer.modules:
+        return "\n".join(
+            [*lines, "Put that right, so that Python 3 can run it, and check it again."]
+        )
+    calls = answer.suggestions or ["score(dice, box)"]
+    lines += [
+        "What is missing is a call that gives the points of `dice` in a `box`.",
+        "If the program has one, name it"
+        + ", filling in the dots" * ("..." in calls[0])
+        + (":" if answer.suggestions else ", as in:"),
+        *(f"  {check} --call {_quoted(call)}" for call in calls),
+        "Or have an adapter drafted, and fill in its gaps:",
+        f"  yahtzee-spec adapt {_quoted(path)} --output adapter.py",
+    ]
+    return "\n".join(lines)
+
+
+def _quoted(word: object) -> str:
+    """Double quotes work in every shell, Windows' too."""
+    text = str(word)
+    if text == shlex.quote(text):
+        return text
+    return shlex.quote(text) if set(text) & set('"$`!') else f'"{text}"'

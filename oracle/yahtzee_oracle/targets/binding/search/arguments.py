@@ -1,0 +1,221 @@
+"""What a parameter might be given: the dice in some form, an object, a card or a plain value."""
+
+from __future__ import annotations
+
+import ast
+import heapq
+import inspect
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from yahtzee_oracle.programs.supplying import supply
+from yahtzee_oracle.targets.binding.search import call_sites, places
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
+
+IT = "__it__"
+"""Stands for the variable that an option's statements make."""
+_CARD_SIZE = 5
+_CONSTRUCTIONS = 40
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    cost: float = 0
+    """Cheaper options are likelier, and are tried first."""
+    make: tuple[str, ...] = ()
+    """Statements that do not depend on the dice."""
+    steps: tuple[str, ...] = ()
+    """Statements that do."""
+    has_dice: bool = False
+    has_box: bool = False
+    guessed: bool = False
+    """Whether the program itself might never come to this value or this state."""
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return (*self.make, *self.steps, self.text)
+
+    def dearer(self, cost: float) -> Option:
+        return replace(self, cost=self.cost + cost)
+
+    def named(self, variable: str) -> Option:
+        def rename(lines: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(line.replace(IT, variable) for line in lines)
+
+        text = self.text.replace(IT, variable)
+        return replace(self, text=text, make=rename(self.make), steps=rename(self.steps))
+
+
+def made(expression: str, cost: float = 0, guessed: bool = False) -> Option:
+    """The expression's value, kept in a variable so that changes to it can be seen."""
+    if mentions(expression, "dice"):
+        return Option(expression, cost, has_dice=True, guessed=guessed)
+    return Option(IT, cost, make=(f"{IT} = {expression}",), guessed=guessed)
+
+
+def mentions(text: str, variable: str) -> bool:
+    return bool(re.search(rf"(?<![\w.'\"]){variable}(?![\w'\"]|=[^=])", text))
+
+
+def cheapest_first(slots: Sequence[Sequence[Option]]) -> Iterator[tuple[Option, ...]]:
+    """Every way to take one option from each slot, by rising cost."""
+    slots = [sorted(slot, key=lambda option: option.cost) for slot in slots]
+    if not all(slots):
+        return
+    heap = [(0.0, (0,) * len(slots), 0)]
+    while heap:
+        cost, picks, first = heapq.heappop(heap)
+        yield tuple(slot[pick] for slot, pick in zip(slots, picks))
+        for at in range(first, len(slots)):
+            if picks[at] + 1 < len(slots[at]):
+                more = slots[at][picks[at] + 1].cost - slots[at][picks[at]].cost
+                after = (*picks[:at], picks[at] + 1, *picks[at + 1 :])
+                heapq.heappush(heap, (cost + more, after, at))
+
+
+def parameters_of(function: Any) -> list[inspect.Parameter]:
+    try:
+        found = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [each for each in found if each.kind is not each.VAR_KEYWORD]
+
+
+def required(function: Any) -> list[inspect.Parameter]:
+    return [
+        each
+        for each in parameters_of(function)
+        if each.default is each.empty and each.kind is not each.VAR_POSITIONAL
+    ]
+
+
+class Values:
+    """Objects and plain values, which have nothing to do with the dice on the table."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._instances: dict[type, list[Option]] = {}
+        self._works: dict[Option, Any] = {}
+
+    def sample(self, option: Option) -> Any:
+        """A value of the option, or `FAILED`."""
+        if option not in self._works:
+            self._works[option] = self._bench.value(option.lines)
+        return self._works[option]
+
+    def for_parameter(self, unit: Unit | None, function: str, at: int, name: str) -> list[Option]:
+        question = self._bench.question
+        options: list[Option] = []
+        for text in call_sites.passed(self._bench, function, at, name):
+            option, draws = made(text, 0.1 * len(options)), supply.draws
+            value = self._bench.value(option.lines)
+            throws = supply.draws > draws and not self._bench.is_own(type(value))
+            if value is not FAILED and not throws and text != "dice":
+                is_plain = isinstance(value, (int, str, Enum, type(None))) and not option.has_dice
+                options.append(Option(text, option.cost + 1, guessed=True) if is_plain else option)
+        used = attributes_used(unit, name)
+        wants_card = question.suggests(name, "card")
+        for option in self.objects:
+            value = self.sample(option)
+            fits = bool(used) and all(_has(value, attribute) for attribute in used)
+            alike = type(value).__name__.lower() in name.lower().replace("_", "")
+            if self._bench.is_own(type(value)) and (fits or alike):
+                options.append(option.dearer(0.5))
+        options += [card.dearer(1 if wants_card else 3) for card in self.cards]
+        is_name = question.suggests(name, "person")
+        options.append(Option("'Player'", 1 if is_name else 4, guessed=True))
+        plain = {"0": 2, "1": 3, "None": 3.5, "2": 5}
+        options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
+        options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
+        unique = {option.lines: option for option in sorted(options, key=lambda each: -each.cost)}
+        return list(unique.values())
+
+    @cached_property
+    def objects(self) -> list[Option]:
+        found = [
+            each for text, kind in self._bench.classes() for each in self.instances(text, kind)
+        ]
+        return found + self.cards
+
+    @cached_property
+    def cards(self) -> list[Option]:
+        """The program's own empty cards, as dicts and lists."""
+        bench, found = self._bench, []
+        for alias, name, _ in bench.data():
+            found.append(made(f"{alias}.{name}", 0.3))
+        for unit in bench.source.units:
+            function = vars(bench.program.modules[unit.file]).get(unit.name)
+            if unit.is_function and not unit.owner and len(needs := required(function)) < 2:
+                argument = "'Player'" * len(needs)
+                found.append(made(f"{bench.alias[unit.file]}.{unit.name}({argument})"))
+        for assigned in bench.source.assigned.values():
+            for value, unit in assigned:
+                if unit.is_function and isinstance(value, (ast.Dict, ast.DictComp)):
+                    found.append(made(call_sites.portable(bench, value, unit) or "None", 0.6))
+        return [each for each in found if not each.has_dice and self._is_empty_card(each)][:4]
+
+    def _is_empty_card(self, option: Option) -> bool:
+        self._bench.scope["result"] = value = self._bench.value(option.lines)
+        if not isinstance(value, (dict, list)):
+            return False
+        found = places.leaves(self._bench, [("result",)])
+        boxes = {
+            self._bench.question.box_in(places.name_of(key))
+            for place, leaf in found.items()
+            if not leaf or leaf == -1 or (isinstance(leaf, str) and not leaf.strip(" -_"))
+            for key in place[1:]
+        }
+        return len(boxes - {None}) >= _CARD_SIZE
+
+    def instances(self, text: str, kind: type) -> list[Option]:
+        """Ways to get a fresh object of a class."""
+        if kind not in self._instances:
+            self._instances[kind] = []  # While it is being made, it is no argument for itself.
+            if not issubclass(kind, (Enum, BaseException)):
+                self._instances[kind] = list(islice(self._construct(text, kind), 1))
+            shared = [f"{a}.{name}" for a, name, value in self._bench.data() if type(value) is kind]
+            self._instances[kind] += [made(name, 1.5) for name in shared[:1]]
+        return self._instances[kind]
+
+    def _construct(self, text: str, kind: type) -> Iterator[Option]:
+        slots = [self.for_constructor(kind, *each) for each in enumerate(required(kind))]
+        for picks in islice(cheapest_first(slots), _CONSTRUCTIONS):
+            call = f"{text}({', '.join(pick.text for pick in picks)})"
+            # A number of players or a name changes no points, but any other guess might.
+            guessed = any(pick.text in ("None", "[]", "{}") for pick in picks)
+            option = made(call, 0.1 * len(picks), guessed)
+            asking = replace(option, make=("answer('1', '1', '1')", *option.make, "answer()"))
+            yield from islice((o for o in (option, asking) if self.sample(o) is not FAILED), 1)
+
+    def for_constructor(self, kind: type, at: int, parameter: inspect.Parameter) -> list[Option]:
+        """Whole expressions, with no statements before them."""
+        name = parameter.name
+        texts = sorted(call_sites.passed(self._bench, kind.__name__, at, name), key=len)[:2]
+        for text, other in self._bench.classes():
+            if other.__name__.lower().endswith(name.lower().replace("_", "")):
+                simple = [each for each in self.instances(text, other) if len(each.make) == 1]
+                texts += [each.make[0].partition(" = ")[2] for each in simple]
+        is_name = self._bench.question.suggests(name, "person") and not name.endswith("s")
+        texts += ["'Player'"] * is_name + ["1", "['Player']", "'Player'", "None", "[]", "2"]
+        usable = [text for text in dict.fromkeys(texts) if not mentions(text, "dice")]
+        return [Option(text, cost) for cost, text in enumerate(usable)]
+
+
+def attributes_used(unit: Unit | None, variable: str) -> set[str]:
+    return {
+        node.attr
+        for node in (unit.nodes if unit else [])
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == variable
+        if isinstance(node.ctx, ast.Load)
+    }
+
+
+def _has(value: object, attribute: str) -> bool:
+    return hasattr(type(value), attribute) or attribute in getattr(value, "__dict__", ())

@@ -1,0 +1,85 @@
+"""Rewrites what the program itself passes to a function as text that can run anywhere."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_DEPTH = 3
+_MOST = 4
+_LONGEST = 900
+
+
+class _Unknown(Exception):
+    pass
+
+
+def passed(bench: Workbench, function: str, position: int, parameter: str) -> list[str]:
+    """Texts for one parameter: from the calls of the function, then from variables of its name."""
+    found: list[tuple[ast.expr, Unit]] = []
+    for call, unit in bench.source.call_sites.get(function, []):
+        given = [word.value for word in call.keywords if word.arg == parameter]
+        for argument in given or call.args[position : position + 1]:
+            # A variable is better made afresh than shared with the program's last game.
+            found += bench.source.assigned.get(last_name(argument), [])[:_MOST]
+            found.append((argument, unit))
+    found += bench.source.assigned.get(parameter, [])
+    texts = (portable(bench, *each) for each in found[: 4 * _MOST])
+    return [text for text in dict.fromkeys(texts) if text]
+
+
+def portable(bench: Workbench, expression: ast.expr, unit: Unit) -> str:
+    """In terms of `dice` and the program's modules, or "" if it needs anything else."""
+    try:
+        text = ast.unparse(_Rewriter(bench, unit, expression, 0).visit(copy.deepcopy(expression)))
+    except _Unknown:
+        return ""
+    return text if len(text) <= _LONGEST else ""
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, bench: Workbench, unit: Unit, whole: ast.expr, depth: int) -> None:
+        self._bench, self._unit, self._depth = bench, unit, depth
+        self._bound = {
+            last_name(node)
+            for node in ast.walk(whole)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+
+    def visit_Call(self, call: ast.Call) -> ast.AST:
+        return ast.Constant("1") if last_name(call.func) == "input" else self.generic_visit(call)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if getattr(node.value, "id", "") == "self":
+            return self._variable(node.attr)
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        name, bench = node.id, self._bench
+        shared = vars(bench.program.modules[self._unit.file])
+        if name in self._bound:
+            return node
+        if name in shared and (callable(shared[name]) or not self._is_dice(name)):
+            return ast.parse(f"{bench.alias[self._unit.file]}.{name}", mode="eval").body
+        return node if hasattr(builtins, name) else self._variable(name)
+
+    def _is_dice(self, name: str) -> bool:
+        suggests = self._bench.question.suggests
+        return suggests(name, "dice") and not suggests(name, "not_dice")
+
+    def _variable(self, name: str) -> ast.AST:
+        if self._is_dice(name):
+            return ast.Name("dice", ast.Load())
+        assigned = self._bench.source.assigned.get(name, [])
+        if not assigned or self._depth == _DEPTH:
+            if self._bench.question.suggests(name, "person"):
+                return ast.Constant("Player")
+            raise _Unknown
+        value, unit = min(assigned, key=lambda each: each[1] is not self._unit)
+        rewriter = _Rewriter(self._bench, unit, value, self._depth + 1)
+        rewritten: ast.AST = rewriter.visit(copy.deepcopy(value))
+        return rewritten

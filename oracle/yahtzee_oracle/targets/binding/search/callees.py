@@ -1,0 +1,311 @@
+"""Everything in a program that could be called for points, and the tokens for its boxes."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import IT, Option, Values, parameters_of
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
+
+_TABLE_SIZE = 5
+_LONGEST_TOKEN = 32
+_UNNAMED_TOKENS = 40
+
+
+@dataclass(frozen=True)
+class Token:
+    """What a program calls a box."""
+
+    text: str
+    value: Any = field(compare=False)
+    name: str = ""
+    number: int | None = None
+    is_own: bool = False
+    """Whether the code that is called mentions it, so that it must mean something there."""
+
+
+@dataclass(eq=False)
+class Callee:
+    text: str
+    """With `IT` for the object that it belongs to."""
+    name: str
+    unit: Unit | None
+    parameters: list[inspect.Parameter] | None
+    """`None` for what is read and not called, such as a property."""
+    owner: str = ""
+    kind: type | None = None
+    """The class of the object that it needs."""
+    holder: Option | None = None
+    """That object, if it must be this one."""
+    tokens: list[Token] | None = None
+    """For a table of scorers, its keys."""
+    units: list[Unit] = field(default_factory=list)
+
+    @property
+    def family(self) -> tuple[object, ...]:
+        """Callees of one family are likely to be called alike."""
+        return self.owner, bool(self.kind), tuple(each.name for each in self.parameters or [])
+
+
+class Callees:
+    def __init__(self, bench: Workbench, values: Values) -> None:
+        self._bench, self._values = bench, values
+        self._question = bench.question
+
+    def all(self) -> list[Callee]:
+        """Those that might score, the likeliest first."""
+        found = [*self.functions(), *self.methods()]
+        found += [*filter(None, map(self._as_factory, found)), *self._tables()]
+        rated = [(self.promise(callee), callee) for callee in found]
+        return [callee for promise, callee in sorted(rated, key=lambda each: -each[0]) if promise]
+
+    def promise(self, callee: Callee) -> int:
+        """How much it looks like scoring code, from 0 to 3."""
+        if callee.tokens or self._question.box_in(callee.name):
+            return 3
+        if not callee.unit:
+            return 0
+        reach = self._bench.source.reach(callee.unit)
+        nodes = (node for unit in reach for node in unit.nodes)
+        adds = any(isinstance(node, (ast.AugAssign, ast.Mult)) for node in nodes)
+        if not adds and not any({"sum", "count", "getattr"} & unit.reads for unit in reach):
+            adds = any(self._fixed_points & unit.constants.keys() for unit in reach)
+            return int(adds or len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE)
+        is_named = self._question.suggests(callee.name, "score")
+        return 1 + is_named + bool(self._fixed_points & {c for u in reach for c in u.constants})
+
+    @cached_property
+    def _fixed_points(self) -> set[int]:
+        tables = (points for rules in self._question.rule_sets for points in rules.points.values())
+        return {max(points) for points in tables if len(set(points)) == 2}
+
+    def boxes_named_in(self, unit: Unit) -> set[str]:
+        names = [*unit.reads, *(each for each in unit.constants if isinstance(each, str))]
+        return {box for name in names if (box := self._question.box_in(name))}
+
+    def _unit(self, function: Any) -> Unit | None:
+        function = inspect.unwrap(getattr(function, "func", function))
+        code = getattr(getattr(function, "__func__", function), "__code__", None)
+        return self._bench.source.unit_of(code) if code else None
+
+    def functions(self) -> Iterator[Callee]:
+        for alias, module in self._bench.modules.items():
+            for name, value in list(vars(module).items()):
+                is_function = callable(value) and not isinstance(value, type)
+                unit = self._unit(value) if is_function and hasattr(value, "__call__") else None  # noqa: B004
+                if unit and self._bench.alias.get(unit.file) == alias:
+                    yield Callee(f"{alias}.{name}", name, unit, parameters_of(value), alias)
+
+    def methods(self) -> Iterator[Callee]:
+        for text, kind in self._bench.classes():
+            members = {k: v for base in reversed(kind.__mro__) for k, v in vars(base).items()}
+            for name, member in members.items():
+                is_read = isinstance(member, (property, cached_property))
+                unit = self._unit(getattr(member, "fget", member))
+                if not unit or (name[:2] == "__" and name in vars(object) and name != "__init__"):
+                    continue
+                takes = parameters_of(getattr(kind, name))
+                if name == "__init__":
+                    yield Callee(IT, "", unit, None, text, kind)
+                elif isinstance(member, (staticmethod, classmethod)) or _lacks_self(takes, is_read):
+                    yield Callee(f"{text}.{name}", name, unit, takes, text)
+                elif issubclass(kind, Enum):
+                    tokens = [self.token(each, True) for each in kind]
+                    yield Callee(f"box.{name}", "", unit, takes[1:], text, tokens=tokens)
+                else:
+                    title = name if self._question.box_in(name) else self._title(kind, name)
+                    rest = None if is_read else takes[1:]
+                    yield Callee(f"{IT}.{name}", title, unit, rest, text, kind)
+
+    def _as_factory(self, callee: Callee) -> Callee | None:
+        """A function that takes a box and gives back its scorer."""
+        if not callee.unit or len(callee.parameters or []) != 1:
+            return None
+        inner = [n for n in callee.unit.nodes[1:] if isinstance(n, (ast.FunctionDef, ast.Lambda))]
+        is_lookup = not inner and len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE
+        name = (callee.parameters or [])[0].name
+        if self._question.suggests(name, "dice") and not self._question.suggests(name, "box"):
+            return None
+        if not inner and not is_lookup:
+            return None
+        takes = [inspect.Parameter("dice", inspect.Parameter.POSITIONAL_ONLY)]
+        tokens = self.tokens_for(self._bench.source.reach(callee.unit))
+        return replace(callee, text=f"{callee.text}(box)", name="", parameters=takes, tokens=tokens)
+
+    def _title(self, kind: type, method: str) -> str:
+        """`FullHouse.score` is named after its class, but a class `Yahtzee` is often the game."""
+        named = [k for _, k in self._bench.classes() if self._question.box_in(k.__name__)]
+        return kind.__name__ if kind in named and len(named) >= _TABLE_SIZE else method
+
+    def _tables(self) -> Iterator[Callee]:
+        """Dicts and lists of functions, or of objects that each score one box."""
+        seen: set[int] = set()
+        bench = self._bench
+        roots: list[tuple[str, Any, Option | None]] = [
+            (f"{alias}.{name}", value, None) for alias, name, value in bench.data()
+        ]
+        roots += [(text, kind, None) for text, kind in bench.classes()]
+        roots += [(IT, self._values.sample(each), each) for each in self._values.objects]
+        roots += [
+            (f"{each.text}()", bench.value([f"{each.text}()"]), None)
+            for each in self.functions()
+            if not each.parameters
+            and each.unit
+            and len(self.boxes_named_in(each.unit)) >= _TABLE_SIZE
+        ]
+        for text, value, holder in roots:
+            if value is FAILED or id(value) in seen or text.count(".") + text.count("[") > 4:
+                continue
+            seen.add(id(value))
+            parts = places.parts_of(bench, value)
+            keyed = [
+                (k, v) for k, v in parts if bench.text_of(k) and not isinstance(k, places.Attribute)
+            ]
+            found = list(self._table(f"{text}[box]", keyed, holder))
+            yield from found
+            for key, part in [] if found else parts:
+                if inner := places.text_of(bench, (text, key)):
+                    roots.append((inner, part, holder))
+
+    def _table(
+        self, text: str, rows: list[tuple[Any, Any]], holder: Option | None
+    ) -> Iterator[Callee]:
+        ways: dict[str, list[tuple[Any, Any, Any]]] = {}
+        for key, row in rows:
+            if isinstance(row, type):
+                row, suffix = self._bench.value([f"{self._class_text(row)}()"]), "()"
+            else:
+                suffix = ""
+            members = [
+                (places.text_of(self._bench, ("_", k))[1:], v)
+                for k, v in places.parts_of(self._bench, row)
+            ]
+            if self._bench.is_own(type(row)):
+                names = [name for name, _ in inspect.getmembers(type(row), inspect.isfunction)]
+                members += [(f".{name}", getattr(row, name)) for name in names if name[:2] != "__"]
+            for member, value in [("", row), *members]:
+                if callable(value) and (self._unit(value) or value is sum):
+                    ways.setdefault(suffix + member, []).append((key, row, value))
+        for suffix, entries in ways.items():
+            units = [unit for _, _, value in entries if (unit := self._unit(value))]
+            if len(entries) < _TABLE_SIZE or not units:
+                continue
+            tokens = []
+            for key, row, _ in entries:
+                token = self.token(key, True)
+                title = (
+                    token.name
+                    if self._question.box_in(token.name)
+                    else places.title_of(self._bench, row)
+                )
+                tokens.append(Token(token.text, key, title, token.number, True))
+            takes = (
+                parameters_of(entries[-1][2])
+                if entries[-1][2] is not sum
+                else parameters_of(entries[0][2])
+            )
+            kind = type(self._values.sample(holder)) if holder else None
+            yield Callee(text + suffix, "", units[0], takes, text, kind, holder, tokens, units)
+
+    def _class_text(self, kind: type) -> str:
+        return next((text for text, each in self._bench.classes() if each is kind), "None")
+
+    def token(self, value: object, is_own: bool = False) -> Token:
+        text = self._bench.text_of(value) or ""
+        return Token(text, value, places.name_of(value), places.number_of(value), is_own)
+
+    def tokens_for(self, units: list[Unit]) -> list[Token]:
+        """What might name a box to this code, the likeliest first."""
+        names = {name for unit in units for name in unit.reads}
+        own = [each for unit in units for each in unit.constants]
+        texts = [each for each in own if isinstance(each, str) and 0 < len(each) <= _LONGEST_TOKEN]
+        compared = [each for unit in units for each in _compared(unit) if each in texts]
+        most = max(len(rules.points) for rules in self._question.rule_sets) + 3
+        found = [
+            Token(
+                each.text, each.value, each.name, each.number, last_name(_parse(each.text)) in names
+            )
+            for each in self._constants
+        ]
+        found += [self.token(text, True) for text in texts if self._question.box_in(text)]
+        found += [self.token(text) for text in self._box_names]
+        found += [self.token(kind(n), kind(n) in own) for kind in (int, str) for n in range(most)]
+        found += [self.token(text, True) for text in compared[:_UNNAMED_TOKENS]]
+        unique = {token.text: token for token in reversed(found)}
+        return [unique[text] for text in dict.fromkeys(token.text for token in found)]
+
+    @cached_property
+    def _constants(self) -> list[Token]:
+        """Members of enums, and constants and functions that are named after a box."""
+        bench, found = self._bench, []
+        owners: list[tuple[str, Any]] = [*bench.modules.items(), *bench.classes()]
+        seen: set[tuple[str, int]] = set()
+        for text, owner in owners:
+            if isinstance(owner, type) and issubclass(owner, Enum):
+                found += [self.token(each) for each in owner] * (len(owner) >= _TABLE_SIZE)
+                continue
+            named = [
+                Token(f"{text}.{name}", getattr(owner, name), name)
+                for name, value in list(vars(owner).items())
+                if self._question.box_in(name) and (name, id(value)) not in seen
+                if name.isupper() or (inspect.ismodule(owner) and inspect.isfunction(value))
+            ]
+            seen.update((each.name, id(each.value)) for each in named)
+            # `FULL_HOUSE = 25` is a number of points, unless every box has a constant of its own.
+            found += named * (
+                len({self._question.box_in(each.name) for each in named}) > _TABLE_SIZE
+            )
+        return [token for token in found if token.text]
+
+    @cached_property
+    def _box_names(self) -> list[str]:
+        """The texts anywhere in the program that name a box, and what it may make of them."""
+        units = self._bench.source.units
+        texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
+        for _, _, value in self._bench.data():
+            texts += [
+                each
+                for part in places.parts_of(self._bench, value)
+                for each in part
+                if type(each) is str
+            ]
+        if any("getattr" in unit.reads or "globals" in unit.reads for unit in units):
+            names = [unit.name for unit in units if unit.is_function]
+            texts += names + [name.partition("_")[2] for name in names]
+        return [
+            text
+            for text in dict.fromkeys(texts)
+            if len(text) <= _LONGEST_TOKEN and self._is_only_a_name(text)
+        ]
+
+    def _is_only_a_name(self, text: str) -> bool:
+        found = (rules.split(text) for rules in self._question.rule_sets)
+        return any(each and len(each[1]) < 2 for each in found) and bool(
+            self._question.box_in(text)
+        )
+
+
+def _lacks_self(parameters: list[inspect.Parameter], is_read: bool) -> bool:
+    """Some classes only group functions, which are called on the class."""
+    return not is_read and (not parameters or parameters[0].name in ("dice", "roll", "hand"))
+
+
+def _parse(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _compared(unit: Unit) -> Iterator[object]:
+    """The constants that the code tests for, or looks up."""
+    for node in unit.nodes:
+        if isinstance(node, ast.Dict):
+            yield from (getattr(key, "value", None) for key in node.keys)
+        elif isinstance(node, ast.Compare) or type(node).__name__ == "MatchValue":
+            yield from (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))

@@ -1,0 +1,317 @@
+"""Finds a card that can be filled box by box, and its total."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, permutations
+
+from yahtzee_oracle.programs.reading import is_deliberate
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import IT
+from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.choosing import Choice
+from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
+from yahtzee_oracle.targets.binding.search.question import Answer, CardCode, SampleGame
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.trials import Trials
+from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET
+
+_FILLINGS = 8
+_TOTALS = 24
+
+
+@dataclass
+class _Filling:
+    """A way to make a card and to put points on it."""
+
+    new: list[str]
+    enter: dict[str, list[str]]
+    root: places.Place
+    is_ours: bool = False
+    """Whether we write the points ourselves, for want of a function that does."""
+
+
+@dataclass
+class _Total:
+    lines: list[str]
+    extras: list[int]
+    """For each sample game, what it gives beyond the boxes' points."""
+    run: set[Unit]
+
+
+def find_card(trials: Trials, choice: Choice, order: list[str], answer: Answer) -> None:
+    finder = _Finder(trials, choice, order, answer)
+    answer.no_card = "no card with a total was found"
+    for filling in islice(finder.fillings(), _FILLINGS) if finder.sums else []:
+        if total := finder.total(filling):
+            answer.card = finder.describe(filling, total)
+            return
+
+
+class _Finder:
+    def __init__(self, trials: Trials, choice: Choice, order: list[str], answer: Answer) -> None:
+        self._trials, self._bench, self._choice = trials, trials.bench, choice
+        self._order, self._scoring = order, answer.boxes
+        self._games = choice.rules.games
+        self._callees = [*trials.callees.functions(), *trials.callees.methods()]
+        self._points = [[self._score(*turn) for turn in game.turns] for game in self._games]
+        self.sums = [sum(points) for points in self._points]
+
+    def _score(self, dice: list[int], box: str) -> int:
+        self._bench.start(dice, in_order=False)
+        value = cell(self._bench.then(self._scoring[box]))
+        return value if type(value) is int else 0
+
+    def fillings(self) -> Iterator[_Filling]:
+        yield from self._by_scorers()
+        yield from self._by_recording()
+
+    def _by_scorers(self) -> Iterator[_Filling]:
+        """Calls that take the dice and write the points."""
+        chosen = self._choice.boxes
+        writers = [
+            each
+            for each in self._choice.candidates
+            if each.column.place[0] != RESULT[0]
+            and each.column.values == chosen[each.box].column.values
+        ]
+        writers.sort(key=lambda each: (each is not chosen[each.box], -each.coverage))
+        for call, root in dict.fromkeys(
+            (c.column.call, self._root(c.column.place)) for c in writers
+        ):
+            enter: dict[str, list[str]] = {}
+            for each in sorted(writers, key=lambda each: each.column.call is not call):
+                other = each.column.call
+                if other.make == call.make and self._root(each.column.place) == root:
+                    lines = [
+                        with_token(line, each.column.token) for line in (*other.steps, other.text)
+                    ]
+                    enter.setdefault(each.box, self._order + lines)
+            if len(enter) == len(chosen):
+                yield _Filling(list(call.make), enter, root)
+
+    def _root(self, place: places.Place) -> places.Place:
+        """A variable, or a module's global variable."""
+        return place[:2] if place[0] in self._bench.modules else place[:1]
+
+    def _by_recording(self) -> Iterator[_Filling]:
+        """The points are worked out first, and then written down."""
+        bench, chosen = self._bench, self._choice.boxes
+        if any(each.column.place[0] != RESULT[0] for each in chosen.values()):
+            return
+        ours = []
+        for option in self._trials.values.objects:
+            new = list(option.named("card").make)
+            bench.value([*new, "card"])
+            keys = {
+                box: place
+                for place in reversed(places.leaves(bench, [("card",)]))
+                if (box := bench.question.box_in(places.name_of(place[-1]), self._choice.rules))
+            }
+            kind = type(bench.scope.get("card"))
+            tokens = [
+                {box: each.column.token and each.column.token.text for box, each in chosen.items()}
+            ]
+            tokens.insert(0, {box: bench.text_of(place[-1]) for box, place in keys.items()})
+            for template in self._recorders(kind):
+                for texts in tokens:
+                    if all(texts.get(box) for box in chosen):
+                        calls = {box: template.format(box=texts[box]) for box in chosen}
+                        yield _Filling(new, self._after_scoring(calls), ("card",))
+            if len(keys) == len(chosen):
+                writes = {
+                    box: f"{places.text_of(bench, place)} = earned" for box, place in keys.items()
+                }
+                ours.append(_Filling(new, self._after_scoring(writes), ("card",), is_ours=True))
+        yield from ours
+
+    def _after_scoring(self, last: dict[str, str]) -> dict[str, list[str]]:
+        return {
+            box: [
+                *(line for line in lines[:-1] if line != RESET),
+                f"earned = points(lambda: {lines[-1]})",
+                last[box],
+            ]
+            for box, lines in self._scoring.items()
+        }
+
+    def _recorders(self, kind: type) -> Iterator[str]:
+        suggests = self._bench.question.suggests
+        for callee in self._callees:
+            names = [each.name for each in callee.parameters or [] if each.default is each.empty]
+            given = ["{box}", "earned"] if callee.kind is kind else ["card", "{box}", "earned"]
+            if callee.kind in (kind, None) and len(names) == len(given):
+                topics = {"{box}": "box", "earned": "points", "card": "card"}
+                for order in permutations(given):
+                    if all(suggests(name, topics[each]) for name, each in zip(names, order)):
+                        yield f"{callee.text.replace(IT, 'card')}({', '.join(order)})"
+
+    def _begin(self, filling: _Filling) -> bool:
+        self._bench.start([])
+        return not self._bench.run(tuple(filling.new))
+
+    def _enter(self, filling: _Filling, dice: list[int], box: str) -> BaseException | None:
+        self._bench.scope.update(dice=list(dice), result=None)
+        *first, last = filling.enter[box]
+        return self._bench.run((*first, last if filling.is_ours else f"result = {last}"))
+
+    def _play(self, filling: _Filling, game: SampleGame) -> bool:
+        return self._begin(filling) and not any(self._enter(filling, *turn) for turn in game.turns)
+
+    def total(self, filling: _Filling) -> _Total | None:
+        if not self._play(filling, self._games[0]):
+            return None
+        found = []
+        for lines, is_sure in list(islice(self._total_lines(filling), _TOTALS)):
+            total = self._measure(filling, lines)
+            # A total that is wrong is still the total, if its name leaves no doubt.
+            least = -max(self._points[0]) if is_sure else 0
+            if total and least <= total.extras[0] <= (self.sums[0] if is_sure else 0):
+                found.append(total)
+        live = self._bench.source.live
+        # The one that runs most of the program's code, but no step that adds nothing.
+        return max(
+            found,
+            default=None,
+            key=lambda each: (
+                each.run <= live,
+                sum(extra != each.extras[0] for extra in each.extras),
+                -len(each.lines),
+                len(each.run),
+            ),
+        )
+
+    def _measure(self, filling: _Filling, lines: list[str]) -> _Total | None:
+        extras, codes = [], set()
+        for game, due in zip(self._games, self.sums):
+            sys.setprofile(lambda frame, event, _: codes.add(frame.f_code))
+            try:
+                value = self._bench.then(lines) if self._play(filling, game) else FAILED
+            finally:
+                sys.setprofile(None)
+            if type(cell(value)) is not int or not cell(value):
+                return None
+            extras.append(cell(value) - due)
+        return _Total(
+            lines, extras, {u for code in codes if (u := self._bench.source.unit_of(code))}
+        )
+
+    def _total_lines(self, filling: _Filling) -> Iterator[tuple[list[str], bool]]:
+        """Each way to ask for the total of the card that has just been filled."""
+        bench, suggests = self._bench, self._bench.question.suggests
+        calls = list(self._calls_on(filling))
+        totals = [(name, text) for name, text in calls if suggests(name, "total")]
+        totals += [
+            (name, places.text_of(bench, place))
+            for place in places.leaves(
+                bench, [filling.root, *self._trials.globals_of(bench.source.units)]
+            )
+            if suggests(name := places.name_of(place[-1]), "total") and len(place) < 4
+        ]
+        totals = [
+            (name, text)
+            for name, text in dict.fromkeys(totals)
+            if text and not suggests(name, "part")
+        ]
+        for name, text in totals:
+            yield [text], text.endswith(")") and suggests(name, "whole")
+        for name, step in calls:
+            if step.endswith(")") and (suggests(name, "total") or suggests(name, "bonus")):
+                yield from (([step, text], False) for _, text in totals if text != step)
+
+    def _calls_on(self, filling: _Filling) -> Iterator[tuple[str, str]]:
+        bench = self._bench
+        text, card = places.text_of(bench, filling.root), places.read(bench, filling.root)
+        holders = [(text, card)]
+        for key, part in places.parts_of(bench, card):
+            if len(holders) < 4 and (isinstance(part, dict) or bench.is_own(type(part))):
+                holders.append((places.text_of(bench, (text, key)), part))
+        for callee in self._callees:
+            needs = [each for each in callee.parameters or [] if each.default is each.empty]
+            for held, value in holders:
+                if callee.kind is type(value) and not needs and callee.text != IT:
+                    yield (
+                        _name(callee),
+                        callee.text.replace(IT, held) + "()" * (callee.parameters is not None),
+                    )
+                elif not callee.kind and len(needs) == 1:
+                    yield _name(callee), f"{callee.text}({held})"
+            if not callee.kind and not needs and not callee.tokens:
+                yield _name(callee), f"{callee.text}()"
+
+    def describe(self, filling: _Filling, total: _Total) -> CardCode:
+        bench = self._bench
+        self._play(filling, self._games[-1])
+        new = [RESET] * bench.program.has_changed() + filling.new
+        assigned = [node for line in filling.new for node in ast.walk(ast.parse(line))]
+        variables = [
+            n.id
+            for n in assigned
+            if isinstance(n, ast.Name)
+            and isinstance(n.ctx, ast.Store)
+            and any(line.startswith(f"{n.id} = ") for line in filling.new)
+        ]
+        unused = [unit for unit in bench.source.units if unit not in total.run]
+        return CardCode(
+            new,
+            list(dict.fromkeys(variables)),
+            filling.enter,
+            total.lines,
+            running_total=self._keeps_up(filling, total),
+            pays=[extra != total.extras[0] for extra in total.extras[1:]],
+            elsewhere=[self._bonus_code(unused, game.bonuses[-1]) for game in self._games[1:]],
+            joker_elsewhere=self._joker_code(unused, total.run),
+            refuses=self._refuses(filling),
+        )
+
+    def _keeps_up(self, filling: _Filling, total: _Total) -> bool:
+        """Whether the total can be asked for after every turn. Some add bonuses only at the end."""
+        for game, points, extra in zip(self._games, self._points, total.extras):
+            self._begin(filling)
+            for turn, (dice, box) in enumerate(game.turns):
+                self._enter(filling, dice, box)
+                due = sum(points[: turn + 1]) + (extra if game.bonuses[turn] else 0)
+                if len(total.lines) > 1 or cell(self._bench.then(total.lines)) != due:
+                    return False
+        return True
+
+    def _refuses(self, filling: _Filling) -> bool:
+        """Whether the card itself turns down a second entry in a box, and no first."""
+        self._begin(filling)
+        for dice, box in self._games[0].turns:
+            if self._enter(filling, dice, box) or self._bench.scope["result"] is False:
+                return False
+        error = self._enter(filling, *self._games[0].turns[0])
+        return is_deliberate(error) if error else self._bench.scope["result"] is False
+
+    def _bonus_code(self, unused: list[Unit], amount: int) -> str:
+        """Where code that we do not run may pay this bonus."""
+        suggests = self._bench.question.suggests
+        for unit in unused:
+            names = [unit.name, *unit.reads, *unit.writes]
+            is_definition = unit.name and not unit.is_function
+            if not is_definition and (
+                amount in unit.constants or any(suggests(n, "bonus") for n in names)
+            ):
+                return self._bench.place(unit.file, unit.line)
+        return ""
+
+    def _joker_code(self, unused: list[Unit], run: set[Unit]) -> str:
+        suggests = self._bench.question.suggests
+        for unit in (*unused, *sorted(run, key=lambda each: each.line)):
+            names = [unit.name, *unit.reads] if unit not in run and unit.is_function else []
+            arguments = getattr(unit.node, "args", None)
+            if isinstance(arguments, ast.arguments) and not any(
+                c in run for _, c in self._bench.source.call_sites.get(unit.name, [])
+            ):
+                names += [each.arg for each in arguments.args + arguments.kwonlyargs]
+            if any(suggests(name, "joker") for name in names):
+                return self._bench.place(unit.file, unit.line)
+        return ""
+
+
+def _name(callee: Callee) -> str:
+    return callee.text.rpartition(".")[2]

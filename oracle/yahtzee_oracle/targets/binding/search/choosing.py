@@ -1,0 +1,184 @@
+"""Which candidate the game itself uses for each box. Agreement with the rules has no say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Column
+from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
+from yahtzee_oracle.targets.binding.search.question import RuleSet
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_MOST_ODD = 2
+"""More boxes than this with the same oddity suggest that our call is what is wrong."""
+
+
+@dataclass
+class Choice:
+    rules: RuleSet
+    boxes: dict[str, Candidate] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+    rivals: list[Candidate] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+
+    @property
+    def likeness(self) -> float:
+        """How much the program is like this rule set, to tell one game from another."""
+        best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
+        return sum(best.values()) - 0.3 * (len(self.rules.points) - len(best))
+
+
+class Chooser:
+    def __init__(self, bench: Workbench, columns: list[Column]) -> None:
+        self._bench, self._columns = bench, columns
+        self._run: dict[Column, set[Unit]] = {}
+
+    def recognize(self, rules: RuleSet) -> Choice:
+        return Choice(rules, candidates=Matcher(self._bench, rules, self._columns).candidates())
+
+    def choose(self, choice: Choice) -> None:
+        for box in choice.rules.points:
+            left = self._best([each for each in choice.candidates if each.box == box])
+            others = [each for each in left if each.column.values != left[0].column.values]
+            if others:
+                choice.rivals += [left[0], others[0]]
+                where = " and ".join(self.where(each) for each in (left[0], others[0]))
+                choice.doubts[box] = f"{where} score it differently, and either may be the game's"
+            elif left:
+                choice.boxes[box] = left[0]
+        if not self._bench.question.call:
+            self._doubt(choice)
+        for box, candidate in list(choice.boxes.items()):
+            if candidate.doubt:
+                choice.doubts[box] = f"{self.where(candidate)} {candidate.doubt}"
+                choice.rivals.append(choice.boxes.pop(box))
+
+    def where(self, candidate: Candidate) -> str:
+        callee = candidate.column.call.callee
+        if not callee.unit:
+            return f"`{callee.text}`"
+        return f"`{callee.unit.name}` ({self._bench.place(callee.unit.file, callee.unit.line)})"
+
+    def units_run(self, column: Column) -> set[Unit]:
+        if column not in self._run:
+            rolls = self._bench.question.rolls
+            paying = [dice for dice, pays in zip(rolls, column.pays) if pays]
+            self._run[column] = column.units_run(
+                self._bench, paying[:1] or rolls[: self._bench.question.probes]
+            )
+        return self._run[column]
+
+    def _best(self, candidates: list[Candidate]) -> list[Candidate]:
+        question, live = self._bench.question, self._bench.source.live
+
+        def is_advice(each: Candidate) -> bool:
+            callee = each.column.call.callee
+            return question.suggests(f"{callee.owner} {callee.name}", "advice")
+
+        def is_outermost(each: Candidate) -> bool:
+            unit = each.column.call.callee.unit
+            return not any(
+                unit in self.units_run(other.column)
+                and self.units_run(each.column) < self.units_run(other.column)
+                for other in candidates
+                if other is not each
+            )
+
+        preferences: list[Callable[[Candidate], object]] = [
+            lambda each: each.is_named or each.coverage > 2,
+            lambda each: not is_advice(each),
+            lambda each: each.column.call.callee.unit in live,
+            is_outermost,
+            lambda each: not each.is_dead,
+            lambda each: _has_own_place(each.column),
+            lambda each: min(each.coverage, 11),
+        ]
+        for preference in preferences:
+            if len(candidates) > 1:
+                marks = [preference(each) for each in candidates]
+                candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
+        return sorted(
+            candidates,
+            key=lambda each: (
+                len(each.column.call.make + each.column.call.steps) + len(each.column.place)
+            ),
+        )
+
+    def _doubt(self, choice: Choice) -> None:
+        """Sets aside what would be called a fault, but may well come of how we call it."""
+        points, chosen = choice.rules.points, list(choice.boxes.values())
+        matcher = Matcher(self._bench, choice.rules, self._columns)
+        for each in chosen:
+            if _never_declines(each, points[each.box]):
+                gates = [
+                    gate
+                    for gate in matcher.gates(each.box, each.column)
+                    if self._guards(gate, each)
+                ]
+                if gates and each.column.place[0] == RESULT[0] and _can_join(gates[0], each.column):
+                    each.gate = gates[0]
+                elif gates:
+                    each.doubt = "is called only after a test, which could not be called with it"
+        ungated = [c for c in chosen if not c.gate and _never_declines(c, points[c.box])]
+        dead = [each for each in chosen if each.is_dead]
+        top = self._bench.question.faces[-1]
+        small = [
+            each
+            for each in chosen
+            if not each.is_dead and max(_numbers(each.column)) <= top < max(points[each.box])
+        ]
+        careful = [
+            c
+            for c in chosen
+            if _is_selective(points[c.box]) and c not in ungated + dead and not c.gate
+        ]
+        for each in ungated if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD else []:
+            each.doubt = "pays for any dice, so the game may test them somewhere else"
+        for each in dead:
+            if len(dead) > _MOST_ODD or each.column.call.guessed:
+                each.doubt = "never paid, perhaps because it needs something that it was not given"
+        for each in small if len(small) > 1 or len(chosen) < len(points) else []:
+            each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
+        if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
+            for each in chosen:
+                if not each.is_named and each.coverage <= 2:
+                    del choice.boxes[each.box]
+
+    def _guards(self, gate: Column, candidate: Candidate) -> bool:
+        """Whether the program may make this test before the call, and not inside it."""
+        source = self._bench.source
+        test, scorer = gate.call.callee.unit, candidate.column.call.callee.unit
+        is_used = test in source.live or scorer not in source.live
+        return is_used and test not in self.units_run(candidate.column)
+
+
+def _has_own_place(column: Column) -> bool:
+    """Whether the points are in the box's own place, and not only in a sum."""
+    keys = column.place[1:]
+    is_keyed = bool(column.token and column.token.value in keys)
+    is_numbered = bool(keys) and places.number_of(keys[-1]) is not None
+    return column.place[0] == RESULT[0] or bool(column.title) or is_keyed or is_numbered
+
+
+def _numbers(column: Column) -> list[int]:
+    return [value for value in column.values if type(value) is int]
+
+
+def _is_selective(points: list[int]) -> bool:
+    """Whether most rolls get nothing in this box."""
+    return 2 * points.count(0) > len(points)
+
+
+def _never_declines(candidate: Candidate, points: list[int]) -> bool:
+    """Whether it pays, or crashes, for nearly all the dice that do not qualify."""
+    wrong = [value for value, due in zip(candidate.column.values, points) if not due]
+    is_careless = 5 * sum(map(bool, wrong)) > 4 * len(wrong)
+    return is_careless and not (candidate.is_dead and CRASHED in wrong)
+
+
+def _can_join(gate: Column, column: Column) -> bool:
+    before = gate.call.make + gate.call.steps
+    return not before or before == column.call.make + column.call.steps

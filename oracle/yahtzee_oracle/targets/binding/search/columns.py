@@ -1,0 +1,268 @@
+"""A call, and the columns of numbers that it gives for the sample rolls."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from yahtzee_oracle.programs.guards import Forbidden
+from yahtzee_oracle.programs.limits import Endless, Stopped, Waiting, meter
+from yahtzee_oracle.programs.reading import as_points, is_deliberate
+from yahtzee_oracle.programs.supplying import supply
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import Option
+from yahtzee_oracle.targets.binding.search.callees import Callee, Token
+from yahtzee_oracle.targets.binding.search.places import Place
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+CRASHED = "crashed"
+UNUSABLE = "unusable"
+"""We stopped the call, or it lacks something that we did not load: no fault of the program's."""
+RESULT = ("result",)
+_WORK_A_CALL = 1_500_000
+
+
+@dataclass(eq=False)
+class Call:
+    callee: Callee
+    picks: tuple[Option, ...]
+    make: tuple[str, ...]
+    steps: tuple[str, ...]
+    text: str
+    roots: list[Place]
+    """The variables that it may change."""
+
+    @property
+    def has_box(self) -> bool:
+        return bool(self.callee.tokens) or any(pick.has_box for pick in self.picks)
+
+    @property
+    def guessed(self) -> bool:
+        return any(pick.guessed for pick in self.picks)
+
+    def attempt(self, bench: Workbench, dice: Sequence[int], box: object) -> BaseException | None:
+        bench.start(dice, box)
+        bench.scope["result"] = None
+        return bench.run((*self.make, *self.steps, f"result = {self.text}"))
+
+    def before(self, bench: Workbench, dice: Sequence[int]) -> dict[Place, Any]:
+        if not self.roots:
+            return {}
+        bench.start(dice)
+        bench.run((*self.make, *self.steps))
+        return places.leaves(bench, self.roots)
+
+
+@dataclass(eq=False)
+class Column:
+    call: Call
+    token: Token | None
+    place: Place
+    values: list[Any] = field(default_factory=list)
+    """For each sample roll: points, `True`, `CRASHED` or `UNUSABLE`."""
+    title: str = ""
+    """The name that the place has, if it is a box's."""
+    optional: bool = False
+    """Whether the place is missing for some rolls."""
+    refuses: bool = False
+    is_default: bool = False
+    """Whether a token that means nothing gives the same."""
+    _pays: list[bool] = field(default_factory=list)
+
+    @property
+    def number(self) -> int | None:
+        """Its position on the card, counted from wherever the program counts."""
+        if self.token:
+            return self.token.number
+        numbers = [n for n in map(places.number_of, self.place[1:]) if n is not None]
+        return numbers[-1] if numbers else None
+
+    @property
+    def pays(self) -> list[bool]:
+        if len(self._pays) != len(self.values):
+            self._pays = [type(value) is int and value > 0 for value in self.values]
+        return self._pays
+
+    @property
+    def is_test(self) -> bool:
+        return any(self.values) and all(value in (0, 1, CRASHED) for value in self.values)
+
+    def statements(self, bench: Workbench) -> list[str]:
+        """The call as it is written for this box, ending in the expression for the points."""
+        call = self.call
+        if self.place[0] == RESULT[0]:
+            lines = [*call.steps, places.text_of(bench, self.place, call.text, self.optional)]
+        else:
+            lines = [*call.steps, call.text, places.text_of(bench, self.place, "", self.optional)]
+        return [with_token(line, self.token) for line in (*call.make, *lines)]
+
+    def units_run(self, bench: Workbench, rolls: Sequence[Sequence[int]]) -> set[Unit]:
+        codes = set()
+        for dice in rolls:
+            bench.start(dice, self.token and self.token.value)
+            bench.run((*self.call.make, *self.call.steps))
+            sys.setprofile(lambda frame, event, _: codes.add(frame.f_code))
+            try:
+                bench.run((self.call.text,))
+            finally:
+                sys.setprofile(None)
+        return {unit for code in codes if (unit := bench.source.unit_of(code))}
+
+
+def with_token(line: str, token: Token | None) -> str:
+    class Substitute(ast.NodeTransformer):
+        def visit_Name(self, name: ast.Name) -> ast.AST:
+            return ast.parse(token.text, mode="eval").body if token and name.id == "box" else name
+
+    return ast.unparse(Substitute().visit(ast.parse(line)))
+
+
+def outcome_of(bench: Workbench, error: BaseException) -> int | str:
+    if is_deliberate(error):
+        return 0
+    if isinstance(error, NameError):
+        name = str(error).split("'")[1:2]
+        units = bench.source.units
+        was_skipped = any(unit.writes.intersection(name) for unit in units) or any(
+            not unit.is_function for unit in bench.source.named.get("".join(name), [])
+        )
+        is_ours = not isinstance(error, UnboundLocalError) and (
+            was_skipped or bench.program.skipped
+        )
+        return UNUSABLE if is_ours else CRASHED
+    if isinstance(error, Endless):
+        return CRASHED
+    is_ours = isinstance(error, (Stopped, Forbidden, OSError, MemoryError, NotImplementedError))
+    return UNUSABLE if is_ours or "StandIn" in str(error) else CRASHED
+
+
+def cell(value: Any) -> Any:
+    """What a place holds, as an entry of a column."""
+    value = as_points(value)
+    return value if type(value) in (int, bool) else UNUSABLE
+
+
+def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> list[Column]:
+    question = bench.question
+    probes, start = question.rolls[: question.probes], meter.used
+    before = [call.before(bench, dice) for dice in probes]
+    nonsense = [Token("", value) for value in ("?", 99)] if tokens != [None] else []
+    defaults = [_probe(bench, call, token, before) for token in nonsense]
+    found = []
+    for token in tokens:
+        if meter.used - start > _WORK_A_CALL or bench.exhausted:
+            return []
+        draws = supply.draws
+        columns = _probe(bench, call, token, before)
+        for column in columns:
+            column.is_default = any(
+                (column.place, column.values) == (other.place, other.values)
+                for others in defaults
+                for other in others
+            )
+        written = {
+            question.box_in(c.title) for c in columns if c.place[0] != RESULT[0] and any(c.pays)
+        }
+        if any("answer(box" in step for step in call.steps) and len(written - {None}) > 1:
+            return []  # Its menu is numbered anew for each roll.
+        is_idle = all(each.is_default or not any(each.values) for each in columns)
+        if is_idle and token and not token.is_own and token.number is None:
+            # The last `else` of a chain may be this box's code.
+            box = question.box_in(token.name)
+            columns = [each for each in columns if box and _pays_like(bench, each, box)]
+        for dice in question.rolls[question.probes : question.samples] if columns else []:
+            _extend(bench, columns, call.attempt(bench, dice, token and token.value))
+        found += _repeatable(bench, columns) if supply.draws > draws else columns
+    return found
+
+
+def _repeatable(bench: Workbench, columns: list[Column]) -> list[Column]:
+    """A call may throw dice for the next turn, but those must have no part in the points."""
+    again = [replace(each, values=[]) for each in columns]
+    for dice in bench.question.rolls[: bench.question.samples] if columns else []:
+        first = columns[0]
+        _extend(bench, again, first.call.attempt(bench, dice, first.token and first.token.value))
+    return [each for each, other in zip(columns, again) if each.values == other.values]
+
+
+def _pays_like(bench: Workbench, column: Column, box: str) -> bool:
+    tables = (rules.points.get(box, []) for rules in bench.question.rule_sets)
+    return any(table[: len(column.values)] == column.values for table in tables)
+
+
+def _extend(bench: Workbench, columns: list[Column], error: BaseException | None) -> None:
+    for column in columns:
+        value = places.read(bench, column.place)
+        is_result = column.place[0] == RESULT[0]
+        # A call may write the points and then wait for Enter.
+        if error is None or (isinstance(error, Waiting) and not is_result and cell(value)):
+            column.values.append(cell(value) if error is None else UNUSABLE)
+            column.optional |= value is None and _is_missing(bench, column.place)
+        else:
+            column.values.append(outcome_of(bench, error))
+            column.refuses |= is_deliberate(error)
+
+
+def _is_missing(bench: Workbench, place: Place) -> bool:
+    holder = places.read(bench, place[:-1]) if len(place) > 1 else None
+    return isinstance(holder, dict) and place[-1] not in holder
+
+
+def _probe(
+    bench: Workbench, call: Call, token: Token | None, before: list[dict[Place, Any]]
+) -> list[Column]:
+    """A column for each place that gets a number, or that is named after the call's box."""
+    question = bench.question
+    seen: list[dict[Place, Any] | BaseException] = []
+    wanted: dict[Place, str] = {}
+    in_dicts: set[Place] = set()
+    box = question.box_in(token.name if token else call.callee.name)
+    for dice, old in zip(question.rolls, before):
+        error = call.attempt(bench, dice, token and token.value)
+        seen.append(error or places.leaves(bench, [*call.roots, RESULT]))
+        for place, value in {} if error else seen[-1].items():  # type: ignore[union-attr]
+            if place not in wanted:
+                is_new = place not in old or old[place] != value
+                if is_new or (box and box == question.box_in(places.name_of(place[-1]))):
+                    wanted[place] = _title(bench, place)
+                    if len(place) > 1 and isinstance(places.read(bench, place[:-1]), dict):
+                        in_dicts.add(place)
+    if all(isinstance(each, BaseException) for each in seen):
+        wanted[RESULT] = ""
+    columns = []
+    for place, title in wanted.items():
+        column = Column(call, token, place, title=title)
+        for each in seen:
+            if isinstance(each, BaseException):
+                column.values.append(outcome_of(bench, each))
+                column.refuses |= is_deliberate(each)
+            else:
+                column.values.append(cell(each.get(place)))
+                column.optional |= place not in each and place in in_dicts
+        if places.text_of(bench, place):
+            columns.append(column)
+    return columns
+
+
+def _title(bench: Workbench, place: Place) -> str:
+    for key in reversed(place[1:]):
+        if bench.question.box_in(places.name_of(key)):
+            return places.name_of(key)
+    title = places.title_of(bench, places.read(bench, place[:-1])) if len(place) > 2 else ""
+    is_row = any(places.number_of(key) is not None for key in place[1:-1])
+    return title if is_row and bench.question.box_in(title) else ""
+
+
+def fit(column: Column, points: Sequence[int]) -> float:
+    """From 0 to 1: how well it agrees where either pays. Paying another amount counts half."""
+    pays = column.pays
+    both = sum(
+        2 if value == due else 1
+        for value, paid, due in zip(column.values, pays, points)
+        if paid and due
+    )
+    return both / max(1, sum(pays) + sum(map(bool, points[: len(pays)])))

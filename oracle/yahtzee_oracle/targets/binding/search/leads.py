@@ -1,0 +1,98 @@
+"""Sentences for the user: what was found, and why it could not be used."""
+
+from __future__ import annotations
+
+import traceback
+
+from yahtzee_oracle.programs.guards import Forbidden
+from yahtzee_oracle.programs.limits import Stopped, Waiting
+from yahtzee_oracle.targets.binding.search.arguments import IT, required
+from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.choosing import Choice
+from yahtzee_oracle.targets.binding.search.question import Answer
+from yahtzee_oracle.targets.binding.search.trials import Trials
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_SHOWN = 4
+
+
+def is_waiting(error: BaseException) -> bool:
+    return isinstance(error, Waiting)
+
+
+def is_inside(bench: Workbench, error: BaseException) -> bool:
+    """Whether the program's own code was running when it was raised."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(file.startswith(str(bench.program.folder)) for file in files)
+
+
+def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
+    bench = trials.bench
+    if names := sorted(bench.program.stand_ins):
+        answer.notes.append(f"Stand-ins that do nothing took the place of: {', '.join(names)}.")
+    errors = [error for _, error in bench.unreadable] + [e for _, _, e in bench.program.skipped]
+    for error in errors:
+        if isinstance(error, SyntaxError) and error.filename:
+            place = bench.place(error.filename, error.lineno or 1)
+            answer.leads.append(f"Python cannot read {place}: {error.msg}.")
+    for file, line, error in bench.program.skipped:
+        if isinstance(error, Forbidden):
+            answer.notes.append(
+                f"The statement at {bench.place(file, line)} was left out: {error}."
+            )
+        elif isinstance(error, MemoryError):
+            answer.notes.append(f"The statement at {bench.place(file, line)} ran out of memory.")
+    answer.leads = list(dict.fromkeys(answer.leads))
+    if bench.exhausted:
+        answer.leads.append("The search stopped before it had tried every function.")
+    promise = trials.callees.promise
+    failed = [each for each in trials.failures if promise(each) > 1 or bench.question.call]
+    failed.sort(
+        key=lambda each: -len(trials.callees.boxes_named_in(each.unit) if each.unit else ())
+    )
+    if not answer.boxes:
+        answer.leads += [_describe(bench, each, trials.failures[each]) for each in failed[:_SHOWN]]
+    simple = [
+        c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box
+    ]
+    guesses = [_inline(call.make, call.text) for call in simple] + [
+        _guess(bench, each) for each in failed if each.parameters
+    ]
+    answer.suggestions = list(dict.fromkeys(filter(None, guesses)))[:2]
+
+
+def _describe(bench: Workbench, callee: Callee, error: BaseException | None) -> str:
+    what = f"`{bench.question.call}`"
+    if callee.unit and not bench.question.call:
+        takes = ", ".join(each.name for each in callee.parameters or [])
+        what = f"`{callee.unit.name}({takes})` at {bench.place(callee.unit.file, callee.unit.line)}"
+    if error is None:
+        return f"{what} runs, but gives no points that are like any box's."
+    if isinstance(error, (Stopped, Forbidden)):
+        return f"{what} was stopped: {error}."
+    return f"{what} raised {type(error).__name__}: {str(error)[:100]}"
+
+
+def _inline(make: tuple[str, ...], text: str) -> str:
+    """The call as one expression, if it is only a method of a new object."""
+    if not make:
+        return text
+    variable, _, value = make[0].partition(" = ")
+    return (
+        value + text[len(variable) :] if len(make) == 1 and text.startswith(f"{variable}.") else ""
+    )
+
+
+def _guess(bench: Workbench, callee: Callee) -> str:
+    """The call, with `...` for each argument that only the user can give."""
+    suggests = bench.question.suggests
+    names = [each.name for each in callee.parameters or [] if each.default is each.empty]
+    given = [
+        "dice" if suggests(n, "dice") else "box" if suggests(n, "box") else "..." for n in names
+    ]
+    made = (
+        f"{callee.owner}({', '.join('...' for _ in required(callee.kind))})" if callee.kind else ""
+    )
+    if callee.tokens or bench.question.box_in(callee.name):
+        return ""
+    return f"{callee.text.replace(IT, made)}({', '.join(given)})"

@@ -1,0 +1,198 @@
+"""Which box each column is meant for: by its name, by its position, or by how it behaves."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.columns import RESULT, UNUSABLE, Column, fit
+from yahtzee_oracle.targets.binding.search.question import RuleSet
+from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_FEW = 3
+_ORDER_SIZE = 5
+
+
+@dataclass(eq=False)
+class Candidate:
+    column: Column
+    box: str
+    fit: float
+    is_named: bool
+    """Whether its name or its position says which box it is, and not only its behaviour."""
+    coverage: int = 1
+    """How many boxes its function, or its functions of like names, score."""
+    gate: Column | None = None
+    """A test that the program makes before it calls this."""
+    doubt: str = ""
+
+    @property
+    def is_dead(self) -> bool:
+        return not any(self.column.pays) or (self.column.is_default and self.fit < GOOD)
+
+
+class Matcher:
+    def __init__(self, bench: Workbench, rules: RuleSet, columns: list[Column]) -> None:
+        self._bench, self._rules = bench, rules
+        self._columns = [each for each in columns if UNUSABLE not in each.values]
+        self._widths = Counter((each.call, each.token) for each in columns if any(each.values))
+        self._writers = {each.call for each in columns if each.place != RESULT and any(each.pays)}
+
+    def candidates(self) -> list[Candidate]:
+        groups: dict[object, list[Column]] = defaultdict(list)
+        for column in self._columns:
+            is_idle_result = column.place == RESULT and column.call in self._writers
+            if not self._is_test(column) and not (is_idle_result and not any(column.pays)):
+                groups[self._group(column)].append(column)
+        found = []
+        for columns in groups.values():
+            matched = self._match(columns)
+            patterns = Counter(self._pattern(each) for each in matched if not each.is_dead)
+            for candidate in matched:
+                candidate.coverage = patterns[self._pattern(candidate)]
+            found += matched
+        return found
+
+    def gates(self, box: str, like: Column) -> list[Column]:
+        """The tests that are named after the box, or that take the same token."""
+        return [
+            column
+            for column in self._columns
+            if column.is_test and column.place[0] == RESULT[0] and not column.is_default
+            if self.box_of(column) == box or (like.token and column.token == like.token)
+        ]
+
+    def _is_test(self, column: Column) -> bool:
+        return column.is_test and (True in [v is True for v in column.values] or 1 in column.values)
+
+    def box_of(self, column: Column) -> str | None:
+        return self._bench.question.box_in(self._name(column), self._rules)
+
+    def _name(self, column: Column) -> str:
+        is_alone = not column.token and self._widths[column.call, None] <= _FEW
+        names = [column.token.name if column.token else "", column.title]
+        names.insert(0, column.call.callee.name * is_alone)
+        return next((name for name in names if self._bench.question.box_in(name)), "")
+
+    def _pattern(self, candidate: Candidate) -> object:
+        column = candidate.column
+        if column.token or column.call.callee.name != self._name(column):
+            return column.call
+        split = self._rules.split(column.call.callee.name)
+        return split and split[1]
+
+    def _group(self, column: Column) -> object:
+        """Columns that differ only in which box they are for."""
+        question, call = self._bench.question, column.call
+        shape = [
+            "*"
+            if question.box_in(places.name_of(key)) or places.number_of(key) is not None
+            else key
+            for key in column.place[1:]
+        ]
+        if column.token:
+            # In `(points, name)` and in `players[0].total`, a number is no box.
+            moves = {c.place for c in self._columns if c.call is call and c.token == column.token}
+            if column.place[0] == RESULT[0] and len(moves) <= _FEW:
+                shape = list(column.place[1:])
+            shape = ["*" if key == column.token.value else key for key in shape]
+        is_one_box = not column.token and self._name(column) == call.callee.name != ""
+        owner = call.callee.owner.partition(".")[0]
+        whose = (owner, *call.callee.family[1:]) if is_one_box else call
+        root = column.place[0] == RESULT[0]
+        return whose, root, *shape
+
+    def _match(self, columns: list[Column]) -> list[Candidate]:
+        points = self._rules.points
+        named = [
+            Candidate(column, box, fit(column, points[box]), True)
+            for column in columns
+            if (box := self.box_of(column))
+        ]
+        named = [each for each in named if not self._is_misnamed(each, named)]
+        rest = [c for c in columns if not self._name(c) or self.box_of(c)]
+        rest = [c for c in rest if c not in [each.column for each in named]]
+        found = self._trusted(named) + self._by_position(rest)
+        live = {each.box for each in found if not each.is_dead}
+        loose = [c for c in rest if c not in [each.column for each in found if not each.is_dead]]
+        guessed = self._by_behaviour(loose, live)
+        found += guessed
+        # A function may know a box by several tokens, of which the first is kept.
+        best: dict[object, Candidate] = {}
+        for each in sorted(found, key=lambda each: (each.is_dead, each.fit < FAINT)):
+            best.setdefault((each.box, each.column.call), each)
+        return list(best.values())
+
+    def _is_misnamed(self, candidate: Candidate, others: list[Candidate]) -> bool:
+        """`three` may mean three of a kind, and `Pair` may be the start of `Pair two`."""
+        taken = {each.box for each in others if each.fit >= FAINT}
+        fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
+        return candidate.fit < GOOD and any(fits[box] > 0.9 for box in fits if box not in taken)
+
+    def _trusted(self, named: list[Candidate]) -> list[Candidate]:
+        """A box that is unlike the rules is still that box, if its neighbours are like them."""
+        alive = [each for each in named if not each.is_dead]
+        good = {each.box for each in alive if each.fit >= GOOD}
+        if len(good) >= _FEW and 3 * len(good) >= len({each.box for each in alive}):
+            return [each for each in named if not each.is_dead or self._is_meant(each.column)]
+        return [each for each in alive if each.fit >= FAINT and len(set(each.column.values)) > 1]
+
+    def _is_meant(self, column: Column) -> bool:
+        """Whether a column that never pays is there by the program's doing."""
+        is_shared = column.place[0] != RESULT[0] and not column.title
+        if column.token and column.token.value in column.place[1:]:
+            is_shared = False
+        return not is_shared and (not column.token or column.token.is_own)
+
+    def _by_position(self, columns: list[Column]) -> list[Candidate]:
+        points = self._rules.points
+        by_number: dict[int, Column] = {}
+        for column in sorted(columns, key=lambda each: each.is_default or not any(each.pays)):
+            if column.number is not None:
+                by_number.setdefault(column.number, column)
+        if len(by_number) < _FEW:
+            return []
+        fits = {(n, box): fit(c, due) for n, c in by_number.items() for box, due in points.items()}
+        layouts = [
+            [(start + at, box) for at, box in enumerate(order) if box and start + at in by_number]
+            for order in self._orders()
+            for start in (1, 0, *range(-1, -len(order), -1), *range(2, 8))
+        ]
+        layout = max(layouts, key=lambda pairs: sum(fits[pair] ** 2 for pair in pairs))
+        good = [number for number, box in layout if fits[number, box] >= GOOD]
+        alive = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
+        if len(good) < _FEW or 2 * len(good) < len(alive):
+            return []
+        placed = {box for number, box in layout if fits[number, box] >= GOOD}
+        found = []
+        for number, box in layout:
+            candidate = Candidate(by_number[number], box, fits[number, box], True)
+            is_another = any(fits[number, other] > 0.9 for other in points if other not in placed)
+            is_inside = min(good) < number < max(good)
+            is_whole = len(layout) == len(points) and len(good) > len(points) * 2 / 3
+            if candidate.fit >= FAINT or (not is_another and (is_inside or is_whole)):
+                found.append(candidate)
+        return found
+
+    def _orders(self) -> Iterator[list[str | None]]:
+        """The orders of the program's own lists of boxes, and then the usual ones."""
+        question = self._bench.question
+        for names in self._bench.source.lists:
+            order = [question.box_in(name, self._rules) for name in names]
+            if len(set(order)) > _ORDER_SIZE:
+                yield order
+        usual: list[str | None] = list(self._rules.points)
+        yield usual
+        yield [*usual[:-2], usual[-1], usual[-2]] if len(usual) > 1 else usual
+
+    def _by_behaviour(self, columns: list[Column], taken: set[str]) -> list[Candidate]:
+        found = []
+        for column in columns:
+            fits = {box: fit(column, due) for box, due in self._rules.points.items()}
+            box = max(fits, key=fits.__getitem__)
+            if fits[box] >= GOOD and box not in taken:
+                found.append(Candidate(column, box, fits[box], False))
+        return found

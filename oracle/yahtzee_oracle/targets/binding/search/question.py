@@ -1,0 +1,138 @@
+"""What the search is told, and what it answers. Both travel as JSON."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_STEM = 4
+_LONGEST_NAME = 8
+
+
+@cache
+def words_of(name: str) -> tuple[str, ...]:
+    """`scoreSmStraight` and "Score: sm. straight" are both score, sm, straight."""
+    spelled = name.replace("ß", "ss").replace("ø", "o").replace("æ", "ae")
+    plain = unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
+    return tuple(word.lower() for word in _WORD.findall(plain))
+
+
+@dataclass
+class SampleGame:
+    turns: list[tuple[list[int], str]]
+    bonuses: list[int]
+    """After each turn, what the rules have added to the boxes' points."""
+
+
+@dataclass
+class RuleSet:
+    name: str
+    points: dict[str, list[int]]
+    """For each box, in the card's order, its points for each of the question's rolls."""
+    spellings: dict[str, str]
+    """The box that each run of words means."""
+    games: list[SampleGame]
+    """Whole games: the first without a bonus, and then one for each bonus, if there are any."""
+    _known: dict[str, tuple[str, tuple[str, ...]] | None] = field(default_factory=dict)
+
+    def box_in(self, name: str) -> str | None:
+        found = self.split(name)
+        return found[0] if found else None
+
+    def split(self, name: str) -> tuple[str, tuple[str, ...]] | None:
+        """The box that the longest run of a name's words spells, and the other words."""
+        if name not in self._known:
+            self._known[name] = self._split(words_of(name))
+        return self._known[name]
+
+    def _split(self, words: tuple[str, ...]) -> tuple[str, tuple[str, ...]] | None:
+        if len(words) > _LONGEST_NAME:
+            return None
+        runs = [
+            (start, end)
+            for start in range(len(words))
+            for end in range(start + 1, len(words) + 1)
+            if "".join(words[start:end]) in self.spellings
+        ]
+        if not runs:
+            return None
+        # Of two equal runs the later wins: `yahtzee_ones` names the game and then a box.
+        start, end = max(runs, key=lambda run: (run[1] - run[0], run[0]))
+        return self.spellings["".join(words[start:end])], words[:start] + words[end:]
+
+
+@dataclass
+class Question:
+    folder: str
+    files: list[str]
+    call: str | None
+    faces: list[int]
+    rolls: list[list[int]]
+    probes: int
+    """So many of the first rolls pay, between them, in every box."""
+    samples: int
+    """So many of the first rolls are enough to recognize a box."""
+    rule_sets: list[RuleSet]
+    words: dict[str, list[str]]
+
+    @property
+    def count(self) -> int:
+        return len(self.rolls[0])
+
+    def suggests(self, name: str, topic: str) -> bool:
+        """Whether a name has one of the words that identifiers.toml lists for the topic."""
+        return any(
+            word == known or (len(known) >= _STEM and word.startswith(known))
+            for word in words_of(name)
+            for known in self.words[topic]
+        )
+
+    def box_in(self, name: str, rules: RuleSet | None = None) -> str | None:
+        for candidate in [rules] if rules else self.rule_sets:
+            found = candidate.split(name)
+            if found and not self.suggests(" ".join(found[1]), "not_a_box"):
+                return found[0]
+        return None
+
+
+@dataclass
+class CardCode:
+    new: list[str]
+    """Statements that make an empty card."""
+    variables: list[str]
+    enter: dict[str, list[str]]
+    total: list[str]
+    """Statements, and then the expression for the total."""
+    running_total: bool
+    pays: list[bool]
+    """Whether it pays the bonus of each sample game that has one."""
+    elsewhere: list[str]
+    """For each of those, the place of code that may pay it and that these calls do not run."""
+    joker_elsewhere: str
+    refuses: bool
+    """Whether the card turns down an illegal entry itself, and does not leave that to a menu."""
+
+
+@dataclass
+class Answer:
+    """Code is a list of statements, of which the last is the expression that gives the result."""
+
+    modules: dict[str, str] = field(default_factory=dict)
+    """The file that each module's name stands for, in the order of loading."""
+    rules: str = ""
+    rivals: list[str] = field(default_factory=list)
+    """Other rule sets that fit about as well."""
+    boxes: dict[str, list[str]] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+    """Why a box was left unbound, though code for it was found."""
+    card: CardCode | None = None
+    no_card: str = ""
+    roller: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    leads: list[str] = field(default_factory=list)
+    """Sentences on what looked like scoring code, and why it could not be used."""
+    suggestions: list[str] = field(default_factory=list)
+    """Expressions that `--call` might be given."""

@@ -1,0 +1,65 @@
+"""Whether the game sorts its dice before it scores them. If so, no other order may be blamed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+
+def sorts_downwards(bench: Workbench) -> bool:
+    """Whether the code that throws the dice leaves the highest first."""
+    throwing = [unit for unit in bench.source.units if _throws(bench, unit)]
+    return any(_is_reversed(call) for unit in throwing for call in _sorts(bench, unit))
+
+
+def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit]) -> str:
+    """Where the dice are sorted on their way to the scorers, outside the code that we `run`."""
+    for unit in bench.source.units:
+        if unit in run or (unit not in bench.source.live and scorers & bench.source.live):
+            continue
+        leads_there = _throws(bench, unit) or bool(scorers.intersection(bench.source.reach(unit)))
+        is_sorter = "sort" in unit.name.lower()
+        if is_sorter and bench.question.suggests(unit.name, "dice"):
+            return bench.place(unit.file, unit.line)
+        for call in _sorts(bench, unit):
+            is_in_place = last_name(call.func) == "sort" and not bench.question.box_in(unit.name)
+            if leads_there or is_in_place or is_sorter or _hands_out_dice(bench, unit):
+                return bench.place(unit.file, call.lineno)
+    return ""
+
+
+def _hands_out_dice(bench: Workbench, unit: Unit) -> bool:
+    """A method of the class that holds the dice, such as `Hand.values`."""
+    return bench.question.suggests(unit.owner, "dice") and not bench.question.box_in(unit.name)
+
+
+def _throws(bench: Workbench, unit: Unit) -> bool:
+    near = [each for name in unit.reads for each in bench.source.named.get(name, [])]
+    return any(each.draws for each in [unit, *near])
+
+
+def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
+    """The sorts of what may be dice, where the result is kept and not merely shown or compared."""
+    kept: list[ast.AST | None] = []
+    for node in unit.nodes:
+        if isinstance(node, (ast.Assign, ast.AnnAssign, ast.Return, ast.Expr)):
+            kept.append(node.value)
+        elif isinstance(node, ast.Call):
+            name = last_name(node.func)
+            kept += node.args * (
+                name in bench.source.named
+                or name in ("list", "tuple")
+                or isinstance(node.func, ast.Subscript)
+            )
+    for call in unit.calls:
+        if last_name(call.func) in ("sort", "sorted") and call in kept:
+            what = ast.unparse(call.args[0] if call.args else call.func)
+            if not bench.question.suggests(what, "not_dice"):
+                yield call
+
+
+def _is_reversed(call: ast.Call) -> bool:
+    return any(word.arg == "reverse" and getattr(word.value, "value", 0) for word in call.keywords)

@@ -1,0 +1,167 @@
+"""What a program's text says: who uses whom, with which arguments, and what is never used."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType
+
+from yahtzee_oracle.programs import Program
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
+
+
+@dataclass(eq=False)
+class Unit:
+    """A function, or a statement outside any function."""
+
+    name: str
+    file: Path
+    node: ast.AST
+    owner: str = ""
+    """The class that it is in."""
+    reads: set[str] = field(default_factory=set)
+    """Variables and attributes alike."""
+    writes: set[str] = field(default_factory=set)
+    """Attributes and global variables that it assigns to, or whose items it assigns to."""
+    constants: dict[object, None] = field(default_factory=dict)
+    calls: list[ast.Call] = field(default_factory=list)
+    nodes: list[ast.AST] = field(default_factory=list)
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self.node, _FUNCTIONS)
+
+    @property
+    def draws(self) -> bool:
+        return any(last_name(call.func) in _DRAWS for call in self.calls)
+
+    @property
+    def line(self) -> int:
+        return int(getattr(self.node, "lineno", 1))
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `a.b.c`, and for `c[0]`."""
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+class Source:
+    """Names are matched without regard to scope, so `reach` may find too much."""
+
+    def __init__(self, program: Program) -> None:
+        self.units: list[Unit] = []
+        self.named: dict[str, list[Unit]] = defaultdict(list)
+        self.assigned: dict[str, list[tuple[ast.expr, Unit]]] = defaultdict(list)
+        self.call_sites: dict[str, list[tuple[ast.Call, Unit]]] = defaultdict(list)
+        self.lists: list[list[str]] = []
+        """The texts in each list and dict, which may give the order of the boxes."""
+        self._at: dict[tuple[str, int], Unit] = {}
+        self._reach: dict[Unit, list[Unit]] = {}
+        for file, tree in program.trees.items():
+            self._read(tree.body, file, "")
+        starts = [
+            unit
+            for unit in self.units
+            if not unit.name or (not unit.owner and getattr(unit.node, "decorator_list", None))
+        ]
+        self.live = set(self._closure(starts))
+        """What the program can come to run, once it is started."""
+
+    def unit_of(self, code: CodeType) -> Unit | None:
+        return self._at.get((code.co_filename, code.co_firstlineno))
+
+    def reach(self, unit: Unit) -> list[Unit]:
+        """The unit, and then all that it may use, the nearest first."""
+        if unit not in self._reach:
+            self._reach[unit] = self._closure([unit])
+        return self._reach[unit]
+
+    def _closure(self, units: Iterable[Unit]) -> list[Unit]:
+        found = list(units)
+        seen = set(found)
+        for unit in found:
+            for name in sorted(unit.reads & self.named.keys()):
+                new = [other for other in self.named[name] if other not in seen]
+                seen.update(new)
+                found += new
+        return found
+
+    def _read(self, body: list[ast.stmt], file: Path, owner: str) -> None:
+        for statement in body:
+            if isinstance(statement, ast.ClassDef):
+                self._read(statement.body, file, statement.name)
+                bases = self._add(ast.Tuple(statement.bases), "", file, owner, [statement.name])
+                bases.name = statement.name
+            elif isinstance(statement, _FUNCTIONS):
+                # Python itself calls the special methods of any class that is used.
+                names = (
+                    [owner] if owner and statement.name[:2] == "__" == statement.name[-2:] else []
+                )
+                self._add(statement, statement.name, file, owner, names or [statement.name])
+            elif not isinstance(statement, (ast.Import, ast.ImportFrom)):
+                targets = [last_name(target) for target in _targets(statement)]
+                acts = not targets or isinstance(getattr(statement, "value", None), ast.Call)
+                self._add(statement, "" if acts else targets[0], file, owner, targets)
+
+    def _add(self, node: ast.AST, name: str, file: Path, owner: str, known_as: list[str]) -> Unit:
+        unit = Unit(name, file, node, owner, nodes=list(_walk(node)))
+        self.units.append(unit)
+        for known in known_as:
+            self.named[known].append(unit)
+        local = {part.arg for part in unit.nodes if isinstance(part, ast.arg)}
+        shared = {
+            name for part in unit.nodes if isinstance(part, ast.Global) for name in part.names
+        }
+        for part in unit.nodes:
+            if isinstance(part, _FUNCTIONS):
+                first = min(each.lineno for each in [part, *getattr(part, "decorator_list", [])])
+                self._at.setdefault((str(file), first), unit)
+            elif isinstance(part, ast.Call):
+                unit.calls.append(part)
+                self.call_sites[last_name(part.func)].append((part, unit))
+            elif isinstance(part, (ast.List, ast.Tuple)):
+                self._list(part.elts)
+            elif isinstance(part, ast.Dict):
+                self._list(part.keys)
+                self._list(part.values)
+            elif isinstance(part, ast.Constant):
+                unit.constants[part.value] = None
+            elif isinstance(part, (ast.Name, ast.Attribute, ast.Subscript)):
+                is_variable = isinstance(part, ast.Name) and part.id not in shared
+                if not isinstance(part.ctx, ast.Load):
+                    (local if is_variable else unit.writes).add(last_name(part))
+                elif not (is_variable and unit.is_function and last_name(part) in local):
+                    unit.reads.update([] if isinstance(part, ast.Subscript) else [last_name(part)])
+            for target in _targets(part):
+                if not isinstance(target, ast.Subscript):
+                    self.assigned[last_name(target)].append((part.value, unit))  # type: ignore[attr-defined]
+        return unit
+
+    def _list(self, items: Sequence[ast.expr | None]) -> None:
+        texts = [getattr(item, "value", None) for item in items]
+        if len(items) > 2:
+            names = (last_name(item) if item else "" for item in items)
+            self.lists.append([t if isinstance(t, str) else name for t, name in zip(texts, names)])
+
+
+def _targets(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Assign):
+        return node.targets
+    return [node.target] if isinstance(node, ast.AnnAssign) and node.value else []
+
+
+def _walk(node: ast.AST) -> Iterator[ast.AST]:
+    """In the order of the text, without docstrings."""
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if not (isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant)):
+            yield part
+            pending += reversed(list(ast.iter_child_nodes(part)))

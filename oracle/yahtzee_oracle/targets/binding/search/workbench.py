@@ -1,0 +1,158 @@
+"""The loaded program, and a place to run pieces of Python text against it."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from functools import cache
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from yahtzee_oracle import programs
+from yahtzee_oracle.programs.limits import Endless, at_most, meter
+from yahtzee_oracle.programs.supplying import supply
+from yahtzee_oracle.targets.binding.search.question import Question
+from yahtzee_oracle.targets.binding.search.source import Source
+
+FAILED: Any = object()
+RESET = "program.reset()"
+_STEPS_A_CALL = 20_000
+_COST_OF_A_CALL = 100
+_COST_OF_NO_END = 100_000
+_MOST_SECONDS = 15
+_BUDGET = 6_000_000
+_ADAPTER_NAMES = (
+    "dice",
+    "box",
+    "program",
+    "result",
+    "score",
+    "throw",
+    "target",
+    "self",
+    "Card",
+    "card",
+    "earned",
+    "die",
+    "face",
+    "place",
+)
+
+
+@cache
+def _compiled(lines: tuple[str, ...]) -> CodeType:
+    return compile("\n".join(lines), "<binding>", "exec")
+
+
+class Workbench:
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.program = program = programs.Program(question.folder)
+        self.unreadable: list[tuple[str, Exception]] = []
+        for file in question.files:
+            try:
+                program.load(file)
+            except (SyntaxError, ValueError, OSError, RecursionError) as error:
+                self.unreadable.append((file, error))
+        program.count_steps()
+        self.source = Source(program)
+        self.scope: dict[str, Any] = {name: getattr(programs, name) for name in programs.__all__}
+        self.scope.update(dict.fromkeys(_ADAPTER_NAMES), Counter=Counter, program=program)
+        self.modules: dict[str, ModuleType] = {}
+        self.alias: dict[Path, str] = {}
+        for path, module in program.modules.items():
+            if path.exists():
+                name = re.sub(r"\W|^(?=\d)", "_", path.stem, flags=re.ASCII)
+                name = path.parent.name if name == "__init__" else name
+                name = name if name.isidentifier() else "package"
+                while name in self.scope or keyword.iskeyword(name) or hasattr(builtins, name):
+                    name += "_py"
+                self.scope[name] = self.modules[name] = module
+                self.alias[path] = name
+        self._reserved = set(self.scope) | set(keyword.kwlist) | set(vars(builtins))
+        self._reserved -= {"card", "die"}
+        self._own = {module.__name__: name for name, module in self.modules.items()}
+        self._start = meter.used
+        self.descending = False
+        """The search sorts the dice, as some games do before they score. This says which way."""
+
+    @property
+    def exhausted(self) -> bool:
+        return meter.used - self._start > _BUDGET or time.process_time() > _MOST_SECONDS
+
+    def variable(self, wanted: str) -> str:
+        return f"the_{wanted}" if wanted in self._reserved else wanted
+
+    def is_own(self, thing: object) -> bool:
+        """Whether the program defines this class or function."""
+        return getattr(thing, "__module__", None) in self._own
+
+    def classes(self) -> Iterable[tuple[str, type]]:
+        for alias, module in self.modules.items():
+            for name, value in list(vars(module).items()):
+                if isinstance(value, type) and value.__module__ == module.__name__:
+                    yield f"{alias}.{name}", value
+
+    def data(self) -> Iterable[tuple[str, str, Any]]:
+        """Each global variable that is no code: its module's name, its own name, its value."""
+        for alias, module in self.modules.items():
+            for name, value in list(vars(module).items()):
+                is_code = callable(value) or isinstance(value, ModuleType)
+                if not name.startswith("__") and not is_code:
+                    yield alias, name, value
+
+    def text_of(self, value: object) -> str | None:
+        """Python text for a simple value."""
+        if isinstance(value, Enum):
+            kind = type(value)
+            known = self.is_own(kind) and "<" not in kind.__qualname__
+            return (
+                f"{self._own[kind.__module__]}.{kind.__qualname__}.{value.name}" if known else None
+            )
+        return repr(value) if type(value) in (int, str) else None
+
+    def start(self, dice: Sequence[int], box: object = None, in_order: bool = True) -> None:
+        """Begins a trial, as if the program had just been loaded."""
+        self.program.reset()
+        supply.faces.clear()
+        supply.answers.clear()
+        self.scope["dice"] = sorted(dice, reverse=self.descending) if in_order else list(dice)
+        self.scope["box"] = box
+
+    def run(self, lines: tuple[str, ...]) -> BaseException | None:
+        """Runs statements, and gives what they raised."""
+        meter.used += _COST_OF_A_CALL
+        try:
+            with at_most(_STEPS_A_CALL):
+                exec(_compiled(lines), self.scope)
+        except BaseException as error:
+            meter.used += _COST_OF_NO_END * isinstance(error, Endless)
+            return error
+        return None
+
+    def value(self, lines: Sequence[str], dice: Sequence[int] | None = None) -> Any:
+        """The last line's value after the others have run, or `FAILED`."""
+        self.start(dice or self.question.rolls[0])
+        return self.then(lines)
+
+    def then(self, lines: Sequence[str]) -> Any:
+        """Like `value`, within the trial that is under way."""
+        return FAILED if self.run((*lines[:-1], f"result = {lines[-1]}")) else self.scope["result"]
+
+    def changes_globals(self, lines: Sequence[str]) -> bool:
+        """Whether one call could affect the next."""
+        for dice in self.question.rolls[: self.question.samples]:
+            self.start(dice)
+            self.run(tuple(lines))
+            if self.program.has_changed():
+                return True
+        return False
+
+    def place(self, file: Path | str, line: int) -> str:
+        return f"{Path(file).relative_to(self.program.folder)}:{line}"
