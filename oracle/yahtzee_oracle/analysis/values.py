@@ -1,56 +1,51 @@
-"""What each summary will still gain under optimal play, kept for hints.
+"""What each position will still gain under optimal play. Once stored, this needs no Numba."""
 
-A process of its own works this out. A game asks from a daemon thread, and Python can hang on exit
-while such a thread is inside Numba's compiler.
-"""
-
-import atexit
 import io
-import json
-import subprocess
-import sys
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from yahtzee_oracle import cache
+from yahtzee_oracle.analysis import solver_process
 from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.progress import Progress, unreported
-from yahtzee_oracle.sweeps.keys import key_of
+from yahtzee_oracle.sweeps.keys import key_of, key_parts
+from yahtzee_oracle.sweeps.refusals import TooLarge
 
-KIND = "values"
+if TYPE_CHECKING:
+    from yahtzee_oracle.sweeps.mean_values import MeanValues
+    from yahtzee_oracle.sweeps.reachable import Reachable
 
-
-class StoredValues:
-    def __init__(self, rules: str, spec: Spec) -> None:
-        content = cache.load(KIND, spec.digest) or _from_another_process(rules)
-        self._arrays = dict(np.load(io.BytesIO(content)))
-        # After each throw: whether a box may be chosen, and how many dice may be kept.
-        self.turn: list[tuple[bool, list[int]]] = json.loads(str(self._arrays["turn"]))
-
-    def to_come(self, turns: int, key: object) -> float:
-        place = self._arrays[f"keys{turns}"].searchsorted(key)
-        return float(self._arrays[f"to_come{turns}"][place])
+KIND, TOO_LARGE = "values", "too-large"
 
 
 class Values:
     """The mean points still to come from each position between turns."""
 
     def __init__(self, spec: Spec, content: bytes) -> None:
-        self._machine, self._arrays = Machine(spec), dict(np.load(io.BytesIO(content)))
+        self._machine, self._parts = Machine(spec), key_parts(spec)
+        self._functions = list(map(self._machine.function, self._parts))
+        # For each layer, a row for each word of the keys, which are in order, and one of values.
+        self._layers = list(np.load(io.BytesIO(content)).values())
+        self._look_up = lru_cache(1 << 16)(self._value_of)
 
     def to_come(self, position: Position) -> float:
-        machine, summary = self._machine, self._machine.spec.summary
-        assert summary
-        key: Any = key_of(summary, tuple(machine.function(p)(position) for p in summary.parts))
-        turns = sum(machine.observe(position, "filled"))
-        place = self._arrays[f"keys{turns}"].searchsorted(key)
-        if key not in self._arrays[f"keys{turns}"][place : place + 1]:
-            raise InputError(f"no game of `{machine.spec.name}` reaches this card")
-        return float(self._arrays[f"to_come{turns}"][place])
+        return self._look_up(*(function(position) for function in self._functions))
+
+    def _value_of(self, *parts: Any) -> float:
+        key = key_of(self._parts, dict(zip(self._parts, parts, strict=True)).__getitem__)
+        for layer in self._layers:
+            for row, word in enumerate(key):
+                assert isinstance(word, int)
+                first, end = layer[row].searchsorted([word, word + 1.0])
+                layer = layer[:, first:end]
+            if layer.size:
+                return float(layer[-1, 0])
+        raise InputError(f"no game of `{self._machine.spec.name}` reaches this card")
 
 
 def stored_values(spec: Spec) -> Values | None:
@@ -59,42 +54,54 @@ def stored_values(spec: Spec) -> Values | None:
 
 
 def load_values(spec: Spec, progress: Progress = unreported) -> Values:
-    return stored_values(spec) or Values(spec, _solve(spec))
+    """Solves the rule set if need be. Raises `InputError` if it cannot be solved exactly."""
+    return stored_values(spec) or Values(spec, find_and_store(Machine(spec), progress)[1])
 
 
 def values_from_another_process(rules: str) -> Values:
+    """Like `load_values`, for a daemon thread."""
     spec = load_spec(rules)
-    return stored_values(spec) or Values(spec, _from_another_process(rules))
+    return stored_values(spec) or Values(spec, solver_process.output_of(__name__, rules))
 
 
-def _from_another_process(rules: str) -> bytes:
-    command = [sys.executable, "-P", "-m", __name__, rules]
-    pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
-    atexit.register(process.kill)
-    content, complaint = process.communicate()
-    atexit.unregister(process.kill)
-    if process.returncode:
-        why = complaint.decode(errors="replace").strip()
-        raise InputError(why or f"the solver ended with status {process.returncode}")
-    return content
+def why_unsolvable(spec: Spec) -> str | None:
+    """The reason why `solve` refuses the rule set, if it does. The first call finds the values."""
+    try:
+        load_values(spec)
+    except InputError as refusal:
+        return str(refusal)
+    return None
 
 
-def _solve(spec: Spec) -> bytes:
-    from yahtzee_oracle.sweeps.solving import find_values
+def reachable_positions(machine: Machine, progress: Progress) -> "Reachable":
+    if refusal := cache.load(TOO_LARGE, _name_and_digest(machine.spec)):
+        raise InputError(refusal.decode())
+    # Only now, as a stored result needs neither Numba nor z3.
+    from yahtzee_oracle.sweeps.compiled_rules import compile_rules
+    from yahtzee_oracle.sweeps.reachable import find_reachable
 
-    found = find_values(Machine(spec), lambda *_: None)
-    arrays: dict[str, Any] = {"turn": json.dumps(found.turn)}
-    for turns, layer in enumerate(found.reachable.layers):
-        arrays[f"keys{turns}"] = layer.keys[layer.order]
-        arrays[f"to_come{turns}"] = found.to_come[turns][layer.order]
-    np.savez(archive := io.BytesIO(), **arrays)
-    cache.store(KIND, spec.digest, archive.getvalue())
-    return archive.getvalue()
+    progress("Preparing the rules", 0, 1)
+    try:
+        return find_reachable(machine, compile_rules(machine), progress)
+    except TooLarge as too_large:
+        cache.store(TOO_LARGE, _name_and_digest(machine.spec), str(too_large).encode())
+        raise
+
+
+def _name_and_digest(spec: Spec) -> str:
+    return f"{spec.name} {spec.digest}"
+
+
+def find_and_store(machine: Machine, progress: Progress) -> tuple["MeanValues", bytes]:
+    reachable = reachable_positions(machine, progress)
+    from yahtzee_oracle.sweeps.mean_values import find_mean_values
+
+    values = find_mean_values(reachable, progress)
+    layers = zip(reachable.layers, values.to_come, strict=True)
+    np.savez(archive := io.BytesIO(), *(np.vstack((a.table.keys, b)) for a, b in layers))
+    cache.store(KIND, machine.spec.digest, archive.getvalue())
+    return values, archive.getvalue()
 
 
 if __name__ == "__main__":
-    try:
-        sys.stdout.buffer.write(_solve(load_spec(sys.argv[1])))
-    except Exception as error:  # the game shows a line, not a traceback
-        sys.exit(str(error) or repr(error))
+    solver_process.serve(lambda spec: find_and_store(Machine(spec), unreported)[1])

@@ -1,15 +1,21 @@
-"""Terms as a straight-line program, which a sweep runs on many cards at once.
+"""Terms as a straight-line program, which a sweep runs on many positions at once.
 
 Every rule set runs on the same machine code this way, so a new one waits for no compiler. A
-register holds a double: a condition is 0 or 1, and the language keeps numbers small enough to be
-exact.
+register holds a double, and a condition is 0 or 1.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import accumulate
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.terms import Formula, Term
+from yahtzee_oracle.backends.terms import Formula, Term, Variable
 
 # An instruction is (operation, a, b, c, result), the last four being registers.
 MULTIPLY_ADD = 0  # a * b + c
@@ -20,15 +26,70 @@ DIVIDE = 4  # a // b
 
 Instruction = tuple[int, ...]
 
+# Minus infinity, for an output that does not apply. It may be selected, but not calculated with.
+NOTHING = Variable("nothing")
+
+
+@dataclass
+class Program:
+    """Instructions in stages. After the first stage, any other may be run or skipped."""
+
+    initial: list[float]  # by register; the first registers are the inputs
+    stages: list[list[Instruction]]
+    outputs: list[list[tuple[int, int]]]  # by stage: a register, and its row in the results
+
+    @cached_property
+    def arrays(self) -> tuple[NDArray[Any], ...]:
+        """The same in flat arrays, each list of lists followed by where its parts start."""
+        return np.array(self.initial, np.float64), *_flat(self.stages, 5), *_flat(self.outputs, 2)
+
+
+def _flat(parts: Sequence[Sequence[Instruction]], width: int) -> tuple[NDArray[Any], ...]:
+    items = np.array([item for part in parts for item in part], np.uint32).reshape(-1, width)
+    return items, np.array(list(accumulate(map(len, parts), initial=0)), np.uint32)
+
+
+def assemble(
+    inputs: Sequence[Term], outputs: Sequence[Term], stages: Sequence[int] = ()
+) -> Program:
+    """A program with a row of results for each output. `stages` says in which stage each is."""
+    assembler = Assembler(inputs)
+    staged: list[list[tuple[int, int]]] = [[] for _ in range(max(stages, default=0) + 1)]
+    for row, output in enumerate(outputs):
+        staged[stages[row] if stages else 0].append((assembler.register(output), row))
+    code = assembler.stages([[register for register, _ in stage] for stage in staged])
+    return Program([float(value) for value in assembler.initial], code, staged)
+
+
+def evaluate(inputs: Sequence[Term], outputs: Sequence[Term], columns: NDArray[Any]) -> list[Any]:
+    """Each output's values for a few columns of inputs, in exact integers and with no compiler."""
+    assembler = Assembler(inputs)
+    wanted = list(map(assembler.register, outputs))
+    registers = np.array(assembler.initial, object)[:, None].repeat(columns.shape[1], axis=1)
+    registers[: len(inputs)] = columns
+    for operation, *operands, result in assembler.stages([wanted])[0]:
+        registers[result] = _OPERATIONS[operation](*registers[operands])
+    return list(registers[wanted].tolist())
+
+
+_OPERATIONS: dict[int, Any] = {
+    MULTIPLY_ADD: lambda a, b, c: a * b + c,
+    SELECT: np.where,
+    AT_MOST: lambda a, b, _: a <= b,
+    EQUAL: lambda a, b, _: a == b,
+    DIVIDE: lambda a, b, _: a // b,
+}
+
 
 class Assembler:
     """Gives each term a register. The first registers are the inputs."""
 
     def __init__(self, inputs: Sequence[Term]) -> None:
-        self.initial = [0] * len(inputs)  # what each register holds before a run
+        self.initial: list[Any] = [0] * len(inputs)  # what each register holds before a run
         self._registers = {term: register for register, term in enumerate(inputs)}
         self._results: dict[Instruction, int] = {}
         self._zero, self._one = self.register(0), self.register(1)
+        self._registers[NOTHING] = self._new(-inf)
 
     def register(self, term: Term) -> int:
         """Where the term's value is after a run."""
@@ -101,6 +162,6 @@ class Assembler:
             self._results[instruction] = self._new(0)
         return self._results[instruction]
 
-    def _new(self, value: int) -> int:
+    def _new(self, value: float) -> int:
         self.initial.append(value)
         return len(self.initial) - 1

@@ -1,92 +1,92 @@
 """The exhaustive check of an engine, and its report."""
 
-from dataclasses import asdict, dataclass
-from textwrap import wrap
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from yahtzee_oracle.backends.python import Machine, Move
-from yahtzee_oracle.language.files import shipped_names
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.game.oracle import steps_of
+from yahtzee_oracle.language.files import shipped_names, shipped_path
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Rule
-from yahtzee_oracle.language.types import ROLLS
 from yahtzee_oracle.progress import Progress
-from yahtzee_oracle.protocol.messages import Reply, Request
-from yahtzee_oracle.protocol.narration import WIDTH, facts, narrate
-from yahtzee_oracle.protocol.oracle import steps_of
-from yahtzee_oracle.sweeps.comparison import Engine, Fault, arguments_of, compare, state_after
-from yahtzee_oracle.sweeps.reach import reach
+from yahtzee_oracle.reporting.finding import Citation, Finding
+from yahtzee_oracle.reporting.report import Report
+from yahtzee_oracle.reporting.text import report_blocks
+from yahtzee_oracle.sweeps.compiled_rules import compile_rules
+from yahtzee_oracle.sweeps.engine_comparison import (
+    Engine,
+    Fault,
+    arguments_of,
+    compare,
+    state_after,
+)
+from yahtzee_oracle.sweeps.reachable import Reachable, find_reachable
+
+Reply: TypeAlias = dict[str, Any]  # under the names that a reply's JSON has
+
+TARGET = "The reference engine"
+NOT_CHECKED = ("the order of the dice", "the turn", "the device")
 
 
-@dataclass(frozen=True)
-class Finding:
-    rule: str
-    where: str
-    sentence: str
-    steps: list[Request]
-    expected: Reply
-    actual: Reply
-    note: str
+@dataclass
+class ExhaustiveReport(Report):
+    reachable: int = 0
+    summaries: int = 0  # in which every case agreed
+    cases: int = 0
 
-
-@dataclass(frozen=True)
-class Report:
-    machine: Machine
-    reachable: int
-    summaries: int
-    cases: int
-    findings: list[Finding]
-    matches: list[str]
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "verdict": "fails" if self.findings else "conforms",
-            "findings": list(map(asdict, self.findings)),
-            "matches": self.matches,
-            "rules": self.machine.spec.name,
-            "summaries": self.summaries,
-            "cases": self.cases,
-        }
+    def as_json(self) -> dict[str, Any]:
+        findings = [{**found.as_json(), "note": " ".join(found.notes)} for found in self.findings]
+        counts = {"summaries": self.summaries, "cases": self.cases}
+        return {**super().as_json(), "findings": findings, **counts}
 
     def as_text(self) -> str:
-        name, boxes = self.machine.spec.name, len(self.machine.spec.boxes)
-        if not self.findings:
-            return (
-                f"The reference engine conforms to {name}, in every state.\n"
-                f"Compared legality, points and next state in {self.cases:,} cases:\n"
-                f"{self.summaries:,} reachable summaries x {len(ROLLS)} rolls x {boxes} boxes."
-            )
-        lines = [f"The reference engine does not conform to {name}."]
-        for finding in self.findings:
-            lines += ["", f"{finding.rule} [{finding.where}]", *wrap(finding.sentence, WIDTH), ""]
-            lines += [f"  {line}" for line in narrate(self.machine, finding.steps)]
-            lines += ["", f"  expected: {facts(finding.expected)}"]
-            lines += [f"  actual:   {facts(finding.actual)}", "", *wrap(finding.note, WIDTH)]
-        lines.append(f"Stopped after {self.summaries:,} of {self.reachable:,} summaries.")
-        if self.matches:
-            lines.append(f"In every state, it follows {' and '.join(self.matches)} instead.")
-        return "\n".join(lines)
+        blocks, spec = report_blocks(self), self.machine.spec
+        if self.findings:
+            stopped = f"Stopped after {self.summaries:,} of {self.reachable:,} summaries."
+            return "\n\n".join([*blocks, stopped])
+        return (
+            f"{blocks[0]}\nCompared legality, points and next state in all {self.cases:,} cases:\n"
+            f"{self.summaries:,} reachable summaries x {len(spec.dice.rolls)} rolls"
+            f" x {len(spec.boxes)} boxes."
+        )
 
 
-def check_every_state(machine: Machine, engine: Engine, progress: Progress) -> Report:
-    """The engine must number the boxes as the rule set lists them."""
-    reachable = reach(machine, progress)
+def check_every_state(machine: Machine, engine: Engine, progress: Progress) -> ExhaustiveReport:
+    """The engine must number the boxes and the rolls as the rule set lists them."""
+    reachable = _reachable_cards(machine, progress)
     result = compare(reachable, engine, progress)
-    fault, matches = result.fault, []
-    findings = [_finding(machine, engine, fault)] if fault else []
-    if fault and "state" not in findings[0].actual:
-        others = (Machine(load_spec(name)) for name in shipped_names() if name != machine.spec.name)
-        matches = [
-            other.spec.name
-            for other in others
-            if other.spec.boxes == machine.spec.boxes and _follows(other, engine, fault, progress)
-        ]
-    return Report(machine, reachable.count, result.summaries, result.cases, findings, matches)
+    report = ExhaustiveReport(TARGET, machine, not_checked=list(NOT_CHECKED))
+    report.reachable, report.summaries, report.cases = (
+        reachable.count,
+        result.summaries,
+        result.cases,
+    )
+    if fault := result.fault:
+        report.findings.append(_finding(machine, engine, fault))
+    if fault and "state" not in report.findings[0].actual:
+        others = (load_spec(shipped_path(n)) for n in shipped_names() if n != machine.spec.name)
+        alike = (Machine(other) for other in others if other.boxes == machine.spec.boxes)
+        report.matches = [m.spec.name for m in alike if _follows(m, engine, fault, progress)]
+    return report
+
+
+def _reachable_cards(machine: Machine, progress: Progress) -> Reachable:
+    progress("Preparing the rules", 0, 1)
+    rules = compile_rules(machine)
+    if not rules.choices_are_entries or rules.depends_on_throw or machine.spec.carried_states:
+        raise InputError(
+            f"--exhaustive checks the card alone, but under `{machine.spec.name}` the turn has a"
+            " say in what an entry does. Use `check` without that flag."
+        )
+    return find_reachable(machine, rules, progress)
 
 
 def _follows(machine: Machine, engine: Engine, fault: Fault, progress: Progress) -> bool:
     # The game that failed rules out most others without a sweep.
     if _spec_reply(machine, fault.game) != _engine_reply(engine, machine, fault.game):
         return False
-    return compare(reach(machine, progress), engine, progress).fault is None
+    return compare(_reachable_cards(machine, progress), engine, progress).fault is None
 
 
 def _spec_reply(machine: Machine, game: list[Move]) -> Reply:
@@ -101,7 +101,7 @@ def _spec_reply(machine: Machine, game: list[Move]) -> Reply:
 def _engine_reply(engine: Engine, machine: Machine, game: list[Move]) -> Reply:
     state, total = engine.start, machine.observe(machine.start, "total")
     for move in game:
-        arguments = engine.table, state, *arguments_of(move)
+        arguments = engine.table, state, *arguments_of(machine.spec, move)
         legal, gain, state = engine.step(*arguments)
         total += int(gain)
     if legal:
@@ -114,16 +114,17 @@ def _finding(machine: Machine, engine: Engine, fault: Fault) -> Finding:
     expected, actual = _spec_reply(machine, game), _engine_reply(engine, machine, game)
     rule = _broken_rule(machine, game, expected, actual)
     if expected == actual:  # so it is the engine's state that is wrong
-        expected["state"] = state_after(engine, fault.twins[1] if fault.twins else game[:-1])
-        actual["state"] = state_after(engine, game)
+        other = fault.twins[1] if fault.twins else game[:-1]
+        expected["state"] = state_after(machine.spec, engine, other)
+        actual["state"] = state_after(machine.spec, engine, game)
     if fault.twins:
         note = (
             f"The engine's state is wrong by turn {len(fault.twins[0])}: another game with the"
             " same summary leaves it in a different one."
         )
         note += "" if fault.shows else " No later answer was seen to be wrong."
-    steps = steps_of(machine, game)
-    return Finding(rule.name, str(rule.place), rule.sentence, steps, expected, actual, note)
+    steps, notes = steps_of(machine, game), (note,) if note else ()
+    return Finding(Citation.of(rule), steps, expected, actual, notes=notes, levels=("card",))
 
 
 def _broken_rule(machine: Machine, game: list[Move], expected: Reply, actual: Reply) -> Rule:

@@ -14,18 +14,37 @@ from tests.oracle.sweeps.small_games import (
     with_throws,
     write_rules,
 )
+from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGames
 from yahtzee_oracle import cache
 from yahtzee_oracle.analysis import optimal
 from yahtzee_oracle.analysis.optimal import solve
+from yahtzee_oracle.analysis.values import load_values, stored_values, why_unsolvable
+from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.cli.main import main
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
-from yahtzee_oracle.sweeps import reach, solving
+from yahtzee_oracle.sweeps import chunks, reachable
 
 EXACT = {"abs": 1e-10, "rel": 0}
 SIX_DECIMALS = {"abs": 5e-7, "rel": 0}
 ROLL = "extend action roll(hold: Die -> bool, faces: Dice)\n## A rule.\n"
 CHOOSE = "extend action choose(box: Box)\n## A rule.\n"
+BIG_NUMBERS = """
+## Small, but worked out from large numbers.
+override def bonus =
+  1001 * ((1000000000000000 if upper_subtotal >= 20 else 999999999999999) - 999999999999999)
+"""
+WIDE_RANGES = """
+## The sixes of the last turn.
+state last: -99999999..99999999 = 0
+## And of the turn before.
+state before: -99999999..99999999 = 0
+extend action enter(dice: Dice, box: Box)
+  last := showing(dice, 3) - 1
+  before := last
+## The summary.
+override summary filled, last, before, [1000000 * score[b] for b in Box]
+"""
 ENTER = "extend action enter(dice: Dice, box: Box)\n## A rule.\n"
 
 
@@ -40,12 +59,17 @@ ENTER = "extend action enter(dice: Dice, box: Box)\n## A rule.\n"
         ("free-joker", 254.589609),
         ("plain", 245.870775),
         ("yatzy", 248.439989),
+        ("crag", 149.847593),
+        ("generala", 149.113255),
+        ("forced-yatzy", 150.216797),
+        ("yacht-dice", 191.774369),
     ],
 )
 def test_known_means(rules, mean):
     solution = solve(load_spec(rules))
     assert solution.mean == approx(mean, **SIX_DECIMALS)
     assert sum(solution.boxes.values()) + sum(solution.bonuses.values()) == approx(mean)
+    assert sum(total * chance for total, chance in solution.distribution.items()) == approx(mean)
 
 
 @pytest.mark.slow
@@ -113,6 +137,45 @@ def test_agrees_with_brute_force(tmp_path, change):
     assert bool(solution.other) == ("penalty" in change)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "",
+        SAVED_THROWS,
+        SERVED,
+        WIDE_RANGES,
+        "## The whole card.\noverride summary card",
+        "## More throws as the game goes on.\noverride def throw_left = throws < 1 + turns",
+        f"{CHOOSE}require served: box != chance or throws == 1 or turns == 3",
+        f"{CHOOSE}require no_top: box != pair or pips(dice) < 6 or turns == 3",
+        f"{ROLL}require late_holds: turns > 1 or not any(hold[die] for die in Die)",
+    ],
+)
+def test_every_value_agrees_with_whole_games(tmp_path, change):
+    games = WholeGames(spec_of(tmp_path, TINY, change))
+    machine, values = games.machine, load_values(games.machine.spec)
+    for position in (machine.start, *games.positions_after(2), *games.positions_after(4)):
+        found = machine.observe(position, "total") + values.to_come(position)
+        assert found == approx(games.mean(position), **EXACT)
+
+
+def test_a_card_that_no_game_reaches_has_no_value(tmp_path):
+    games = WholeGames(
+        spec_of(tmp_path, TINY, f"{CHOOSE}require ones_first: box == ones or turns > 0")
+    )
+    spec, machine = games.machine.spec, games.machine
+    assert stored_values(spec) is None
+    assert why_unsolvable(spec) is None
+    with pytest.raises(InputError, match="no game"):
+        stored_values(spec).to_come(machine.after(machine.start, Move("enter", ((3, 3), 1))))
+
+
+def test_it_says_why_a_rule_set_is_unsolvable(tmp_path):
+    assert "not proved" in why_unsolvable(
+        spec_of(tmp_path, TINY, "## So.\noverride summary filled")
+    )
+
+
 def test_a_bonus_contributes_its_chance_times_its_points(tmp_path):
     change = """
 ## Ten for five alike.
@@ -137,7 +200,7 @@ def test_dice_may_be_read_by_position_if_their_order_does_not_matter(tmp_path):
 
 def test_threads_do_not_change_a_bit(tmp_path, monkeypatch):
     spec, found = spec_of(tmp_path, THREE_BOXES), []
-    monkeypatch.setattr(solving, "SMALLEST_PIECE", 5)
+    monkeypatch.setattr(chunks, "CHUNK", 16)
     for threads in (1, 3):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
         found.append(solve(spec, fresh=True))
@@ -150,15 +213,15 @@ def test_threads_do_not_change_a_bit(tmp_path, monkeypatch):
         ("## Later.\noverride def bonus = 10 if upper_subtotal >= 25 else 0", "not proved to lose"),
         ("## First.\noverride box ones(dice) = dice[1]", "`ones` may depend on the order"),
         (f"{ENTER}require small: pips(dice) < 30 or turns < 2", "(?s)6 6 6 6 6 after.*turn"),
-        ("## Late.\noverride def throw_left = throws < 3 + turns", "more than how many dice"),
         (f"{ROLL}require no_six: not any(hold[d] and dice[d] == 6 for d in Die)", "more than how"),
         (f"{ROLL}require not_first: not hold[1]", "where the held dice lie"),
         ("## For ever.\noverride def throw_left = true", "more than 20 throws"),
         ("withdraw throw_first", "does not start with a throw"),
         (f"{CHOOSE}require early: throws < 3", "after the last throw"),
-        (f"{CHOOSE}require picky: box != triple or throws == 1", "does not just enter"),
+        (f"{CHOOSE}require picky: box != triple or score[sixes] < 30", "only on the summary"),
+        (BIG_NUMBERS, "cannot hold exactly"),
+        ("## Huge.\noverride def total = 1000000000 * box_points", "six decimals"),
         (f"{ROLL.splitlines()[0]}\ndice[1] := 6", "does not just change the free dice"),
-        ("## Huge.\noverride summary filled, [1000000 * score[b] for b in Box]", "fit in memory"),
         (
             "## False.\noverride state score: Box -> 0..5 = 0",
             "leaves its declared range",
@@ -181,9 +244,15 @@ def test_refuses_a_game_without_throws(tmp_path):
 
 
 def test_refuses_more_summaries_than_memory_holds(tmp_path, monkeypatch):
-    monkeypatch.setattr(reach, "MOST_BYTES", 4_000)
+    monkeypatch.setattr(reachable, "MOST_POSITIONS", 30)
     with pytest.raises(InputError, match="fit in memory"):
-        solve(spec_of(tmp_path, THREE_BOXES), fresh=True)
+        solve(spec_of(tmp_path, THREE_BOXES, "# too large"), fresh=True)
+
+
+@pytest.mark.slow
+def test_maxi_yatzy_is_refused_with_its_size():
+    with pytest.raises(InputError, match=r"estimated (\d{3},|\d,\d{3},)000,000 positions"):
+        solve(load_spec("maxi-yatzy"))
 
 
 def test_results_are_stored_by_content_and_rebuilt_when_damaged(tmp_path):
@@ -198,7 +267,7 @@ def test_results_are_stored_by_content_and_rebuilt_when_damaged(tmp_path):
     assert not works(spec)
     assert works(spec, fresh=True)
     entry = cache.entry_path(optimal.KIND, spec.digest)
-    entry.write_bytes(entry.read_bytes().replace(b'"mean": ', b'"mean": -'))
+    entry.write_bytes(entry.read_bytes().replace(b'"mean":', b'"mean":-'))
     assert works(spec)
     assert not works(spec)
     assert works(spec_of(tmp_path, THREE_BOXES, f"{with_throws(5)} # the same file, edited"))

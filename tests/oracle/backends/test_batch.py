@@ -1,14 +1,16 @@
 """Programs, run by the sweeps' kernel, against terms folded with the same numbers."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.batch import Assembler
-from yahtzee_oracle.sweeps import blocks
-from yahtzee_oracle.sweeps.compiling import kernel
-from yahtzee_oracle.sweeps.lanes import LANES, rows
+from yahtzee_oracle.backends.batch import assemble, evaluate
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.sweeps.chunks import table_of
+from yahtzee_oracle.sweeps.lanes import LANES
+from yahtzee_oracle.sweeps.programs import run
 
 INPUTS = [terms.Variable(name) for name in "abc"]
 SMALL = st.integers(-9, 9)
@@ -47,19 +49,21 @@ RECIPES = st.recursive(READS | constants(SMALL), larger, max_leaves=12)
 CARDS = np.random.default_rng(0).integers(-9, 10, (LANES, len(INPUTS)))
 
 
-@kernel
-def run(code, registers):
-    blocks.run(code, registers)
-
-
 @given(st.lists(RECIPES, min_size=2, max_size=4))
 def test_each_stage_needs_only_the_first(recipes):
-    assembler = Assembler(INPUTS)
-    results = [assembler.register(recipe(INPUTS)) for recipe in recipes]
-    stages = assembler.stages([[result] for result in results])
-    for recipe, result, stage in zip(recipes, results, stages, strict=True):
-        registers = rows(len(assembler.initial))
-        registers[:] = np.array(assembler.initial)[:, None]
-        registers[: len(INPUTS)] = CARDS.T
-        run(np.array(stages[0] + stage, np.uint32).reshape(-1, 5), registers)
-        assert registers[result].tolist() == [recipe(card) for card in CARDS.tolist()]
+    outputs, stages = [recipe(INPUTS) for recipe in recipes], range(len(recipes))
+    expected = [[recipe(card) for card in CARDS.tolist()] for recipe in recipes]
+    assert evaluate(INPUTS, outputs, CARDS.T) == expected
+    program = assemble(INPUTS, outputs, stages)
+    for stage in stages:
+        needed = np.array([[other == stage] for other in stages[1:]])
+        results = run(program, table_of(CARDS.T), needed, otherwise=0.5).tolist()
+        assert results == [expected[s] if s in (0, stage) else [0.5] * LANES for s in stages]
+
+
+def test_arithmetic_is_exact_or_refused():
+    a, b, c = INPUTS
+    program = assemble(INPUTS, [terms.minus(terms.times(a, b), terms.times(a, c))])
+    assert run(program, table_of(np.array([[1001], [10**12], [10**12 - 1]])))[0, 0] == 1001
+    with pytest.raises(InputError, match="exactly"):
+        run(program, table_of(np.array([[1001], [10**15], [10**15 - 1]])))

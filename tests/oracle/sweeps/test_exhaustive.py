@@ -7,15 +7,15 @@ import pytest
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.cli import exhaustive
 from yahtzee_oracle.cli.main import main
+from yahtzee_oracle.game.oracle import replies
 from yahtzee_oracle.language.load import load_spec
-from yahtzee_oracle.language.types import ROLLS
-from yahtzee_oracle.protocol.oracle import replies
 from yahtzee_oracle.sweeps.exhaustive import check_every_state
 from yahtzee_ref import BOXES
 from yahtzee_ref.engine import compiled, dice, kernel
 
 # The tests share one compiled sweep, so the fault is data at the end of the table.
 STATE, ROLL, BOX, FLIP, GAIN, POINTS, NEXT = range(-7, 0)
+ROLLS = dice.ROLLS
 YAHTZEE = ((6, 6, 6, 6, 6), "yahtzee")
 OPENING = [YAHTZEE, ((4, 4, 4, 4, 4), "fours"), ((2, 3, 5, 5, 5), "fives")]
 
@@ -65,11 +65,11 @@ def finding_for(machine, engine, turns):
     """The one finding, whose game must meet the planted fault after so many turns."""
     report = check_every_state(machine, engine, lambda *_: None)
     (finding,) = report.findings
-    entries = [(tuple(step["dice"]), step["box"]) for step in finding.steps]
+    entries = [(step.dice, step.box) for step in finding.steps]
     faces, box = entries[turns]
     met = state_after(engine, entries[:turns]), ROLLS.index(faces), BOXES.index(box)
     assert met == tuple(engine.table[STATE:FLIP])
-    *before, last = replies(machine, finding.steps)
+    *before, last = (reply.as_json() for reply in replies(machine, finding.steps))
     assert all(reply["ok"] for reply in before)
     assert (last["ok"], last.get("total")) == (
         finding.expected["ok"],
@@ -80,8 +80,8 @@ def finding_for(machine, engine, turns):
     return finding
 
 
-def test_both_sides_number_the_rolls_alike():
-    assert dice.ROLLS == ROLLS
+def test_both_sides_number_the_rolls_alike(machine):
+    assert machine.spec.dice.rolls == ROLLS
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_both_sides_number_the_rolls_alike():
 )
 def test_a_wrong_answer_in_one_state_is_found(machine, faces, box, fault, rule):
     finding = finding_for(machine, with_fault(OPENING, faces, box, **fault), len(OPENING))
-    assert finding.rule == rule
+    assert finding.rule.name == rule
     assert len(finding.steps) == len(OPENING) + 1
 
 
@@ -115,7 +115,7 @@ def test_a_wrong_next_state_is_followed_until_it_shows(machine, faces):
     engine = with_fault(opening, faces, "sixes", after=1 << kernel.SUBTOTAL_SHIFT)
     finding = finding_for(machine, engine, len(opening))
     assert abs(finding.actual["total"] - finding.expected["total"]) == 35
-    assert "by turn 2" in finding.note
+    assert "by turn 2" in finding.notes[0]
 
 
 def test_a_wrong_next_state_that_never_shows_is_still_found(machine):
@@ -132,9 +132,9 @@ def test_the_command_reports_a_fault(monkeypatch, capsys):
     assert main(["check", "--exhaustive", "--json"]) == 1
     report = json.loads(capsys.readouterr().out)
     assert report["verdict"] == "fails"
-    assert report["findings"][0].keys() >= {"rule", "where", "steps", "expected", "actual"}
+    assert report["findings"][0].keys() >= {"rule", "where", "steps", "expected", "actual", "note"}
     assert main(["check", "--exhaustive"]) == 1
-    assert "points 15, total 165" in capsys.readouterr().out
+    assert "expected: total 165\n       actual:   total 164" in capsys.readouterr().out
 
 
 def test_an_engine_with_other_rules_is_matched_to_them(monkeypatch, capsys):

@@ -1,0 +1,155 @@
+"""The highest chance that any play has of meeting a condition, from the last turn back.
+
+If the condition reads the total, each position has a chance for each total so far. Those totals
+fill the lanes of a block, and the ones from which the result is already settled are left out.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from yahtzee_oracle.progress import Progress
+from yahtzee_oracle.sweeps.best_turn import TurnSolver
+from yahtzee_oracle.sweeps.chunks import CHUNK, Chunk, map_chunks
+from yahtzee_oracle.sweeps.compiling import kernel
+from yahtzee_oracle.sweeps.conditions import Condition
+from yahtzee_oracle.sweeps.key_table import Numbers
+from yahtzee_oracle.sweeps.lanes import (
+    LANES,
+    Flags,
+    Floats,
+    Indices,
+    Table,
+    empty,
+    every,
+    read,
+    write,
+)
+from yahtzee_oracle.sweeps.reachable import Reachable
+from yahtzee_oracle.sweeps.windows import Integers, Windows, cell_count, cells_of
+
+
+def best_chance_by_card(reachable: Reachable, condition: Condition, progress: Progress) -> float:
+    """From the first position, for a condition that does not read the total."""
+    solver, done = TurnSolver(reachable.spec.dice, reachable.rules), 0
+
+    def solve(turns: int, chances: Floats, chunk: Chunk) -> tuple[Floats, Flags]:
+        turn, later = reachable.turn(turns, chunk)
+        legal = np.array([entries.gains for entries in turn.entries]) > -np.inf
+        worth = np.where(
+            legal, chances[np.array(later)][:, reachable.rules.destination_of], -np.inf
+        )
+        values = solver.values(np.ascontiguousarray(worth), turn.allowed, turn.open_boxes, 0.0)
+        return values[: len(chunk)], turn.over[: len(chunk)]
+
+    chances = np.zeros(1)
+    for turns, layer in reversed(list(enumerate(reachable.layers[:-1]))):
+        chunks = map_chunks(partial(solve, turns, chances), len(layer))
+        chances = np.empty(len(layer))
+        for chunk, (values, over) in chunks:
+            progress("Finding the best chance", done := done + len(chunk), reachable.count)
+            values[over] = condition.is_met(layer.positions, chunk[over], layer.lowest[chunk[over]])
+            chances[chunk] = values
+    return float(chances[0])
+
+
+def best_chance_by_total(
+    reachable: Reachable, condition: Condition, windows: list[Windows], progress: Progress
+) -> Callable[[int, int], float]:
+    """The best chance from a position of the first layer, by its number and its total."""
+    solver, rules = TurnSolver(reachable.spec.dice, reachable.rules), reachable.rules
+    box_starts = np.searchsorted(rules.box_of, range(len(reachable.spec.boxes) + 1)).astype(
+        np.uint32
+    )
+
+    def solve(turns: int, cells: Table, later_cells: Table, chunk: Chunk) -> Chunk:
+        """Fills the cells of the unfinished games, and returns the others."""
+        turn, later = reachable.turn(turns, chunk)
+        here, over = windows[turns], turn.over[: len(chunk)]
+        widths = here.starts[chunk + 1] - here.starts[chunk]
+        columns, blocks = cells_of(np.flatnonzero(~over), widths[~over] // LANES)
+        totals = here.lowest[chunk[columns]] + blocks * LANES
+        rows = here.starts[chunk[columns]] // LANES + blocks
+        for first in range(0, len(columns), CHUNK // LANES or 1):
+            some = slice(first, first + (CHUNK // LANES or 1))
+            worth = empty(len(later), len(rules.box_of), len(columns[some]) * LANES)
+            open_boxes = np.zeros((len(box_starts) - 1, len(columns[some])), np.bool_)
+            for table, entries, numbers in zip(worth, turn.entries, later, strict=True):
+                outcomes = entries.gains, box_starts, rules.destination_of, numbers
+                _look_up(
+                    columns[some],
+                    totals[some],
+                    *outcomes,
+                    *windows[turns + 1],
+                    later_cells,
+                    table,
+                    open_boxes,
+                )
+            allowed = turn.allowed[:, :, columns[some]].repeat(LANES, axis=2)
+            values = solver.values(worth, allowed, open_boxes, 0.0)
+            cells.reshape(-1, LANES)[rows[some]] = values.reshape(-1, LANES)
+        return chunk[over]
+
+    cells, done = empty(1, LANES), 0
+    for turns, layer in reversed(list(enumerate(reachable.layers[:-1]))):
+        here, later_cells = windows[turns], cells
+        cells = empty(1, int(here.starts[-1]))
+        for chunk, ended in map_chunks(partial(solve, turns, cells, later_cells), len(layer)):
+            progress(
+                "Finding the best chance",
+                done + int(here.starts[chunk[-1] + 1]),
+                cell_count(windows),
+            )
+            numbers, offsets = cells_of(ended, here.starts[ended + 1] - here.starts[ended])
+            totals = (here.lowest[numbers] + offsets).astype(np.float64)
+            cells[0, here.starts[numbers] + offsets] = condition.is_met(
+                layer.positions, numbers, totals
+            )
+        done += int(here.starts[-1])
+
+    def chance(number: int, total: int) -> float:
+        lowest, highest, start = (int(part[number]) for part in windows[0])
+        return float(cells[0, start + min(max(total, lowest), highest) - lowest])
+
+    return chance
+
+
+@kernel
+def _look_up(
+    columns: Integers,  # by block: its position's column in `gains` and `later`
+    totals: Integers,  # by block: the total in its first lane
+    gains: Table,
+    box_starts: Indices,
+    destination_of: Indices,
+    later: Numbers,
+    lowest: Integers,
+    highest: Integers,
+    starts: Integers,
+    cells: Table,
+    worth: Table,
+    open_boxes: Flags,
+) -> None:
+    """Each outcome's worth is the next position's chance, at the total that it leads to."""
+    for box in range(box_starts.shape[0] - 1):
+        for outcome in range(box_starts[box], box_starts[box + 1]):
+            for block in range(columns.shape[0]):
+                gain, first = gains[outcome, columns[block]], block * LANES
+                if gain == -np.inf:
+                    write(worth, outcome, first, every(-np.inf))
+                    continue
+                open_boxes[box, block] = True
+                number = later[destination_of[outcome], columns[block]]
+                offset = totals[block] + np.int64(gain) - lowest[number]
+                start, last = starts[number], highest[number] - lowest[number]
+                if offset >= 0 and offset + LANES - 1 <= last:
+                    write(worth, outcome, first, read(cells, 0, start + offset))
+                elif offset >= last:
+                    write(worth, outcome, first, every(cells[0, start + last]))
+                elif offset + LANES - 1 <= 0:
+                    write(worth, outcome, first, every(cells[0, start]))
+                else:
+                    for lane in range(LANES):
+                        at = offset + lane
+                        at = 0 if at < 0 else last if at > last else at
+                        worth[outcome, first + lane] = cells[0, start + at]

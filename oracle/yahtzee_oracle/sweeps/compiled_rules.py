@@ -1,0 +1,137 @@
+"""A rule set as programs, whose inputs are the numbers of a position.
+
+The outcomes of a box that always lead to the same key share one *destination*.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from yahtzee_oracle import cache
+from yahtzee_oracle.backends import terms
+from yahtzee_oracle.backends.batch import NOTHING, Program, assemble
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.backends.terms import Term, Variable
+from yahtzee_oracle.language.tree import Level
+from yahtzee_oracle.proving.summary import require_proved_summary
+from yahtzee_oracle.sweeps.choice_rules import Choices, Outcome
+from yahtzee_oracle.sweeps.formulas import mentions
+from yahtzee_oracle.sweeps.proofs import AnyPosition
+from yahtzee_oracle.sweeps.throw_rules import require_ordinary_throws, throwing
+
+KIND = "compiled-rules"
+
+
+@dataclass
+class CompiledRules:
+    """Each program is listed with its outputs."""
+
+    status: Program  # whether the game is over; whether each box is filled
+    key: Program
+    # Whether a box may be chosen; whether 0, 1, ... dice may be held; the turn's state
+    # after a throw.
+    throw: Program
+    # These two take one more input, whether a box may be chosen, and have a stage for each box.
+    entry: Program  # the total's gain, by outcome; then the key, by destination; or NOTHING
+    shares: Program  # the box's points, by outcome; then likewise the gain of each bonus
+    successor: Program  # takes a destination too: the numbers of the next position
+    outcome_of: list[list[int]]  # by roll and box
+    box_of: list[int]  # by outcome
+    destination_starts: list[int]  # in the outcomes
+    depends_on_throw: bool  # whether `entry` must run again after each throw
+    choices_are_entries: bool  # whether `choose` is just `enter`, at the throws that allow it
+
+    @cached_property
+    def destination_of(self) -> NDArray[np.uint32]:
+        """By outcome."""
+        sizes = np.diff(self.destination_starts)
+        return np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
+
+
+def compile_rules(machine: Machine) -> CompiledRules:
+    """Raises `InputError` unless the programs are proved to miss nothing."""
+    require_proved_summary(machine)
+    if stored := cache.load(KIND, machine.spec.digest):
+        return msgspec.msgpack.decode(stored, type=CompiledRules)
+    compiled = compile_tracking(AnyPosition(machine.spec), ())
+    cache.store(KIND, machine.spec.digest, msgspec.msgpack.encode(compiled))
+    return compiled
+
+
+def compile_tracking(position: AnyPosition, tracked: Sequence[Term]) -> CompiledRules:
+    """With a key that also tells apart positions that differ in the tracked terms.
+
+    The summary must have been proved, as `compile_rules` does.
+    """
+    spec, world = position.spec, position.world
+    require_ordinary_throws(position)
+    choices = Choices(position, tracked)
+    choices.require_complete_key()
+
+    destinations: list[list[Outcome]] = []
+    box_of: list[int] = []
+    outcome_of = [[0] * len(spec.boxes) for _ in spec.dice.rolls]
+    for box in range(len(spec.boxes)):
+        rolls_of = choices.outcomes(box)
+        for key in dict.fromkeys(outcome.key for outcome in rolls_of):
+            destinations.append([outcome for outcome in rolls_of if outcome.key == key])
+            for outcome in destinations[-1]:
+                for roll in rolls_of[outcome]:
+                    outcome_of[roll][box] = len(box_of)
+                box_of.append(box)
+    outcomes = tuple(outcome for alike in destinations for outcome in alike)
+    starts = list(accumulate(map(len, destinations), initial=0))
+
+    inputs, may_choose = position.numbers(world), Variable("may_choose", is_bool=True)
+    may_throw, thrown = throwing(position, world)
+    of_turn = zip(position.numbers(world, Level.GAME), thrown, strict=True)
+    stages = [1 + box for box in box_of]
+    key_stages = [stages[first] for first in starts[:-1] for _ in outcomes[0].key]
+    parts = range(len(outcomes[0].shares))
+    shares = [outcome.shares[part] for part in parts for outcome in outcomes]
+    over, filled = (world.value(spec.observed[name]) for name in ("over", "filled"))
+    return CompiledRules(
+        status=assemble(inputs, [over, *filled]),
+        key=assemble(inputs, choices.key(world)),
+        throw=assemble(inputs, [terms.all_of(choices.common_guards), *may_throw, *thrown]),
+        entry=assemble(
+            (*inputs, may_choose), _gains_and_keys(may_choose, destinations), stages + key_stages
+        ),
+        shares=assemble((*inputs, may_choose), shares, stages * len(parts)),
+        successor=_successor(inputs, destinations),
+        outcome_of=outcome_of,
+        box_of=box_of,
+        destination_starts=starts,
+        depends_on_throw=mentions(outcomes, (old for old, new in of_turn if old is not new)),
+        choices_are_entries=choices.are_just_entries,
+    )
+
+
+def _gains_and_keys(may_choose: Term, destinations: list[list[Outcome]]) -> list[Term]:
+    gains: list[Term] = []
+    keys: list[Term] = []
+    for outcomes in destinations:
+        legal = {outcome: terms.and_(may_choose, outcome.legal) for outcome in outcomes}
+        gains += [terms.ite(legal[outcome], outcome.gain, NOTHING) for outcome in outcomes]
+        first, *rest = outcomes[0].key
+        keys += [terms.ite(terms.any_of(legal.values()), first, NOTHING), *rest]
+    return gains + keys
+
+
+def _successor(inputs: tuple[Term, ...], destinations: list[list[Outcome]]) -> Program:
+    """Takes the destination's first legal outcome. Any would do, as all lead to the same key."""
+    wanted, numbers = Variable("destination"), list(inputs)
+    for destination, outcomes in enumerate(destinations):
+        waiting = terms.equal(wanted, destination)
+        for outcome in {outcome.legal: outcome for outcome in outcomes}.values():
+            taken = terms.and_(waiting, outcome.legal)
+            waiting = terms.and_(waiting, terms.not_(outcome.legal))
+            for place, new in enumerate(outcome.numbers):
+                if new is not inputs[place]:
+                    numbers[place] = terms.ite(taken, new, numbers[place])
+    return assemble((*inputs, wanted), numbers)

@@ -1,0 +1,157 @@
+"""Follows the play with the best mean forward: how games end, and where their points come from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from yahtzee_oracle.progress import Progress
+from yahtzee_oracle.sweeps.best_turn import Followed, TurnSolver
+from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
+from yahtzee_oracle.sweeps.compiling import kernel
+from yahtzee_oracle.sweeps.key_table import Numbers
+from yahtzee_oracle.sweeps.lanes import LANES, Floats, Indices, Table, any_lane, every, read, write
+from yahtzee_oracle.sweeps.mean_values import MeanValues, outcome_worth
+from yahtzee_oracle.sweeps.programs import run
+from yahtzee_oracle.sweeps.reachable import Layer
+from yahtzee_oracle.sweeps.transitions import Turn
+from yahtzee_oracle.sweeps.windows import MOST_CELLS, Integers, cells_of, whole_blocks
+
+# Is told of some finished games: their layer, and for each its position, its total and its chance.
+Endings: TypeAlias = Callable[[Layer, Integers, Floats, Floats], None]
+
+_NO_WINDOW = -1
+
+
+@dataclass(frozen=True)
+class Spread:
+    variance: float
+    boxes: list[float]  # the mean points of each
+    bonuses: list[float]  # the mean gain of each
+    has_totals: bool  # False if they were not wanted, or did not fit in memory
+
+
+class _Chances(NamedTuple):
+    """Of a layer's positions, and of each total there. A position gets room once it is met."""
+
+    of_position: Floats
+    lowest: Floats
+    widths: Integers
+    starts: Integers  # of each position's totals in `of_total`
+    of_total: Table  # one long row
+    used: Integers  # how much of that row is taken; more than there is, if it was too short
+
+
+def _no_chances(layer: Layer, room: int) -> _Chances:
+    widths = whole_blocks(layer.highest - layer.lowest + 1)
+    of_total = np.zeros((1, min(int(widths.sum()), room) + LANES))  # untouched pages cost nothing
+    starts = np.full(len(layer), _NO_WINDOW)
+    return _Chances(
+        np.zeros(len(layer)), layer.lowest, widths, starts, of_total, np.zeros(1, np.int64)
+    )
+
+
+def follow_best_play(
+    values: MeanValues, endings: Endings, progress: Progress, with_totals: bool = True
+) -> Spread:
+    """Without totals, `endings` is told of each position once, with any of its totals."""
+    reachable, rules = values.reachable, values.reachable.rules
+    solver = TurnSolver(reachable.spec.dice, rules)
+    shares = np.zeros((1 + len(reachable.spec.bonus_parts), len(rules.box_of)))
+    variance, done = 0.0, 0
+
+    def follow(
+        turns: int, chance: Floats, chunk: Chunk
+    ) -> tuple[Turn, list[Numbers], Followed, Floats]:
+        turn, later = reachable.turn(turns, chunk)
+        worth = outcome_worth(reachable, turn, later, values.to_come[turns + 1])
+        playing = np.zeros(len(turn.over))
+        playing[: len(chunk)] = chance[chunk]
+        followed = solver.follow(worth, turn.allowed, turn.open_boxes, playing * ~turn.over)
+        gained = np.zeros(shares.shape)
+        for entries, chances in zip(turn.entries, followed.chances, strict=True):
+            parts = run(rules.shares, entries.inputs, turn.open_boxes)
+            gained += np.einsum("poc,oc->po", parts.reshape(-1, *chances.shape), chances)
+        return turn, later, followed, gained
+
+    now = _no_chances(reachable.layers[0], LANES)
+    now.of_position[0], now.starts[0], now.of_total[0, 0] = 1, 0, 1
+    for turns, layer in enumerate(reachable.layers[:-1]):
+        room = MOST_CELLS - int(now.used[0]) if with_totals else 0
+        then = _no_chances(reachable.layers[turns + 1], room)
+        met = np.flatnonzero(now.of_position)
+        for chunk, found in map_chunks(partial(follow, turns, now.of_position), met):
+            progress("Following the best play", done + int(chunk[-1]), reachable.count)
+            turn, later, followed, gained = found
+            # The turns' surprises are uncorrelated, so their variances add up to the total's.
+            variance += followed.variance
+            shares += gained
+            for entries, chances, numbers in zip(
+                turn.entries, followed.chances, later, strict=True
+            ):
+                outcomes = chances, entries.gains, rules.destination_of, numbers
+                _pass_on(chunk, *outcomes, with_totals, *now[:-1], *then)
+                with_totals &= bool(then.used[0] <= room)
+            if (ended := chunk[turn.over[: len(chunk)]]).size:
+                endings(layer, *_ended(now, ended, with_totals))
+        now, done = then, done + len(layer)
+    boxes = np.bincount(rules.box_of, shares[0])
+    return Spread(variance, boxes.tolist(), shares[1:].sum(axis=1).tolist(), with_totals)
+
+
+def _ended(now: _Chances, ended: Chunk, with_totals: bool) -> tuple[Integers, Floats, Floats]:
+    if not with_totals:
+        return ended, now.lowest[ended], now.of_position[ended]
+    numbers, offsets = cells_of(ended, now.widths[ended])
+    chances = now.of_total[0, now.starts[numbers] + offsets]
+    met = chances > 0
+    return numbers[met], (now.lowest[numbers] + offsets)[met], chances[met]
+
+
+@kernel
+def _pass_on(
+    chunk: Chunk,
+    chances: Table,
+    gains: Table,
+    destination_of: Indices,
+    later: Numbers,
+    with_totals: bool,
+    of_position: Floats,
+    lowest: Floats,
+    widths: Integers,
+    starts: Integers,
+    of_total: Table,
+    later_of_position: Floats,
+    later_lowest: Floats,
+    later_widths: Integers,
+    later_starts: Integers,
+    later_of_total: Table,
+    used: Integers,
+) -> None:
+    """Adds each position's chances to those of the next layer, by the chance of each outcome."""
+    for column in range(chunk.shape[0]):
+        source = chunk[column]
+        start, blocks = starts[source], widths[source] // LANES * with_totals
+        while blocks and not any_lane(read(of_total, 0, start + (blocks - 1) * LANES)):
+            blocks -= 1
+        for outcome in range(chances.shape[0]):
+            chance = chances[outcome, column]
+            if chance == 0:
+                continue
+            target = later[destination_of[outcome], column]
+            later_of_position[target] += chance
+            if later_starts[target] == _NO_WINDOW:
+                later_starts[target] = used[0]
+                used[0] += later_widths[target]
+            if used[0] + LANES > later_of_total.shape[1]:
+                continue
+            # The last block may reach into the next window, but only with zeros.
+            to = later_starts[target]
+            to += np.int64(lowest[source] + gains[outcome, column] - later_lowest[target])
+            share = every(chance / of_position[source])
+            for block in range(blocks):
+                more = share * read(of_total, 0, start + block * LANES)
+                at = to + block * LANES
+                write(later_of_total, 0, at, read(later_of_total, 0, at) + more)
