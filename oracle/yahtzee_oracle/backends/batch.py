@@ -35,13 +35,15 @@ class Program:
     """Instructions in stages. After the first stage, any other may be run or skipped."""
 
     initial: list[float]  # by register; the first registers are the inputs
+    inputs: list[int]  # those that are read
     stages: list[list[Instruction]]
     outputs: list[list[tuple[int, int]]]  # by stage: a register, and its row in the results
 
     @cached_property
     def arrays(self) -> tuple[NDArray[Any], ...]:
         """The same in flat arrays, each list of lists followed by where its parts start."""
-        return np.array(self.initial, np.float64), *_flat(self.stages, 5), *_flat(self.outputs, 2)
+        registers = np.array(self.initial, np.float64), np.array(self.inputs, np.uint32)
+        return *registers, *_flat(self.stages, 5), *_flat(self.outputs, 2)
 
 
 def _flat(parts: Sequence[Sequence[Instruction]], width: int) -> tuple[NDArray[Any], ...]:
@@ -58,7 +60,10 @@ def assemble(
     for row, output in enumerate(outputs):
         staged[stages[row] if stages else 0].append((assembler.register(output), row))
     code = assembler.stages([[register for register, _ in stage] for stage in staged])
-    return Program([float(value) for value in assembler.initial], code, staged)
+    read = {register for stage in code for instruction in stage for register in instruction[1:]}
+    read |= {register for stage in staged for register, _ in stage}
+    initial = [float(value) for value in assembler.initial]
+    return Program(initial, sorted(read.intersection(range(len(inputs)))), code, staged)
 
 
 def evaluate(inputs: Sequence[Term], outputs: Sequence[Term], columns: NDArray[Any]) -> list[Any]:

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from yahtzee_oracle.progress import Progress
-from yahtzee_oracle.sweeps.best_turn import TurnSolver
-from yahtzee_oracle.sweeps.chunks import CHUNK, Chunk, map_chunks
+from yahtzee_oracle.sweeps.best_turn import Options, TurnSolver
+from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.conditions import Condition
 from yahtzee_oracle.sweeps.key_table import Numbers
@@ -26,8 +26,11 @@ from yahtzee_oracle.sweeps.lanes import (
     read,
     write,
 )
+from yahtzee_oracle.sweeps.mean_values import options_of
 from yahtzee_oracle.sweeps.reachable import Reachable
 from yahtzee_oracle.sweeps.windows import Integers, Windows, cell_count, cells_of
+
+_BLOCKS = 31  # whose outcomes are looked up together
 
 
 def best_chance_by_card(reachable: Reachable, condition: Condition, progress: Progress) -> float:
@@ -36,11 +39,8 @@ def best_chance_by_card(reachable: Reachable, condition: Condition, progress: Pr
 
     def solve(turns: int, chances: Floats, chunk: Chunk) -> tuple[Floats, Flags]:
         turn, later = reachable.turn(turns, chunk)
-        legal = np.array([entries.gains for entries in turn.entries]) > -np.inf
-        worth = np.where(
-            legal, chances[np.array(later)][:, reachable.rules.destination_of], -np.inf
-        )
-        values = solver.values(np.ascontiguousarray(worth), turn.allowed, turn.open_boxes, 0.0)
+        without_gains = turn._replace(gains=np.where(turn.gains > -np.inf, 0.0, -np.inf))
+        values = solver.values(options_of(without_gains, later, chances), 0.0)
         return values[: len(chunk)], turn.over[: len(chunk)]
 
     chances = np.zeros(1)
@@ -59,36 +59,28 @@ def best_chance_by_total(
 ) -> Callable[[int, int], float]:
     """The best chance from a position of the first layer, by its number and its total."""
     solver, rules = TurnSolver(reachable.spec.dice, reachable.rules), reachable.rules
-    box_starts = np.searchsorted(rules.box_of, range(len(reachable.spec.boxes) + 1)).astype(
-        np.uint32
-    )
 
     def solve(turns: int, cells: Table, later_cells: Table, chunk: Chunk) -> Chunk:
         """Fills the cells of the unfinished games, and returns the others."""
         turn, later = reachable.turn(turns, chunk)
         here, over = windows[turns], turn.over[: len(chunk)]
         widths = here.starts[chunk + 1] - here.starts[chunk]
-        columns, blocks = cells_of(np.flatnonzero(~over), widths[~over] // LANES)
-        totals = here.lowest[chunk[columns]] + blocks * LANES
-        rows = here.starts[chunk[columns]] // LANES + blocks
-        for first in range(0, len(columns), CHUNK // LANES or 1):
-            some = slice(first, first + (CHUNK // LANES or 1))
-            worth = empty(len(later), len(rules.box_of), len(columns[some]) * LANES)
-            open_boxes = np.zeros((len(box_starts) - 1, len(columns[some])), np.bool_)
-            for table, entries, numbers in zip(worth, turn.entries, later, strict=True):
-                outcomes = entries.gains, box_starts, rules.destination_of, numbers
-                _look_up(
-                    columns[some],
-                    totals[some],
-                    *outcomes,
-                    *windows[turns + 1],
-                    later_cells,
-                    table,
-                    open_boxes,
-                )
-            allowed = turn.allowed[:, :, columns[some]].repeat(LANES, axis=2)
-            values = solver.values(worth, allowed, open_boxes, 0.0)
-            cells.reshape(-1, LANES)[rows[some]] = values.reshape(-1, LANES)
+        columns, offsets = cells_of(np.flatnonzero(~over), widths[~over] // LANES)
+        totals = here.lowest[chunk[columns]] + offsets * LANES
+        rows = here.starts[chunk[columns]] // LANES + offsets
+        throws = np.arange(0, later.shape[1], len(turn.over))[
+            :, None
+        ]  # where each one's columns start
+        outcomes = turn.gains, rules.box_starts, rules.destination_of, later
+        for first in range(0, len(columns), _BLOCKS):
+            some = slice(first, first + _BLOCKS)
+            blocks = (throws + columns[some]).ravel(), np.tile(totals[some], len(throws))
+            worth = empty(len(rules.box_of), len(blocks[0]) * LANES)
+            open_boxes = np.zeros((len(turn.open_boxes), len(columns[some])), np.bool_)
+            _look_up(*blocks, *outcomes, *windows[turns + 1], later_cells, worth, open_boxes)
+            allowed = turn.allowed.take(columns[some], axis=2).repeat(LANES, axis=2)
+            options = Options(allowed, open_boxes, worth, np.zeros((len(later), worth.shape[1])))
+            cells.reshape(-1, LANES)[rows[some]] = solver.values(options, 0.0).reshape(-1, LANES)
         return chunk[over]
 
     cells, done = empty(1, LANES), 0
@@ -138,7 +130,7 @@ def _look_up(
                 if gain == -np.inf:
                     write(worth, outcome, first, every(-np.inf))
                     continue
-                open_boxes[box, block] = True
+                open_boxes[box, block % open_boxes.shape[1]] = True
                 number = later[destination_of[outcome], columns[block]]
                 offset = totals[block] + np.int64(gain) - lowest[number]
                 start, last = starts[number], highest[number] - lowest[number]

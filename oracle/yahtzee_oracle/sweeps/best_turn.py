@@ -2,10 +2,13 @@
 
 A *keep* is a set of dice that are held, and a roll is a keep of all the dice. Dice are added to a
 keep and taken from it one at a time, which is far less work than listing each keep's rolls.
+
+Of options that are worth the same, a box comes before a keep, an earlier box before a later one,
+and a keep before any part of it.
 """
 
 from itertools import accumulate, combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +22,6 @@ from yahtzee_oracle.sweeps.lanes import (
     Indices,
     Rows,
     Table,
-    any_lane,
     empty,
     every,
     larger,
@@ -31,28 +33,26 @@ from yahtzee_oracle.sweeps.lanes import (
 )
 
 
-class Followed(NamedTuple):
-    """Where the best play leads. Both are multiplied by the chance of each position."""
+class Options(NamedTuple):
+    """Those of a `Turn`. An outcome is worth its gain and its destination's future."""
 
-    chances: Table  # of each outcome, laid out as its worth is
-    variance: float  # of the worth of the outcome
+    allowed: Flags
+    open_boxes: Flags
+    gains: Table
+    futures: Table
 
 
 class TurnSolver:
-    """`worth` has a row for each outcome, in one table for each throw or in one for all.
-
-    `allowed` and `open_boxes` are those of a `Turn`. Of options that are worth the same, a box
-    comes before a keep, the first box before the others, and a keep before any part of it.
-    """
-
     def __init__(self, dice: DiceSet, rules: CompiledRules) -> None:
         sizes = range(dice.count + 1)
         keeps = [keep for n in sizes for keep in combinations_with_replacement(dice.faces, n)]
         number = {keep: place for place, keep in enumerate(keeps)}
         partial = keeps[: -len(dice.rolls)]
         fewer = [sorted({number[k[:i] + k[i + 1 :]] for i in range(len(k))}) for k in keeps]
-        tables = (
+        tables: tuple[Any, ...] = (
             rules.outcome_of,
+            rules.box_starts,
+            rules.destination_of,
             [1 + len(keep) for keep in keeps],
             [[number[tuple(sorted((*keep, face)))] for face in dice.faces] for keep in partial],
             [keep for some in fewer for keep in some],
@@ -61,61 +61,61 @@ class TurnSolver:
         self._tables = [np.array(table, np.uint32) for table in tables]
         self._keeps = len(keeps)
 
-    def values(self, worth: Floats, allowed: Flags, open_boxes: Flags, if_stuck: float) -> Floats:
-        """What the turn is worth in each column. A roll that fits no box is worth `if_stuck`."""
-        results = empty(2, worth.shape[2])
-        self._play(worth, allowed, open_boxes, if_stuck, results, empty(0, 0))
+    def values(self, options: Options, if_stuck: float) -> Floats:
+        """What the turn is worth in each position. A roll that fits no box is worth `if_stuck`."""
+        results = empty(2, options.allowed.shape[2])
+        self._play(options, if_stuck, results, empty(0, 0))
         return results[0]  # type: ignore[no-any-return]
 
-    def follow(self, worth: Floats, allowed: Flags, open_boxes: Flags, chance: Floats) -> Followed:
-        results, chances = empty(2, worth.shape[2]), np.zeros(worth.shape)
-        results[1] = chance
-        flat = chances.reshape(-1, worth.shape[2])
-        self._play(worth, allowed, open_boxes, -np.inf, results, flat)
-        return Followed(chances, float(results[1].sum()))
+    def follow(self, options: Options, chance: Floats) -> tuple[Table, float]:
+        """Under the best play, the chance of each outcome, and the variance of their worth.
 
-    def _play(
-        self, worth: Floats, allowed: Flags, open_boxes: Flags, if_stuck: float, *outputs: Table
-    ) -> None:
-        throws, options, columns = allowed.shape
-        bars = np.where(allowed, 0.0, -np.inf).reshape(-1, columns)  # to add to an option's worth
-        # Following needs every throw's tables. Otherwise one does for all, and stays in the cache.
-        step = self._keeps if outputs[1].size else 0
-        kept = empty(self._keeps + step * throws, LANES)
-        scratch = empty(len(kept), LANES), kept, empty(len(kept), LANES) if step else kept
-        flows = empty(2 * self._keeps, LANES)
-        shape = worth.shape[1], len(worth) > 1, throws, options, step
-        boxes = open_boxes, np.empty(len(open_boxes), np.uint32)
-        inputs = worth.reshape(-1, columns), bars, if_stuck, *boxes
-        _play(*self._tables, *shape, *inputs, *scratch, flows, *outputs)
+        Both are multiplied by the chance of being in the position.
+        """
+        results, chances = empty(2, len(chance)), empty(*options.gains.shape)
+        results[1] = chance
+        self._play(options, -np.inf, results, chances)
+        return chances, float(results[1].sum())
+
+    def _play(self, options: Options, if_stuck: float, results: Table, chances: Table) -> None:
+        allowed, open_boxes, gains, futures = options
+        throws, _, columns = allowed.shape
+        penalties = np.where(allowed, 0.0, -np.inf).reshape(-1, columns)
+        outcomes, keeps = gains.size // columns, self._keeps
+        sizes = outcomes, keeps, keeps, (throws + 1) * keeps, 2 * keeps + outcomes
+        scratch = [np.empty(len(open_boxes), np.uint32), *(empty(size, LANES) for size in sizes)]
+        inputs = throws, penalties, open_boxes, gains, futures, if_stuck
+        _play(*[*self._tables, *inputs, *scratch, results, chances])
 
 
 @kernel
 def _play(
     outcome_of: Indices,  # by roll and box
-    option_of: Indices,  # by keep: its row among a throw's options
+    box_starts: Indices,  # in the outcomes
+    destination_of: Indices,
+    option_of: Indices,  # by keep: its place among a throw's options
     more: Indices,  # by keep and face: the keep with that die added
     fewer: Indices,  # the keeps with one die less
     fewer_starts: Indices,
-    outcomes: int,
-    depends_on_throw: bool,
     throws: int,
-    options: int,
-    step: int,  # between two throws' rows in `scored`, `kept` and `best`; 0 unless following
-    worth: Table,
-    bars: Table,
-    if_stuck: float,
+    penalties: Table,  # by throw and option: minus infinity if it is not allowed, or else 0
     open_boxes: Flags,
-    boxes: Indices,
-    scored: Rows,  # by roll: the worth of its best box
-    kept: Rows,  # by keep: its mean worth before the throw, or for a roll its worth after it
-    best: Rows,  # by keep: the best option among its parts after the throw
-    flows: Rows,  # the chance of each keep, and then that of scoring each roll
-    results: Table,  # the turn's value; when following, the position's chance and then variance
-    chances: Table,
+    gains: Table,
+    futures: Table,
+    if_stuck: float,
+    boxes: Indices,  # This and the next five are scratch, for one block.
+    worth: Rows,  # by outcome, for each throw if that matters
+    scored: Rows,  # by roll, numbered as a keep: the worth of its best box
+    kept: Rows,  # by keep: its worth at the throw in hand
+    picks: Rows,  # by throw and keep, and then by roll for its box: the best row of `flows`
+    flows: Rows,  # chances: of each keep, of each roll, and of each outcome
+    results: Table,  # the turn's value; and when following, the position's chance, then variance
+    chances: Table,  # empty unless following
 ) -> None:
-    keeps, first_roll = option_of.shape[0], more.shape[0]
-    for block in range(open_boxes.shape[1]):
+    keeps, first_roll, outcomes = option_of.shape[0], more.shape[0], destination_of.shape[0]
+    options, columns = penalties.shape[0] // throws, penalties.shape[1]
+    following, tables = chances.shape[0] > 0, gains.shape[1] // columns
+    for block in range(columns // LANES):
         column, box_count = block * LANES, 0
         for box in range(open_boxes.shape[0]):
             boxes[box_count] = box
@@ -123,95 +123,86 @@ def _play(
 
         for left in range(throws):
             throw = throws - 1 - left
-            here, scores = throw * step, throw * step * depends_on_throw
-            if depends_on_throw or left == 0:
-                first_outcome = throw * outcomes * depends_on_throw
-                for roll in range(keeps - first_roll):
-                    value = every(if_stuck)
+            if left < tables:
+                table = tables - 1 - left
+                at, first = table * columns + column, table * outcomes
+                for place in range(box_count):
+                    for outcome in range(box_starts[boxes[place]], box_starts[boxes[place] + 1]):
+                        future = read(futures, destination_of[outcome], at)
+                        store(worth, first + outcome, read(gains, outcome, at) + future)
+                # The best box for each roll.
+                for keep in range(first_roll, keeps):
+                    best, pick = every(if_stuck), every(2 * keeps)
                     for place in range(box_count):
-                        outcome = first_outcome + outcome_of[roll, boxes[place]]
-                        value = larger(read(worth, outcome, column), value)
-                    store(scored, scores + roll, value)
-            may_score = read(bars, throw * options, column)
+                        row = first + outcome_of[keep - first_roll, boxes[place]]
+                        if following:
+                            pick = where(load(worth, row) > best, every(2 * keeps + row), pick)
+                        best = larger(load(worth, row), best)
+                    store(scored, keep, best)
+                    if following:
+                        store(picks, throws * keeps + keep, pick)
+            # The best option among each keep's parts, which for a roll is its worth.
             for keep in range(0 if left else first_roll, keeps):
-                value = every(-np.inf)
+                best, pick = every(-np.inf), every(keep)
+                if keep >= first_roll:
+                    best = load(scored, keep) + read(penalties, throw * options, column)
+                    pick = load(picks, throws * keeps + keep) if following else pick
                 if left:
-                    value = read(bars, throw * options + option_of[keep], column)
-                    value = value + load(kept, here + step + keep)
-                    for place in range(fewer_starts[keep], fewer_starts[keep + 1]):
-                        value = larger(load(best, here + fewer[place]), value)
-                if keep >= first_roll:
-                    value = larger(load(scored, scores + keep - first_roll) + may_score, value)
-                    if step:
-                        store(kept, here + keep, value)
-                store(best, here + keep, value)
-            _average(more, kept, here)
-        write(results, 0, column, load(kept, 0))
-        if not step:
-            continue
-
-        for row in range(2 * keeps):
-            store(flows, row, every(0))
-        store(flows, 0, read(results, 1, column))
-        variance = every(0)
-        for throw in range(throws):
-            here, scores = throw * step, throw * step * depends_on_throw
-            _throw(more, flows)
-            # Each roll's chance goes down to the option that gave it its value.
-            for back in range(keeps):
-                keep = keeps - 1 - back
-                flow, value = load(flows, keep), load(best, here + keep)
-                if not any_lane(flow):
-                    continue
-                if keep >= first_roll:
-                    score = load(scored, scores + keep - first_roll)
-                    taken = flow * (score + read(bars, throw * options, column) == value)
-                    store(flows, keeps + keep, load(flows, keeps + keep) + taken)
-                    flow = flow - taken
-                bar = read(bars, throw * options + option_of[keep], column)
-                taken = flow * (load(kept, here + step + keep) + bar == value)
-                store(flows, keep, taken)
-                flow = flow - taken
-                for place in range(fewer_starts[keep], fewer_starts[keep + 1]):
-                    taken = flow * (load(best, here + fewer[place]) == value)
-                    store(flows, fewer[place], load(flows, fewer[place]) + taken)
-                    flow = flow - taken
-            if depends_on_throw or throw == throws - 1:
-                first_outcome = throw * outcomes * depends_on_throw
-                for roll in range(keeps - first_roll):
-                    flow, value = (
-                        load(flows, keeps + first_roll + roll),
-                        load(scored, scores + roll),
+                    held = load(kept, keep) + read(
+                        penalties, throw * options + option_of[keep], column
                     )
-                    store(flows, keeps + first_roll + roll, every(0))
-                    surprise = where(flow, value - load(kept, 0), every(0))
-                    variance = variance + flow * surprise * surprise
-                    for place in range(box_count):
-                        outcome = first_outcome + outcome_of[roll, boxes[place]]
-                        taken = flow * (read(worth, outcome, column) == value)
-                        write(chances, outcome, column, read(chances, outcome, column) + taken)
-                        flow = flow - taken
-        write(results, 1, column, variance)
+                    pick, best = where(held > best, every(keep), pick), larger(held, best)
+                    for place in range(fewer_starts[keep], fewer_starts[keep + 1]):
+                        part = load(kept, fewer[place])
+                        if following:
+                            pick = where(
+                                part > best, load(picks, throw * keeps + fewer[place]), pick
+                            )
+                        best = larger(part, best)
+                store(kept, keep, best)
+                if following:
+                    store(picks, throw * keeps + keep, pick)
+            _average(more, kept)
+        write(results, 0, column, load(kept, 0))
+
+        if following:
+            for row in range(flows.shape[0]):
+                store(flows, row, every(0))
+            store(flows, 0, read(results, 1, column))
+            for throw in range(throws):
+                _throw_and_pick(more, keeps, picks, throw * keeps, flows)
+            variance = every(0)
+            for row in range(worth.shape[0]):
+                chance = load(flows, 2 * keeps + row)
+                write(chances, row % outcomes, row // outcomes * columns + column, chance)
+                surprise = where(chance, load(worth, row) - load(kept, 0), every(0))
+                variance = variance + chance * surprise * surprise
+            write(results, 1, column, variance)
 
 
 @inlined
-def _average(more: Indices, kept: Rows, here: int) -> None:
+def _average(more: Indices, kept: Rows) -> None:
     """From what each roll is worth to what each keep is."""
     share = every(1 / more.shape[1])
     for back in range(more.shape[0]):
         keep = more.shape[0] - 1 - back
-        total = every(0)
-        for face in range(more.shape[1]):
-            total = total + load(kept, here + more[keep, face])
-        store(kept, here + keep, total * share)
+        total = load(kept, more[keep, 0])
+        for face in range(1, more.shape[1]):
+            total = total + load(kept, more[keep, face])
+        store(kept, keep, total * share)
 
 
 @inlined
-def _throw(more: Indices, flows: Rows) -> None:
-    """From the chance of each keep to that of each roll."""
+def _throw_and_pick(more: Indices, keeps: int, picks: Rows, first_pick: int, flows: Rows) -> None:
+    """From the chance of each keep to that of each roll, and on to the option picked for it."""
     share = every(1 / more.shape[1])
-    for keep in range(more.shape[0]):
-        flow = load(flows, keep) * share
+    for keep in range(keeps):
+        chance = load(flows, keep)
         store(flows, keep, every(0))
-        for face in range(more.shape[1]):
-            store(flows, more[keep, face], load(flows, more[keep, face]) + flow)
+        store(flows, keeps + keep, chance)
+        for face in range(more.shape[1] if keep < more.shape[0] else 0):
+            store(flows, more[keep, face], load(flows, more[keep, face]) + chance * share)
+    for roll in range(more.shape[0], keeps):
+        for lane in range(LANES):
+            pick = np.uint32(picks[np.uint32(first_pick + roll), lane])
+            flows[pick, lane] += flows[np.uint32(keeps + roll), lane]

@@ -45,10 +45,10 @@ def split(columns: Chunk) -> Iterator[Chunk]:
     return (columns[first : first + CHUNK] for first in range(0, len(columns), CHUNK))
 
 
-def table_of(numbers: NDArray[Any]) -> Table:
+def table_of(numbers: NDArray[Any], spare_rows: int = 0) -> Table:
     """The numbers as a table. Its last block is made whole by repeating the last column."""
     rows, columns = numbers.shape
-    table = empty(rows, columns + -columns % LANES)
-    table[:, :columns] = numbers
-    table[:, columns:] = numbers[:, -1:]
+    table = empty(rows + spare_rows, columns + -columns % LANES)
+    table[:rows, :columns] = numbers
+    table[:rows, columns:] = numbers[:, -1:]
     return table

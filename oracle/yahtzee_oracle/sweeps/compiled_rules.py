@@ -36,7 +36,7 @@ class CompiledRules:
     # Whether a box may be chosen; whether 0, 1, ... dice may be held; the turn's state
     # after a throw.
     throw: Program
-    # These two take one more input, whether a box may be chosen, and have a stage for each box.
+    # These two have a stage for each box. `entry` also takes whether a box may be chosen.
     entry: Program  # the total's gain, by outcome; then the key, by destination; or NOTHING
     shares: Program  # the box's points, by outcome; then likewise the gain of each bonus
     successor: Program  # takes a destination too: the numbers of the next position
@@ -45,6 +45,11 @@ class CompiledRules:
     destination_starts: list[int]  # in the outcomes
     depends_on_throw: bool  # whether `entry` must run again after each throw
     choices_are_entries: bool  # whether `choose` is just `enter`, at the throws that allow it
+
+    @cached_property
+    def box_starts(self) -> NDArray[np.uint32]:
+        """In the outcomes."""
+        return np.append(0, np.bincount(self.box_of).cumsum()).astype(np.uint32)
 
     @cached_property
     def destination_of(self) -> NDArray[np.uint32]:
@@ -102,7 +107,7 @@ def compile_tracking(position: AnyPosition, tracked: Sequence[Term]) -> Compiled
         entry=assemble(
             (*inputs, may_choose), _gains_and_keys(may_choose, destinations), stages + key_stages
         ),
-        shares=assemble((*inputs, may_choose), shares, stages * len(parts)),
+        shares=assemble(inputs, shares, stages * len(parts)),
         successor=_successor(inputs, destinations),
         outcome_of=outcome_of,
         box_of=box_of,

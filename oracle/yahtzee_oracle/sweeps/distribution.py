@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from yahtzee_oracle.progress import Progress
-from yahtzee_oracle.sweeps.best_turn import Followed, TurnSolver
+from yahtzee_oracle.sweeps.best_turn import TurnSolver
 from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.key_table import Numbers
 from yahtzee_oracle.sweeps.lanes import LANES, Floats, Indices, Table, any_lane, every, read, write
-from yahtzee_oracle.sweeps.mean_values import MeanValues, outcome_worth
+from yahtzee_oracle.sweeps.mean_values import MeanValues, options_of
 from yahtzee_oracle.sweeps.programs import run
 from yahtzee_oracle.sweeps.reachable import Layer
 from yahtzee_oracle.sweeps.transitions import Turn
@@ -31,6 +31,16 @@ class Spread:
     boxes: list[float]  # the mean points of each
     bonuses: list[float]  # the mean gain of each
     has_totals: bool  # False if they were not wanted, or did not fit in memory
+
+
+class _Followed(NamedTuple):
+    """A chunk's turn under the best play, weighted by the chance of each position."""
+
+    turn: Turn
+    later: Numbers
+    chances: Table  # by outcome
+    variance: float
+    shares: Floats  # of the boxes and each bonus, by outcome
 
 
 class _Chances(NamedTuple):
@@ -62,19 +72,14 @@ def follow_best_play(
     shares = np.zeros((1 + len(reachable.spec.bonus_parts), len(rules.box_of)))
     variance, done = 0.0, 0
 
-    def follow(
-        turns: int, chance: Floats, chunk: Chunk
-    ) -> tuple[Turn, list[Numbers], Followed, Floats]:
+    def follow(turns: int, chance: Floats, chunk: Chunk) -> _Followed:
         turn, later = reachable.turn(turns, chunk)
-        worth = outcome_worth(reachable, turn, later, values.to_come[turns + 1])
         playing = np.zeros(len(turn.over))
         playing[: len(chunk)] = chance[chunk]
-        followed = solver.follow(worth, turn.allowed, turn.open_boxes, playing * ~turn.over)
-        gained = np.zeros(shares.shape)
-        for entries, chances in zip(turn.entries, followed.chances, strict=True):
-            parts = run(rules.shares, entries.inputs, turn.open_boxes)
-            gained += np.einsum("poc,oc->po", parts.reshape(-1, *chances.shape), chances)
-        return turn, later, followed, gained
+        options = options_of(turn, later, values.to_come[turns + 1])
+        chances, variance = solver.follow(options, playing * ~turn.over)
+        parts = run(rules.shares, turn.inputs, turn.open_boxes).reshape(-1, *chances.shape)
+        return _Followed(turn, later, chances, variance, np.einsum("poc,oc->po", parts, chances))
 
     now = _no_chances(reachable.layers[0], LANES)
     now.of_position[0], now.starts[0], now.of_total[0, 0] = 1, 0, 1
@@ -84,17 +89,13 @@ def follow_best_play(
         met = np.flatnonzero(now.of_position)
         for chunk, found in map_chunks(partial(follow, turns, now.of_position), met):
             progress("Following the best play", done + int(chunk[-1]), reachable.count)
-            turn, later, followed, gained = found
             # The turns' surprises are uncorrelated, so their variances add up to the total's.
-            variance += followed.variance
-            shares += gained
-            for entries, chances, numbers in zip(
-                turn.entries, followed.chances, later, strict=True
-            ):
-                outcomes = chances, entries.gains, rules.destination_of, numbers
-                _pass_on(chunk, *outcomes, with_totals, *now[:-1], *then)
-                with_totals &= bool(then.used[0] <= room)
-            if (ended := chunk[turn.over[: len(chunk)]]).size:
+            variance += found.variance
+            shares += found.shares
+            outcomes = found.chances, found.turn.gains, rules.destination_of, found.later
+            _pass_on(*[chunk, len(found.turn.over), *outcomes, with_totals, *now[:-1], *then])
+            with_totals &= bool(then.used[0] <= room)
+            if (ended := chunk[found.turn.over[: len(chunk)]]).size:
                 endings(layer, *_ended(now, ended, with_totals))
         now, done = then, done + len(layer)
     boxes = np.bincount(rules.box_of, shares[0])
@@ -113,6 +114,7 @@ def _ended(now: _Chances, ended: Chunk, with_totals: bool) -> tuple[Integers, Fl
 @kernel
 def _pass_on(
     chunk: Chunk,
+    columns: int,  # for each throw
     chances: Table,
     gains: Table,
     destination_of: Indices,
@@ -131,8 +133,10 @@ def _pass_on(
     used: Integers,
 ) -> None:
     """Adds each position's chances to those of the next layer, by the chance of each outcome."""
-    for column in range(chunk.shape[0]):
-        source = chunk[column]
+    for column in range(chances.shape[1]):
+        if column % columns >= chunk.shape[0]:
+            continue
+        source = chunk[column % columns]
         start, blocks = starts[source], widths[source] // LANES * with_totals
         while blocks and not any_lane(read(of_total, 0, start + (blocks - 1) * LANES)):
             blocks -= 1

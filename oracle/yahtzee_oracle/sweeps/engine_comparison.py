@@ -135,13 +135,8 @@ class _Walk:
         return None
 
     def _expected(self, turns: int, chunk: Chunk) -> tuple[Table, Table, Numbers]:
-        turn, (later,) = self._reachable.turn(turns, chunk)
-        (entries,) = turn.entries
-        return (
-            entries.gains,
-            run(self._reachable.rules.shares, entries.inputs, turn.open_boxes),
-            later,
-        )
+        turn, later = self._reachable.turn(turns, chunk)
+        return turn.gains, run(self._reachable.rules.shares, turn.inputs, turn.open_boxes), later
 
     def _entry(self, roll: int, box: int) -> Move:
         return Move("enter", (self._reachable.spec.dice.rolls[roll], box))

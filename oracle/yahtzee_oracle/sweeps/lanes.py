@@ -34,7 +34,7 @@ Table: TypeAlias = Floats  # whole blocks of columns, for `read` and `write`
 def empty(*shape: int) -> Floats:
     """An array that starts on a cache line, so that vectors straddle no more than they must."""
     room = np.empty(prod(shape) + CACHE_LINE)
-    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    start = -room.__array_interface__["data"][0] % CACHE_LINE // room.itemsize
     return room[start : start + prod(shape)].reshape(shape)
 
 

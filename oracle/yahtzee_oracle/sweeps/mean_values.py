@@ -7,10 +7,10 @@ import numpy as np
 
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.progress import Progress
-from yahtzee_oracle.sweeps.best_turn import TurnSolver
+from yahtzee_oracle.sweeps.best_turn import Options, TurnSolver
 from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks, split
 from yahtzee_oracle.sweeps.key_table import Numbers
-from yahtzee_oracle.sweeps.lanes import Floats, empty
+from yahtzee_oracle.sweeps.lanes import Floats
 from yahtzee_oracle.sweeps.reachable import Reachable
 from yahtzee_oracle.sweeps.transitions import Turn
 
@@ -27,8 +27,8 @@ def find_mean_values(reachable: Reachable, progress: Progress) -> MeanValues:
 
     def solve(turns: int, chunk: Chunk) -> Floats:
         turn, later = reachable.turn(turns, chunk)
-        worth = outcome_worth(reachable, turn, later, to_come[turns + 1])
-        return np.where(turn.over, 0, solver.values(worth, turn.allowed, turn.open_boxes, -np.inf))
+        values = solver.values(options_of(turn, later, to_come[turns + 1]), -np.inf)
+        return np.where(turn.over, 0, values)
 
     for turns in reversed(range(len(to_come) - 1)):
         for chunk, values in map_chunks(partial(solve, turns), len(to_come[turns])):
@@ -39,17 +39,10 @@ def find_mean_values(reachable: Reachable, progress: Progress) -> MeanValues:
     return MeanValues(reachable, to_come)
 
 
-def outcome_worth(
-    reachable: Reachable, turn: Turn, later: list[Numbers], to_come: Floats
-) -> Floats:
-    """For each of the turn's `entries`, what each outcome gains now and later."""
-    worth = empty(len(later), *turn.entries[0].gains.shape)
-    for table, entries, numbers in zip(worth, turn.entries, later, strict=True):
-        # An outcome that leads nowhere gains minus infinity, whatever is added to it.
-        future = to_come.take(numbers, mode="clip") if len(to_come) else np.zeros(numbers.shape)
-        future.take(reachable.rules.destination_of, axis=0, out=table, mode="clip")
-        table += entries.gains
-    return worth
+def options_of(turn: Turn, later: Numbers, to_come: Floats) -> Options:
+    # An outcome that leads nowhere gains minus infinity, so any future will do for it.
+    futures = to_come.take(later, mode="clip") if len(to_come) else np.zeros(later.shape)
+    return Options(turn.allowed, turn.open_boxes, turn.gains, futures)
 
 
 def _stuck(reachable: Reachable, turns: int, number: int) -> InputError:
@@ -60,8 +53,8 @@ def _stuck(reachable: Reachable, turns: int, number: int) -> InputError:
         return " ".join(map(str, spec.dice.rolls[roll]))
 
     turn = reachable.turn(turns, np.array([number]))[0]
-    choosing = [entries for entries in turn.entries if entries.inputs[-1, 0]]
-    roll = choosing[-1].gains[outcome_of, 0].max(axis=1).argmin()
+    last_choice = np.flatnonzero(turn.inputs[-1])[-1]
+    roll = turn.gains[outcome_of, last_choice].max(axis=1).argmin()
     lines = []
     for before in reversed(range(turns)):
         number, outcome = _entry_that_leads_to(reachable, before, number)
@@ -79,8 +72,7 @@ def _entry_that_leads_to(reachable: Reachable, turns: int, wanted: int) -> tuple
     """A position of this layer, and its outcome that leads to that position of the next."""
     for chunk in split(np.arange(len(reachable.layers[turns]))):
         turn, later = reachable.turn(turns, chunk)
-        for entries, numbers in zip(turn.entries, later, strict=True):
-            leads = (numbers[reachable.rules.destination_of] == wanted) & (entries.gains > -np.inf)
-            for column, outcome in np.argwhere(leads.T):
-                return int(chunk[column]), int(outcome)
+        leads = (later[reachable.rules.destination_of] == wanted) & (turn.gains > -np.inf)
+        for column, outcome in np.argwhere(leads.T):
+            return int(chunk[column % len(turn.over)]), int(outcome)
     raise AssertionError("every position was reached from the layer before")

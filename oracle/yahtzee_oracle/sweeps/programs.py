@@ -34,13 +34,13 @@ def run(
     `needed` tells, by stage after the first and by block, whether to run that stage. The outputs
     of a stage that is skipped are `otherwise`.
     """
-    initial, code, code_starts, outputs, output_starts = program.arrays
+    initial, read_inputs, code, code_starts, outputs, output_starts = program.arrays
     runs = np.ones((len(code_starts) - 1, inputs.shape[1] // LANES), np.bool_)
     if needed is not None:
         runs[1:] = needed
     registers, results = empty(len(initial), LANES), empty(len(outputs), inputs.shape[1])
     stages = code, code_starts, outputs, output_starts
-    if _run(initial, *stages, runs, otherwise, inputs, registers, results):
+    if _run(initial, read_inputs, *stages, runs, otherwise, inputs, registers, results):
         raise InputError(
             "the arithmetic of these rules needs numbers of more than 15 digits, which the solver"
             " cannot hold exactly. Use smaller numbers."
@@ -51,6 +51,7 @@ def run(
 @kernel
 def _run(
     initial: Floats,
+    read_inputs: Indices,
     code: Indices,
     code_starts: Indices,
     outputs: Indices,
@@ -66,8 +67,8 @@ def _run(
         store(registers, register, every(initial[register]))
     largest_square = every(0)
     for block in range(runs.shape[1]):
-        for row in range(inputs.shape[0]):
-            store(registers, row, read(inputs, row, block * LANES))
+        for place in range(read_inputs.shape[0]):
+            store(registers, read_inputs[place], read(inputs, read_inputs[place], block * LANES))
         for stage in range(runs.shape[0]):
             is_run = runs[stage, block]
             for step in range(code_starts[stage], code_starts[stage + is_run]):

@@ -65,11 +65,10 @@ class Reachable:
     def count(self) -> int:
         return sum(map(len, self.layers))
 
-    def turn(self, turns: int, chunk: Chunk) -> tuple[Turn, list[Numbers]]:
-        """The turn from these positions, and for each of its `entries` the next by destination."""
+    def turn(self, turns: int, chunk: Chunk) -> tuple[Turn, Numbers]:
+        """The turn from these positions, and the number of each destination in the next layer."""
         turn = turn_from(self.spec, self.rules, self.layers[turns].positions.take(chunk, axis=1))
-        later = self.layers[turns + 1].table
-        return turn, [later.numbers_of(entries.keys) for entries in turn.entries]
+        return turn, self.layers[turns + 1].table.numbers_of(turn.keys)
 
 
 def find_reachable(
@@ -129,7 +128,7 @@ def _estimate_size(spec: Spec, rules: CompiledRules, first: Layer) -> int:
         layer, sets_of_boxes, turns = first, 1.0, 0
         while 0 < len(layer) < MOST_POSITIONS // 100:
             sample = turn_from(spec, rules, layer.positions[:, :LANES])
-            legal = np.any([entries.gains > -np.inf for entries in sample.entries], axis=(0, 2))
+            legal = (sample.gains > -np.inf).any(axis=1)
             boxes = sorted(set(np.compress(legal, rules.box_of).tolist()))
             if not boxes:
                 break
@@ -170,19 +169,15 @@ def _next_layer(
         return turn_from(spec, rules, layer.positions.take(chunk, axis=1), only_box)
 
     for chunk, turn in map_chunks(turn_of, len(layer)):
+        count, first_seen = table.keys.shape[1], np.empty(turn.keys.size, np.int64)
+        later = table.numbers_of(turn.keys, first_seen)
+        if added := table.keys.shape[1] - count:
+            positions.append(_successors(rules, turn.inputs, first_seen[:added]))
+        if count + added > len(lowest):
+            more = np.full(count + added, np.inf)
+            lowest, highest = np.append(lowest, more), np.append(highest, -more)
         before = table_of(np.array([layer.lowest[chunk], layer.highest[chunk]]))
-        for inputs, gains, keys in turn.entries:
-            count, first_seen = table.keys.shape[1], np.empty(keys.size, np.int64)
-            later = table.numbers_of(keys, first_seen)
-            if added := table.keys.shape[1] - count:
-                destinations, columns = np.divmod(first_seen[:added], keys.shape[1])
-                positions.append(
-                    _successors(rules, inputs[:-1].take(columns, axis=1), destinations)
-                )
-            if count + added > len(lowest):
-                more = np.full(count + added, np.inf)
-                lowest, highest = np.append(lowest, more), np.append(highest, -more)
-            _widen_totals(gains, starts, later, before, lowest, highest, scratch)
+        _widen_totals(turn.gains, starts, later, before, lowest, highest, scratch)
         if table.keys.shape[1] > room:
             break
     _require_in_range(spec, table.keys)
@@ -191,8 +186,12 @@ def _next_layer(
     return Layer(KeyTable(table.keys[:, order]), found, lowest[order], highest[order])
 
 
-def _successors(rules: CompiledRules, parents: Table, destinations: NDArray[Any]) -> NDArray[Any]:
-    numbers = run(rules.successor, table_of(np.vstack((parents, destinations))))
+def _successors(rules: CompiledRules, inputs: Table, places: NDArray[Any]) -> NDArray[Any]:
+    """The positions at these flat places of a table of destinations."""
+    destinations, columns = np.divmod(places, inputs.shape[1])
+    parents = inputs.take(columns, axis=1)
+    parents[-1] = destinations
+    numbers = run(rules.successor, table_of(parents))
     smallest_type = np.min_scalar_type(-1 - int(max(numbers.max(), -numbers.min())))
     return numbers[:, : len(destinations)].astype(smallest_type)
 
@@ -228,8 +227,8 @@ def _widen_totals(
                 gain = read(gains, outcome, first)
                 least = where((gain > every(-np.inf)) * (least > gain), gain, least)
                 most = larger(gain, most)
-            store(scratch, 0, read(before, 0, first) + least)
-            store(scratch, 1, read(before, 1, first) + most)
+            store(scratch, 0, read(before, 0, first % before.shape[1]) + least)
+            store(scratch, 1, read(before, 1, first % before.shape[1]) + most)
             for lane in range(LANES):
                 number = later[destination, first + lane]
                 if number != NO_KEY:

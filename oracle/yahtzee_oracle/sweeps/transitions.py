@@ -17,69 +17,63 @@ from yahtzee_oracle.sweeps.throw_rules import cannot_model
 MOST_THROWS = 20  # unless the rule set declares more
 
 
-class Entries(NamedTuple):
-    """What choosing a box does, after one throw or after any. Minus infinity is a refusal."""
-
-    inputs: Table  # of the programs that give the rest
-    gains: Table  # by outcome
-    keys: Table  # by destination
-
-
 class Turn(NamedTuple):
-    """Each table has a column for each position."""
-
+    # These have a column for each position.
     over: Flags
-    # By throw: whether a box may be chosen after it, then whether 0, 1, ... dice may be held.
-    allowed: Flags
+    allowed: Flags  # by throw: whether a box may be chosen, then whether 0, 1, ... dice may be held
+    # If what a box does depends on the throw, these have all the columns again for each throw.
     open_boxes: Flags  # by box and block: whether it is open in any position there
-    entries: list[Entries]  # one for each throw, or one for all
+    inputs: Table  # of the programs that give the rest
+    gains: Table  # by outcome; minus infinity if it is refused
+    keys: Table  # by destination; likewise
 
 
 def turn_from(
     spec: Spec, rules: CompiledRules, positions: NDArray[Any], only_box: int | None = None
 ) -> Turn:
-    numbers = table_of(positions)
-    status = run(rules.status, numbers) != 0
-    over, is_open = status[0], ~status[1:] & ~status[0]
+    inputs = table_of(positions, spare_rows=1)
+    status = run(rules.status, inputs) != 0
+    over, filled = status[0], status[1:]
     if only_box is not None:
-        is_open[np.arange(len(is_open)) != only_box] = False
-    open_boxes = by_block(is_open)
+        filled[np.arange(len(filled)) != only_box] = True
+    open_boxes = _any_in_block(~(filled | over))
 
-    def entries(numbers: Table, may_choose: Flags) -> Entries:
-        inputs = np.vstack((numbers, may_choose))
-        results = run(rules.entry, inputs, open_boxes, otherwise=-np.inf)
-        return Entries(inputs, results[: len(rules.box_of)], results[len(rules.box_of) :])
-
-    allowed, found = [], []
-    for options in _throws(spec, rules, numbers, ~over):
+    allowed, by_throw = [], []
+    for options in _throws(spec, rules, inputs, ~over):
         allowed.append(options)
         if rules.depends_on_throw:
-            found.append(entries(numbers, options[0]))
-    return Turn(over, np.array(allowed), open_boxes, found or [entries(numbers, ~over)])
+            inputs[-1] = options[0]
+            by_throw.append(inputs.copy())
+    inputs[-1] = ~over
+    if by_throw:
+        inputs, open_boxes = np.hstack(by_throw), np.tile(open_boxes, len(by_throw))
+    results, outcomes = run(rules.entry, inputs, open_boxes, -np.inf), len(rules.box_of)
+    return Turn(over, np.array(allowed), open_boxes, inputs, results[:outcomes], results[outcomes:])
 
 
-def by_block(flags: Flags) -> Flags:
-    """For each row and each block of columns, whether any flag is set."""
-    return flags.reshape(len(flags), -1, LANES).any(axis=2)  # type: ignore[return-value]
+def _any_in_block(flags: Flags) -> Flags:
+    # Eight flags at a time, which is many times quicker than `any`.
+    words = flags.view(np.uint64)
+    return np.any([words[:, part :: LANES // 8] for part in range(LANES // 8)], axis=0)  # type: ignore[no-any-return]
 
 
-def _throws(spec: Spec, rules: CompiledRules, numbers: Table, playing: Flags) -> Iterator[Flags]:
-    """What is allowed after each throw. It keeps the turn's state in `numbers` up to date."""
+def _throws(spec: Spec, rules: CompiledRules, inputs: Table, playing: Flags) -> Iterator[Flags]:
+    """What is allowed after each throw. It keeps the turn's state in `inputs` up to date."""
     options = spec.dice.count + 2
     declared = spec.observed["throws"].type
     most = max(MOST_THROWS, declared.high if isinstance(declared, Range) else 0)
-    results = run(rules.throw, numbers)
+    results = run(rules.throw, inputs)
     allowed = (results[:options] != 0) & playing
-    if (allowed[1] != playing).any() or allowed[0].any() or allowed[2:].any():
+    if not np.count_nonzero(allowed) == np.count_nonzero(allowed[1]) == np.count_nonzero(playing):
         raise cannot_model(spec, "roll", "a turn does not start with a throw of all the dice")
     for _ in range(most):
-        numbers[: len(results) - options] = results[options:]
-        results = run(rules.throw, numbers)
+        inputs[: len(results) - options] = results[options:]
+        results = run(rules.throw, inputs)
         allowed = (results[:options] != 0) & playing
-        thrown, playing = playing, allowed[1:].any(axis=0)
-        if (thrown != playing | allowed[0]).any():
+        thrown, playing = np.count_nonzero(playing), allowed[1:].any(axis=0)
+        if np.count_nonzero(playing | allowed[0]) < thrown:
             raise cannot_model(spec, "choose", "no box may be chosen after the last throw")
         yield allowed
-        if not playing.any():
+        if not np.count_nonzero(playing):
             return
     raise cannot_model(spec, "roll", f"a turn may have more than {most} throws")

@@ -68,10 +68,12 @@ def still_to_gain(reachable: Reachable, progress: Progress) -> list[Floats]:
 
     def bounds(turns: int, chunk: Chunk) -> None:
         turn, later = reachable.turn(turns, chunk)
-        gains = np.array([entries.gains for entries in turn.entries])
-        rest = found[turns + 1][:, np.array(later)][:, :, reachable.rules.destination_of]
-        least = np.where(gains > -np.inf, gains + rest[0], np.inf).min(axis=(0, 1))
-        both = np.array([least, (gains + rest[1]).max(axis=(0, 1))])[:, : len(chunk)]
+        rest = found[turns + 1][:, later][:, reachable.rules.destination_of]
+        least = np.where(turn.gains > -np.inf, turn.gains + rest[0], np.inf)
+        most = turn.gains + rest[1]
+        by_column = -1, len(turn.over)
+        both = np.array([least.reshape(by_column).min(axis=0), most.reshape(by_column).max(axis=0)])
+        both = both[:, : len(chunk)]
         found[turns][:, chunk] = np.where(np.isfinite(both), both, 0)
 
     for turns in reversed(range(len(found) - 2)):
