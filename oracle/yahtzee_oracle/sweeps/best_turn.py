@@ -85,7 +85,7 @@ class TurnSolver:
         sizes = outcomes, keeps, keeps, (throws + 1) * keeps, 2 * keeps + outcomes
         scratch = [np.empty(len(open_boxes), np.uint32), *(empty(size, LANES) for size in sizes)]
         inputs = throws, penalties, open_boxes, gains, futures, if_stuck
-        _play(*[*self._tables, *inputs, *scratch, results, chances])
+        _play(*self._tables, *inputs, *scratch, results, chances)
 
 
 @kernel

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from yahtzee_oracle import cache
 from yahtzee_oracle.backends import batch
@@ -22,6 +22,7 @@ with importing_numba():
     import numba
     from numba.extending import register_jitable
 
+T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 KIND = "kernels"
@@ -29,7 +30,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}
 _COMPILING = Lock()
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Callable[..., T]) -> Callable[..., T]:
     """For a function that Python calls, always with the same types. Other threads run meanwhile.
 
     It may use its own file, `lanes` and `backends.batch`. If it uses more, its `__qualname__` must
@@ -44,7 +45,7 @@ def kernel(function: Function) -> Function:
                 compiled = compiled or compile_for(function, arguments)
         return compiled(*arguments)
 
-    return cast(Function, call)
+    return call
 
 
 def inlined(function: Function) -> Function:

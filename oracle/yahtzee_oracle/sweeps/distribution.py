@@ -93,7 +93,7 @@ def follow_best_play(
             variance += found.variance
             shares += found.shares
             outcomes = found.chances, found.turn.gains, rules.destination_of, found.later
-            _pass_on(*[chunk, len(found.turn.over), *outcomes, with_totals, *now[:-1], *then])
+            _pass_on(chunk, len(found.turn.over), *outcomes, with_totals, *now[:-1], *then)
             with_totals &= bool(then.used[0] <= room)
             if (ended := chunk[found.turn.over[: len(chunk)]]).size:
                 endings(layer, *_ended(now, ended, with_totals))

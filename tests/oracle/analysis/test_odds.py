@@ -43,7 +43,7 @@ def assert_agrees(games, condition):
         "total >= 52",
         "2 * total > 61",
         "total < 20",
-        "total == 30",
+        "total == 31",
         "25 <= total <= 30 or total > 54",
         "total % 2 == 0",
         "upper_subtotal >= 5",
@@ -134,7 +134,7 @@ def test_what_is_too_large_is_refused_with_the_reason(tiny, monkeypatch):
         odds(spec, "score[ones] * score[chance] > score[threes] + score[pair]")
     monkeypatch.setattr(odds_search, "MOST_CELLS", 100)
     with pytest.raises(InputError, match=r"question is too large.*GB"):
-        odds(spec, "total == 31")
+        odds(spec, "total == 33")
 
 
 def test_a_distribution_that_does_not_fit_leaves_the_rest(tmp_path, tiny, monkeypatch, capsys):
