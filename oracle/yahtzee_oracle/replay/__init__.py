@@ -1,1 +1,6 @@
-"""Checks a recorded game: `audit` finds its slips, `judging` their rules, `report` tells both."""
+"""Checks recorded games.
+
+`columns` settles what each number on a sheet states. A game with its dice is then played in the
+oracle (`audit`), and each slip is given its rule (`judging`). For a card without dice, `cards`
+asks `witnesses` for a game that ends in it. `verdicts` picks the way, and `report` has the result.
+"""

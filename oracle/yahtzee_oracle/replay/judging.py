@@ -1,147 +1,185 @@
-"""Names the rule that each slip breaks, and any other rules that the record does follow."""
+"""Names the rule that each slip of a game breaks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.conformance.blame import Blame
-from yahtzee_oracle.conformance.cases import Case, Dice
-from yahtzee_oracle.conformance.comparing import Mismatch
-from yahtzee_oracle.conformance.findings import Citation, Finding
-from yahtzee_oracle.conformance.twists import Rank, Suspect
-from yahtzee_oracle.conformance.variants import Variant, house_rules, shipped_rule_sets
-from yahtzee_oracle.language.tree import Level, Spec
-from yahtzee_oracle.protocol.messages import LEVEL_OPS, OP_KEYS, Reply
-from yahtzee_oracle.protocol.oracle import moves_of
-from yahtzee_oracle.records import Record, Step
-from yahtzee_oracle.replay.audit import Audit, Slip, audit, bonuses_paid, box_points
+from yahtzee_oracle.check.diagnose.blame import rule_behind
+from yahtzee_oracle.check.diagnose.readings import deciding_readings
+from yahtzee_oracle.check.diagnose.variants import Variant, house_rules
+from yahtzee_oracle.game.oracle import answer, bonuses_between, entry_arguments, points_of, refusal
+from yahtzee_oracle.game.steps import Enter, Step
+from yahtzee_oracle.language.tree import Call, Cases
+from yahtzee_oracle.replay.audit import Audit, Outcome, Slip
+from yahtzee_oracle.replay.sums import (
+    meanings,
+    name_of,
+    quantities_at,
+    rule_of_sum,
+    value_of,
+    with_points,
+)
+from yahtzee_oracle.reporting.finding import Citation, Finding
+
+_LARGEST_BOX_ERROR = 100
 
 
-def findings_of(audited: Audit, record: Record) -> list[tuple[int, Finding]]:
-    """Each finding, with its line."""
-    if not audited.slips:
+def findings_of(audit: Audit) -> list[Finding]:
+    if not audit.slips:
         return []
-    judge = _Judge(audited.machine, record)
-    ours = {slip.line for slip in audited.slips}
-    others = list(_wrong_lines(house_rules(audited.machine.spec), record))
+    judge, ours = _Judge(audit), {slip.line for slip in audit.slips}
+    others = [
+        (variant, lines)
+        for variant in house_rules(audit.machine.spec)
+        if (lines := {slip.line for slip in Audit(variant.machine, audit.game).slips}) <= ours
+    ]
     found = []
-    for slip in audited.slips:
-        variant = next((v for v, lines in others if lines <= ours - {slip.line}), None)
+    for slip in audit.slips:
+        variant = next((variant for variant, lines in others if slip.line not in lines), None)
         if finding := judge.finding(slip, variant):
-            found.append((slip.line, replace(finding, explained_by=variant and variant.citation)))
+            spec, name = audit.machine.spec, finding.rule.name
+            readings = deciding_readings(spec, name, finding.steps, finding.actual)
+            explained_by = variant and variant.citation
+            found.append(
+                replace(finding, readings=readings, explained_by=explained_by, sheet_line=slip.line)
+            )
     return found
-
-
-def rule_sets_followed(record: Record) -> list[str]:
-    followed = _wrong_lines(shipped_rule_sets(), record)
-    return [variant.citation.name for variant, lines in followed if not lines]
-
-
-def first_foreign_step(spec: Spec, record: Record) -> Step | None:
-    """A step with a box or of a level that the rule set does not have."""
-    ops = {op for level in (Level.SCORE, *spec.levels) for op in LEVEL_OPS[str(level)]}
-    for step in record.steps:
-        op = step.request["op"]
-        if op not in ops or ("box" in OP_KEYS[op] and step.request["box"] not in spec.boxes):
-            return step
-    return None
-
-
-def _wrong_lines(variants: Iterable[Variant], record: Record) -> Iterator[tuple[Variant, set[int]]]:
-    for variant in variants:
-        if not first_foreign_step(variant.machine.spec, record):
-            yield variant, {slip.line for slip in audit(variant.machine, record).slips}
 
 
 class _Judge:
     """Takes the slips in order, as wrong points in a box may bring on a bonus, or hold it back."""
 
-    def __init__(self, machine: Machine, record: Record) -> None:
-        self._machine, self._record = machine, record
-        self._box_errors: dict[tuple[Dice, int], int] = {}
-        self._wrong_boxes: list[int] = []
+    def __init__(self, audit: Audit) -> None:
+        self._audit, self._machine, self._spec = audit, audit.machine, audit.machine.spec
+        self._written: dict[int, int] = {}
+        """The points of the boxes that were found wrong."""
         self._accounted = 0
         """What those boxes, and the bonuses that follow from them, have added to the total."""
-        self._blame = Blame(machine, lambda _, *entry: self._box_errors.get(entry, 0))
 
     def finding(self, slip: Slip, house_rule: Variant | None) -> Finding | None:
         """None for a slip that only follows from an earlier one."""
-        machine, played = self._machine, slip.played
-        if slip.key == "ok":
-            moves = moves_of(machine, played.before, played.step.request)
-            if guard := machine.refusal(played.before, moves[0]):
-                return Finding(Citation.of(guard.rule), slip.steps, {"ok": False}, {"ok": True})
-            note = "A turn is under way, so `choose` must end it before any `enter`."
-            rule = Citation.of(machine.spec.rules["choose"])
-            return Finding(rule, slip.steps, {"ok": False}, {"ok": True}, notes=(note,))
-        name = self._rule_of(slip, house_rule)
+        machine, outcome = self._machine, self._audit.outcomes[slip.at]
+        if slip.tried:
+            return self._of_a_move(slip, outcome)
+        steps = self._audit.steps[: outcome.steps]
+        if slip.key == "sum":
+            assert slip.row
+            kind, key = slip.row.kind, name_of(slip.row.kind)
+            right = value_of(meanings(kind)[0], quantities_at(machine, outcome.after))
+            rule = self._cite(rule_of_sum(machine, kind, outcome.after, slip.stated))
+            return Finding(rule, steps, {key: right}, {key: slip.stated})
+        assert isinstance(outcome.step, Enter)
+        name = self._rule_of(slip, outcome, outcome.step, house_rule)
         if name is None:
             return None
-        right = machine.observe(played.after, "total")
-        expected: Reply = {slip.key: right if slip.key == "total" else box_points(machine, played)}
-        rule = Citation.of(machine.spec.rules[name])
-        return Finding(rule, slip.steps, expected, {slip.key: slip.stated}, notes=_notes(slip))
+        right = machine.observe(outcome.after, "total")
+        right = right if slip.key == "total" else points_of(machine, outcome.before, outcome.step)
+        notes = tuple(self._notes(slip))
+        return Finding(
+            self._cite(name), steps, {slip.key: right}, {slip.key: slip.stated}, notes=notes
+        )
 
-    def _rule_of(self, slip: Slip, house_rule: Variant | None) -> str | None:
-        machine, step = self._machine, slip.played.step
-        if slip.since is not None or slip.line != step.line:
+    def _cite(self, name: str) -> Citation:
+        return Citation.of(self._spec.rules[name])
+
+    def _of_a_move(self, slip: Slip, outcome: Outcome) -> Finding:
+        above = self._audit.outcomes[slip.at - 1].steps if slip.at else 0
+        steps: Sequence[Step] = [*self._audit.steps[:above], *slip.tried]
+        position = outcome.before
+        for step in slip.tried[:-1]:
+            position = answer(self._machine, position, step)[1]
+        if slip.key == "dice":
+            right = self._machine.observe(answer(self._machine, position, steps[-1])[1], "dice")
+            return Finding(
+                self._cite("roll"), steps, {"dice": list(right)}, {"dice": list(slip.shown)}
+            )
+        if guard := refusal(self._machine, position, steps[-1]):
+            return Finding(Citation.of(guard.rule), steps, {"ok": False}, {"ok": True})
+        note = "A turn is under way, so `choose` must end it before any `enter`."
+        return Finding(self._cite("choose"), steps, {"ok": False}, {"ok": True}, notes=(note,))
+
+    def _rule_of(
+        self, slip: Slip, outcome: Outcome, entry: Enter, house_rule: Variant | None
+    ) -> str | None:
+        machine, error = self._machine, slip.error
+        if slip.key == "total":
+            accounted, self._accounted = self._accounted, self._knock_on(outcome)
+            if not (error := error - (self._accounted - accounted)):
+                return None
+        if slip.since is not None or slip.row:
             # No single turn is to blame, but the amount may be that of a bonus.
-            paid = bonuses_paid(machine, slip.game)
-            return next((name for name, gain in paid.items() if gain == -slip.error), "total")
-        dice, box = self._entry(slip)
+            total = machine.observe(outcome.after, "total")
+            paid = bonuses_between(machine, machine.start, outcome.after)
+            named = (name for name, gain in paid.items() if gain == -error)
+            return (
+                next(named, "total")
+                if error < 0
+                else rule_of_sum(machine, "total", outcome.after, total + error)
+            )
         rivals = [machine, house_rule.machine] if house_rule else []
-        if len({each.definition("points")(each.start, dice, box) for each in rivals}) > 1:
-            return self._wrong_box(slip)
-        suspects = self._suspects(slip)
-        if not suspects:
-            self._accounted += slip.error
-            return None
-        if suspects[0].rank < Rank.IN_PLAY and suspects[0].rank != Rank.BOX:
-            return suspects[0].rule
-        name = next((s.rule for s in suspects if s.rank == Rank.IN_PLAY), "total")
-        if slip.key == "total" and step.points is not None:
-            return name if name in machine.spec.bonus_parts else "total"
+        if len({points_of(each, each.start, entry) for each in rivals}) > 1:
+            return self._wrong_box(slip, outcome, entry, error)
+        before = with_points(machine, outcome.before, self._written)
+        if exact := rule_behind(machine, before, entry, error):
+            return exact
+        gains = bonuses_between(machine, outcome.before, outcome.after)
+        name = next(iter(gains), None) or self._special_points(outcome, entry)
+        if slip.key == "total" and outcome.stated.points:
+            return name if name in gains else "total"
         if slip.key == "total" and self._comes_right(slip):
             return "total"
-        return self._wrong_box(slip) if name == "total" else name
+        return name or self._wrong_box(slip, outcome, entry, error)
 
-    def _entry(self, slip: Slip) -> tuple[Dice, int]:
-        request = slip.played.step.request
-        return tuple(request["dice"]), self._machine.spec.boxes.index(request["box"])
+    def _knock_on(self, outcome: Outcome, more: dict[int, int] | None = None) -> int:
+        """What the wrong boxes have added to the total by the end of this turn."""
+        written = with_points(self._machine, outcome.after, self._written | (more or {}))
+        added: int = self._machine.observe(written, "total")
+        return added - self._machine.observe(outcome.after, "total")  # type: ignore[no-any-return]
 
-    def _wrong_box(self, slip: Slip) -> str:
-        dice, box = self._entry(slip)
-        self._box_errors[dice, box] = slip.error
-        self._wrong_boxes.append(slip.at)
-        self._accounted += slip.error
-        return self._machine.spec.boxes[box]
+    def _wrong_box(self, slip: Slip, outcome: Outcome, entry: Enter, error: int) -> str:
+        box, right = (
+            self._spec.boxes.index(entry.box),
+            points_of(self._machine, outcome.before, entry),
+        )
+        if slip.key == "points":
+            self._written[box] = right + error
+            self._accounted += error
+            return entry.box
+        # The wrong points may have tipped a bonus in this very turn.
+        errors = (error, *sorted(range(-right, _LARGEST_BOX_ERROR), key=abs))
+        self._accounted += error
+        fitting = (
+            e for e in errors if self._knock_on(outcome, {box: right + e}) == self._accounted
+        )
+        self._written[box] = right + next(fitting, error)
+        self._accounted = self._knock_on(outcome)
+        return entry.box
 
-    def _suspects(self, slip: Slip) -> list[Suspect]:
-        """The check's own blame, for a target that shows the sheet's totals."""
-        machine, game = self._machine, slip.game[: slip.at + 1]
-        case = Case(Level.CARD, slip.steps, [played.reply for played in game], {})
-        total = machine.observe(slip.played.after, "total") + slip.carried + slip.error
-        replies: list[Reply] = [*case.expected[:-1], {"ok": True, "total": total}]
-        alone = Mismatch(case, slip.at, replies, ("total",), {"total": slip.carried})
-        if self._wrong_boxes and slip.carried == self._accounted:
-            return self._blame.suspects(replace(alone, earlier=tuple(self._wrong_boxes)))
-        # With no earlier mistake to account for, there is always a suspect.
-        afresh = [*replies[:-1], {"ok": True, "total": total - slip.carried}]
-        return self._blame.suspects(Mismatch(case, slip.at, afresh, ("total",)))
+    def _special_points(self, outcome: Outcome, entry: Enter) -> str | None:
+        """The rule that gives these dice their points, if it is not the box's own."""
+        points, arguments = self._spec.definitions["points"], entry_arguments(self._spec, entry)
+        for test, value in points.body.arms if isinstance(points.body, Cases) else ():
+            if self._machine.function(test, points.parameters)(outcome.before, *arguments):
+                takes_dice = any(child.type == self._spec.dice.type for child in value.children)
+                giver = value.definition if isinstance(value, Call) and takes_dice else points
+                return giver.rule.name
+        return None
 
     def _comes_right(self, slip: Slip) -> bool:
         """Whether the next total goes on as if this one had been right."""
-        later = [(played.step.total, played.after) for played in slip.game[slip.at + 1 :]]
-        later.append((self._record.final_total, slip.game[-1].after))
-        errors = (n - self._machine.observe(after, "total") for n, after in later if n is not None)
-        return next(errors, None) == slip.carried
+        audit = self._audit
+        later = (audit.outcomes[at] for at in range(slip.at + 1, len(audit.outcomes)))
+        following = next((outcome for outcome in later if outcome.stated.totals), None)
+        if following:
+            stated, position = following.stated.totals[0], following.after
+        elif finals := [row.value for row in audit.game.sums if row.kind == "total"]:
+            stated, position = finals[0], audit.end
+        else:
+            return False
+        return bool(stated - self._machine.observe(position, "total") == slip.carried)
 
-
-def _notes(slip: Slip) -> tuple[str, ...]:
-    notes = []
-    if slip.carried and slip.key == "total":
-        notes.append(f"Earlier lines put the total out by {slip.carried:+}; {slip.error:+} is new.")
-    if slip.since is not None:
-        first = slip.game[slip.since].step.line
-        notes.append(f"The mistake may lie in any turn from line {first} on.")
-    return tuple(notes)
+    def _notes(self, slip: Slip) -> Iterator[str]:
+        if slip.carried and slip.key == "total":
+            yield f"Earlier lines put the total out by {slip.carried:+}; {slip.error:+} is new."
+        if slip.since is not None:
+            first = self._audit.outcomes[slip.since].stated.turn.line
+            yield f"The mistake may lie in any turn from line {first} on."

@@ -1,13 +1,18 @@
 import json
-import tomllib
-from importlib.resources import files
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.oracle.records.reading import all_turns, read_from, turns
+from tests.running import shipped
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.records import read_record
+from yahtzee_oracle.records.reader import RecordFile
+from yahtzee_oracle.records.spellings import listed
+from yahtzee_oracle.replay.columns import settle
+from yahtzee_oracle.replay.stated import as_stated
+from yahtzee_oracle.replay.witnesses import WitnessSearch
 from yahtzee_ref import BOXES
 
 UPPER = ("ones", *BOXES[1:6])
@@ -32,19 +37,7 @@ ENTER = {"op": "enter", "dice": [6] * 5, "box": "yahtzee"}
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, boxes=BOXES):
-        path = tmp_path / "game.txt"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_record(path, boxes)
-
-    return read
-
-
-def turns(record):
-    return [
-        ("".join(map(str, step.request["dice"])), step.request["box"], step.total)
-        for step in record.steps
-    ]
+    return partial(read_from, tmp_path)
 
 
 def laid_out(pattern, header=""):
@@ -94,7 +87,7 @@ def test_layouts(read, pattern, header):
 def test_encodings_and_line_ends(read, encoding, newline):
     record = read(f"Zoë\u2019s game\n\n{SHEET}".replace("\n", newline).encode(encoding))
     assert turns(record) == TURNS
-    assert [step.line for step in record.steps] == [3, 4, 5]
+    assert [step.line for step in all_turns(record)] == [3, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +105,7 @@ def test_encodings_and_line_ends(read, encoding, newline):
 )
 def test_a_title_is_passed_over_and_reported(read, title):
     record = read(f"{title}\n{SHEET}")
-    assert (turns(record), record.ignored) == (TURNS, ((1, title),))
+    assert (turns(record), record.unread_lines) == (TURNS, [(1, title, "")])
 
 
 def test_asides_and_the_final_total(read):
@@ -120,8 +113,9 @@ def test_asides_and_the_final_total(read):
         f"{SHEET}Yahtzee bonus 100\n11123 aces\n,,\nGrand Total:\t1,095 points\nSigned, Ann"
     )
     assert turns(record) == [*TURNS, ("11123", "aces", None)]
-    assert (record.final_total, record.final_total_line) == (1095, 7)
-    assert [line for line, _ in record.ignored] == [4, 8]
+    final = record.games[0].sums[-1]
+    assert (final.kind, *final.numbers.values(), final.line) == ("total", 1095, 7)
+    assert [aside.line for aside in (*record.sum_lines, *record.unread_lines)] == [4, 8]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +135,11 @@ def test_asides_and_the_final_total(read):
     ],
 )
 def test_which_number_is_which(read, sheet, stated):
-    assert [(step.points, step.total) for step in read(sheet).steps] == stated
+    [game], readings = settle(WitnessSearch(shipped("handheld")), read(sheet))
+    found = [
+        (*(t.points or [None]), *(t.totals or [None])) for t in as_stated(game, readings).turns
+    ]
+    assert found == stated
 
 
 @pytest.mark.parametrize(
@@ -170,14 +168,13 @@ def test_spellings(read, written, boxes, box):
 
 @pytest.mark.parametrize("boxes", [BOXES, YATZY, YACHT])
 def test_every_listed_spelling_means_its_box_and_no_other(read, boxes):
-    listed = tomllib.loads((files("yahtzee_oracle.records") / "old_spellings.toml").read_text())[
-        "boxes"
-    ]
-    groups = [[name, *others] for name, others in listed.items()]
+    groups = [[name, *others] for name, others in listed("boxes").items()]
     pairs = [(box, box) for box in boxes]
     pairs += [(name, box) for box in boxes for group in groups if box in group for name in group]
     record = read("\n".join(f"1 1 2 2 2 {name}" for name, _ in pairs), boxes)
     assert turns(record) == [("11222", box, None) for _, box in pairs]
+    record = read("\n".join(["Box,Points", *(f"{name},0" for name, _ in pairs)]), boxes)
+    assert turns(record) == [("", box, 0) for _, box in pairs]
 
 
 MISTYPED = [
@@ -225,7 +222,7 @@ def test_a_mistyped_turn_is_never_a_title_or_a_footer(read, mistyped, words, pla
         ("1 12334 chance\n2 66666 yahtzee\n4 11123 aces", "line 3: .*numbered 4, where 3"),
         ("1 2 3 3 4 5 chance", "line 1: .*6 dice"),
         ("dice,box,total\n12334,,13", "line 2: The box is missing"),
-        ("dice,box,total\n,yahtzee,", "line 2: The dice are missing"),
+        ("dice,box,total\n,yahtzee,", "holds no turn"),
         ("dice,box,total\n12334,chance,#REF!", "line 2: The total is"),
         ("turn,dice,box\n#DIV/0!,12334,chance", "line 2: The turn is `#div/0!`"),
         ("dice,box,total,sum\n12334,chance,13,14", "line 2: Two columns"),
@@ -258,19 +255,18 @@ def test_a_spelling_of_two_boxes_is_ambiguous(read):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="cannot be read"):
-        read_record(tmp_path / "nothing", BOXES)
+        RecordFile(tmp_path / "nothing")
 
 
-def test_saved_steps(read):
+def test_saved_steps(read, tmp_path):
     press = {"op": "press", "button": "on", "note": "}{"}
     saved = [{"op": "hello", "rules": "official"}, {"op": "new"}, press, ENTER]
     record = read("# a comment\n" + "\n\n".join(map(json.dumps, saved)))
-    assert [(step.line, step.request) for step in record.steps] == [
-        (4, saved[1]),
-        (6, press),
-        (8, ENTER),
+    assert [[(turn.line, turn.step.as_json()) for turn in game.turns] for game in record.games] == [
+        [(6, {"op": "press", "button": "on"})],
+        [(8, ENTER)],
     ]
-    assert record.rules == "official"
+    assert RecordFile(tmp_path / "game.txt").rules() == ("official", None)
 
 
 @pytest.mark.parametrize(
@@ -279,7 +275,7 @@ def test_saved_steps(read):
 )
 def test_steps_in_a_json_document(read, document, lines):
     record = read(json.dumps(document, indent=2))
-    assert [(step.line, step.request) for step in record.steps] == [(n, ENTER) for n in lines]
+    assert [(t.line, t.step.as_json()) for t in all_turns(record)] == [(n, ENTER) for n in lines]
 
 
 SAMPLES = [
@@ -308,4 +304,4 @@ def test_a_mangled_record_keeps_every_turn_or_is_an_input_error(read, text, edit
         record = read(text)
     except InputError:
         return
-    assert len(record.steps) == 3
+    assert len(all_turns(record)) == 3

@@ -1,12 +1,10 @@
-import json
-from functools import cache
 from random import Random
 
 import pytest
 
-from tests.running import command, shipped
-from yahtzee_oracle.conformance.sampling import loaded_games
-from yahtzee_oracle.language import load
+from tests.oracle.replay.sheets import found
+from tests.running import shipped
+from yahtzee_oracle.check.cases.random_games import whole_games
 from yahtzee_oracle.language.tree import Level
 
 # The dice, the box, its points and the running total. Turn 2 earns 100, 3 is a joker, 5 earns 35.
@@ -26,21 +24,6 @@ GAME = [
     ("23456", "chance", 20, 394),
 ]
 NOTHING = [False] * 5
-LOAD_ONCE = cache(load.load_spec)
-
-
-@pytest.fixture
-def replay(tmp_path, monkeypatch):
-    # What is derived from a rule set is remembered only for the very same object.
-    monkeypatch.setattr(load, "load_spec", LOAD_ONCE)
-
-    def run(lines, *options):
-        path = tmp_path / "game.txt"
-        lines = [line if isinstance(line, str) else json.dumps(line) for line in lines]
-        path.write_text("\n".join(lines))
-        return command("replay", path, *options)
-
-    return run
 
 
 def totals(errors=None, slips=None):
@@ -56,12 +39,6 @@ def points(errors=None):
     turns = enumerate(GAME, 1)
     lines = [f"{d},{box},{n + (errors or {}).get(turn, 0)}" for turn, (d, box, n, _) in turns]
     return ["Dice,Box,Points", *lines]
-
-
-def found(run):
-    assert run.status == bool(run.json["findings"])
-    assert run.json["verdict"] == ("fails" if run.status else "conforms")
-    return [(finding["line"], finding["rule"]) for finding in run.json["findings"]]
 
 
 def test_a_right_sheet_conforms_and_shows_what_was_not_read(replay):
@@ -162,11 +139,11 @@ def test_it_names_the_rule_set_or_house_rule_that_a_sheet_follows(replay):
 def test_saved_steps_of_every_level_and_rule_set(replay, rules):
     machine = shipped(rules)
     for level in machine.spec.levels:
-        for case in loaded_games(machine, level, 1, 3):
-            run = replay(case.steps, "--json", "--rules", rules)
+        for case in whole_games(machine, level, 1, 3):
+            run = replay([step.as_json() for step in case.steps], "--json", "--rules", rules)
             refused = [] if level == Level.DEVICE else list(case.refusals.items())
             assert found(run) == refused
-            assert run.json["total"] == case.expected[-1]["total"]
+            assert run.json["total"] == case.expected[-1].total
 
 
 def test_a_saved_score_shows_its_points(replay):

@@ -1,0 +1,41 @@
+"""The smallest set of claims that no game meets."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from yahtzee_oracle.replay.claims import Claim
+
+# None if no game meets the given claims, and otherwise all the claims that one such game meets.
+Test: TypeAlias = Callable[[Sequence[Claim]], set[Claim] | None]
+
+
+def smallest_conflict(culprit: Claim, others: Sequence[Claim], test: Test) -> list[Claim]:
+    """Those of the others, which can all stand together, that rule out the culprit.
+
+    Each game that meets the culprit breaks some of the others, and any conflict must hold one of
+    these. So the smallest set that does this for all the games so far is tried next.
+    """
+    broken: list[list[Claim]] = []
+    chosen: list[Claim] = []
+    while (met := test([culprit, *chosen])) is not None:
+        # The fewer claims a game breaks, the more it tells.
+        for claim in others:
+            if claim not in met:
+                met = test([culprit, claim, *(each for each in others if each in met)]) or met
+        broken.append([claim for claim in others if claim not in met])
+        size = len(chosen)
+        while (hitting := _one_of_each(broken, size)) is None:
+            size += 1
+        chosen = hitting
+    return [claim for claim in others if claim in chosen]
+
+
+def _one_of_each(groups: list[list[Claim]], most: int) -> list[Claim] | None:
+    """At most so many claims, among which is one of each group."""
+    if not groups or not most:
+        return None if groups else []
+    for claim in min(groups, key=len):
+        rest = _one_of_each([group for group in groups if claim not in group], most - 1)
+        if rest is not None:
+            return [claim, *rest]
+    return None

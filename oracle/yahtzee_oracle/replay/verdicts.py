@@ -1,0 +1,185 @@
+"""The verdict on each game of a record, and on who won."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.game.steps import STEPS_OF_LEVEL, Step, box_of
+from yahtzee_oracle.language.tree import Level, Spec
+from yahtzee_oracle.proving.budget import Budget, Undecided
+from yahtzee_oracle.records.record import Game, OnTable, Turn
+from yahtzee_oracle.replay.audit import Audit, Played
+from yahtzee_oracle.replay.cards import Card, CardJudge
+from yahtzee_oracle.replay.judging import findings_of
+from yahtzee_oracle.replay.stated import StatedGame
+from yahtzee_oracle.replay.witnesses import Unplayable, WitnessSearch
+from yahtzee_oracle.reporting.finding import Finding
+from yahtzee_oracle.reporting.report import Verdict
+
+# About ten seconds of z3's time.
+WORK_FOR_A_CARD = 30_000_000
+
+
+@dataclass
+class GameVerdict:
+    name: str
+    game: Game
+    total: int
+    over: bool
+    findings: list[Finding]
+    steps: list[tuple[int, Step]]
+    """The legal steps, with their lines. A turn is given as throws if its holds are known."""
+    played: list[Played] = field(default_factory=list)
+    """Every move that the record holds, with the rules' reply."""
+    is_witness: bool = False
+    """Whether `steps` are just one game that ends in this card, as the real one is not known."""
+    has_right_total: bool = True
+    undecided: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.findings:
+            return Verdict.FAILS
+        return Verdict.UNDECIDED if self.undecided else Verdict.CONFORMS
+
+    @property
+    def on_table(self) -> OnTable | None:
+        return self.game.on_table
+
+
+def judge(
+    search: WitnessSearch, name: str, stated: StatedGame, seconds: float | None
+) -> GameVerdict:
+    machine = search.machine
+    if stated.lacks_dice:
+        return _judge_card(search, name, stated, seconds)
+    audit = Audit(machine, stated)
+    total, over = (machine.observe(audit.end, key) for key in ("total", "over"))
+    verdict = GameVerdict(
+        name, stated.game, total, over, [], list(audit.legal_steps()), audit.played
+    )
+    if audit.slips and _leaves_play_open(machine.spec, stated):
+        card = Card(machine, stated)
+        try:
+            if not card.repeated and search.game(card.claims, card.setting, _budget(seconds)):
+                return _judge_card(search, name, stated, seconds)
+        except Undecided as error:
+            verdict.undecided = _why(error, name)
+            return verdict
+    verdict.findings = findings_of(audit)
+    return verdict
+
+
+def _leaves_play_open(spec: Spec, stated: StatedGame) -> bool:
+    """Whether another order of the turns, or other throws, might fit the sheet."""
+    if stated.game.is_saved_steps or any(each.turn.throws for each in stated.turns):
+        return False
+    is_bare = not all(each.points or each.totals for each in stated.turns)
+    return not stated.is_in_order_of_play or (bool(spec.scoring_throws) and is_bare)
+
+
+def _judge_card(
+    search: WitnessSearch, name: str, stated: StatedGame, seconds: float | None
+) -> GameVerdict:
+    machine, card = search.machine, Card(search.machine, stated)
+    judged, undecided = CardJudge(search, card, _budget(seconds)), ""
+    try:
+        judged.judge()
+    except Undecided as error:
+        undecided = _why(error, name)
+    lines = {machine.spec.boxes[box]: claim.line for box, claim in card.filled.items()}
+    entries = judged.witness.entries if judged.witness and not judged.findings else ()
+    return GameVerdict(
+        name,
+        stated.game,
+        machine.observe(judged.end, "total"),
+        machine.observe(judged.end, "over") if judged.witness else not card.open,
+        sorted(judged.findings, key=lambda finding: finding.sheet_line or 0),
+        [(lines[entry.box], entry) for entry in entries],
+        is_witness=True,
+        has_right_total=bool(judged.witness) and not judged.has_impossible_boxes,
+        undecided="" if judged.findings else undecided,
+    )
+
+
+def _budget(seconds: float | None) -> Budget:
+    return Budget(WORK_FOR_A_CARD) if seconds is None else Budget.of(seconds)
+
+
+def _why(error: Undecided, name: str) -> str:
+    if isinstance(error, Unplayable):
+        return f"{name}: the card's rules allow it, but no throws were found that play it."
+    return f"{name}: no game was found that ends in this card, nor a proof that none does."
+
+
+def foreign_turn(spec: Spec, game: Game) -> Turn | None:
+    """One with a box or of a level that the rule set does not have."""
+    kinds = tuple(kind for level in (Level.SCORE, *spec.levels) for kind in STEPS_OF_LEVEL[level])
+    for turn in game.turns:
+        if not isinstance(turn.step, kinds) or box_of(turn.step) not in (None, *spec.boxes):
+            return turn
+    return None
+
+
+def is_followed(machine: Machine, games: Sequence[StatedGame]) -> bool:
+    """Whether all the games are shown to be right under these rules too. No solver is asked."""
+    search = WitnessSearch(machine)
+    for stated in games:
+        if foreign_turn(machine.spec, stated.game):
+            return False
+        if not stated.lacks_dice and not Audit(machine, stated).slips:
+            continue
+        if not (stated.lacks_dice or _leaves_play_open(machine.spec, stated)):
+            return False
+        card = Card(machine, stated)
+        if card.repeated or not next(search.likely_games(card.claims, card.setting), None):
+            return False
+    return True
+
+
+def names_of(games: Sequence[Game]) -> list[tuple[str, str]]:
+    """For each player's game, its name and that of the contest that it is part of."""
+    has_sheets = len({game.worksheet for game in games}) > 1
+    has_titles = len({game.title for game in games}) > 1
+    seen: Counter[tuple[str, ...]] = Counter()
+    times = Counter((game.worksheet, game.title, game.player) for game in games)
+    repeating = {key[:2] for key, count in times.items() if count > 1}
+    names = []
+    for game in games:
+        key = game.worksheet, game.title, game.player
+        seen[key] += 1
+        title = f"Game {game.title}" if game.title.isdigit() else game.title
+        parts = [game.worksheet * has_sheets, title * (has_titles or not game.player)]
+        if key[:2] in repeating or not (any(parts) or game.player):
+            parts.append(f"{'Card' if title else 'Game'} {seen[key]}")
+        contest = ", ".join(filter(None, parts))
+        names.append((", ".join(filter(None, [contest, game.player])), contest))
+    return names
+
+
+class Contest(NamedTuple):
+    """A game of several players."""
+
+    name: str
+    games: list[GameVerdict]
+
+    @property
+    def over(self) -> bool:
+        return all(each.over for each in self.games)
+
+    @property
+    def leaders(self) -> list[GameVerdict]:
+        """None, if some player has no right total."""
+        best = max(each.total for each in self.games)
+        known = all(each.has_right_total and not each.undecided for each in self.games)
+        return [each for each in self.games if known and each.total == best]
+
+
+def contests_among(verdicts: Sequence[GameVerdict], names: Sequence[str]) -> list[Contest]:
+    contests: dict[str, Contest] = {}
+    for verdict, name in zip(verdicts, names, strict=True):
+        if verdict.game.player:
+            contests.setdefault(name, Contest(name, [])).games.append(verdict)
+    return [contest for contest in contests.values() if len(contest.games) > 1]

@@ -1,0 +1,220 @@
+"""Looks for a game that meets a card's claims: by trying a few in the oracle, and then with z3."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from yahtzee_oracle.backends import terms
+from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.backends.terms import Term
+from yahtzee_oracle.game.oracle import entry_arguments, points_of, step_of
+from yahtzee_oracle.game.steps import Dice, Enter
+from yahtzee_oracle.language.tree import Level, Read
+from yahtzee_oracle.proving.budget import Budget, Undecided
+from yahtzee_oracle.proving.goals import BackEndsDisagree
+from yahtzee_oracle.proving.playable import play
+from yahtzee_oracle.replay.claims import Claim, Facts, Filled, RunningTotal, Setting, Summed
+from yahtzee_oracle.replay.sums import quantities, quantities_at, with_points
+
+_MOST_POSITIONS = 32
+
+
+class Witness(NamedTuple):
+    """A legal game."""
+
+    entries: tuple[Enter, ...]
+    positions: tuple[Position, ...]
+    """The start, and the card after each entry."""
+
+
+class Unplayable(Undecided):
+    """The card allows the game, but the rules of the turn do not, and another might do."""
+
+
+class WitnessSearch:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self._spec = machine, machine.spec
+        self.plainest = cache(self._plainest)
+        self._ruled_out: set[tuple[frozenset[Claim], Setting]] = set()
+
+    def _plainest(self, box: int) -> dict[int, Enter]:
+        """For each number of points, an entry with few dice alike that earns it at the start."""
+        found: dict[int, Enter] = {}
+        for throw in self._throws:
+            for roll in sorted(self._spec.dice.rolls, key=lambda roll: -len(set(roll))):
+                entry = Enter(roll, self._spec.boxes[box], throw)
+                found.setdefault(points_of(self.machine, self.machine.start, entry), entry)
+        return found
+
+    @property
+    def _throws(self) -> list[int | None]:
+        return [None, *self._spec.scoring_throws[:-1]]
+
+    def facts(self, game: Witness, setting: Setting, with_sums: bool = True) -> Facts:
+        machine, end = self.machine, game.positions[-1]
+        boxes = [self._spec.boxes.index(entry.box) for entry in game.entries]
+        totals = [machine.observe(position, "total") for position in game.positions]
+        showing = (
+            [entry.dice.count(face) for face in self._spec.dice.faces] for entry in game.entries
+        )
+        nothing = dict.fromkeys(range(len(self._spec.boxes)), 0)
+        return Facts(
+            machine.observe(end, "filled"),
+            machine.observe(end, "score"),
+            dict.fromkeys(nothing, ()) | dict(zip(boxes, showing, strict=True)),
+            nothing | dict(zip(boxes, totals, strict=False)),
+            nothing | dict(zip(boxes, totals[1:], strict=True)),
+            quantities_at(machine, with_points(machine, end, dict(setting.written)))
+            if with_sums
+            else {},
+        )
+
+    # ---- In the oracle
+
+    def likely_games(self, claims: Sequence[Claim], setting: Setting) -> Iterator[Witness]:
+        """Some games that meet the claims, the plainest first. To find none proves nothing."""
+        filled = {claim.box: claim for claim in claims if isinstance(claim, Filled)}
+        boxes = sorted(filled)
+        orders = [[first, *(box for box in boxes if box != first)] for first in boxes[::-1]]
+        for order in [list(setting.order)] if setting.order else [boxes, *orders[:-1]]:
+            games = [Witness((), (self.machine.start,))]
+            for box in order:
+                running = [c for c in claims if isinstance(c, RunningTotal) and c.box == box]
+                games = self._one_turn_more(games, filled[box], running, setting)
+            for game in games:
+                facts = self.facts(game, setting)
+                if all(claim.holds(facts) for claim in claims) and self._is_playable(game):
+                    yield game
+
+    def _one_turn_more(
+        self, games: list[Witness], filled: Filled, running: list[RunningTotal], setting: Setting
+    ) -> list[Witness]:
+        machine, longer = self.machine, dict[Position, Witness]()
+        entries = self._entries_to_try(filled)
+        for game in games:
+            before = game.positions[-1]
+            for entry, move in entries:
+                after = machine.after(before, move)
+                if after is before or after in longer or len(longer) == _MOST_POSITIONS:
+                    continue
+                is_exact = filled.points is not None and not filled.may_count_bonuses
+                if is_exact and machine.observe(after, "score")[filled.box] != filled.points:
+                    continue
+                then = Witness((*game.entries, entry), (*game.positions, after))
+                if setting.order:
+                    facts = self.facts(then, setting, with_sums=False)
+                    if not (filled.holds(facts) and all(each.holds(facts) for each in running)):
+                        continue
+                longer[after] = then
+        return list(longer.values())
+
+    def _entries_to_try(self, filled: Filled) -> list[tuple[Enter, Move]]:
+        """Special rules tend to be about dice that are all alike, so those are tried too."""
+        name, plainest = self._spec.boxes[filled.box], self.plainest(filled.box)
+        alike: list[Dice] = [(face,) * self._spec.dice.count for face in self._spec.dice.faces]
+        if filled.dice:
+            entries = [Enter(filled.dice, name, throw) for throw in self._throws]
+        else:
+            usual = [plainest[filled.points]] if filled.points in plainest else plainest.values()
+            entries = [*usual, *(Enter(roll, name) for roll in alike)]
+        return [(entry, Move("enter", entry_arguments(self._spec, entry))) for entry in entries]
+
+    def _is_playable(self, game: Witness) -> bool:
+        moves = (Move("enter", entry_arguments(self._spec, entry)) for entry in game.entries)
+        return play(self.machine, moves).is_whole
+
+    # ---- With the solver
+
+    @cached_property
+    def _solver(self) -> "_Solver":
+        return _Solver(self.machine)
+
+    def game(self, claims: Sequence[Claim], setting: Setting, budget: Budget) -> Witness | None:
+        """None if it is proved that no game meets the claims. Raises `Undecided`."""
+        if likely := next(self.likely_games(claims, setting), None):
+            return likely
+        found = self.solved(claims, setting, budget)
+        # Unless the card says so, its game is not to earn a bonus.
+        while found and not any(isinstance(c, Summed) and c.kind == "total" for c in claims):
+            total = self.facts(found, setting).quantities["total"]
+            if not (lower := self.solved(claims, setting, budget, below=total)):
+                break
+            found = lower
+        if found and not self._is_playable(found):
+            raise Unplayable
+        return found
+
+    def solved(
+        self, claims: Sequence[Claim], setting: Setting, budget: Budget, below: int | None = None
+    ) -> Witness | None:
+        """The same by the solver alone, and by the rules of the card alone."""
+        question = frozenset(claims), setting
+        if question in self._ruled_out:
+            return None
+        moves = self._solver.moves(claims, setting, below, budget)
+        if moves is None:
+            self._ruled_out |= {question} if below is None else set()
+            return None
+        positions = [self.machine.start]
+        for move in moves:
+            positions.append(self.machine.after(positions[-1], move))
+        entries = (step_of(self.machine, move) for move in moves)
+        game = Witness(tuple(e for e in entries if isinstance(e, Enter)), tuple(positions))
+        facts = self.facts(game, setting)
+        if any(a is b for a, b in pairwise(positions)) or not all(c.holds(facts) for c in claims):
+            raise BackEndsDisagree(f"{moves} does not end in {claims}")
+        return game
+
+
+class _Solver:
+    """Every game as one formula, which z3 keeps from one question to the next."""
+
+    def __init__(self, machine: Machine) -> None:
+        # Most cards need no solver, and z3 is slow to load.
+        from yahtzee_oracle.proving.search import Search
+        from yahtzee_oracle.proving.solver import Query
+
+        search = Search(machine)
+        self._spec, self._lemmas, self._game = machine.spec, search.lemmas, search.game
+        known = self._lemmas.facts(self._game.end, Level.CARD)
+        self._query = Query([*self._game.constraints, *known])
+        self._facts = cache(self._facts_with)
+
+    def moves(
+        self, claims: Sequence[Claim], setting: Setting, below: int | None, budget: Budget
+    ) -> list[Move] | None:
+        game, facts = self._game, self._facts(setting.written, bool(setting.order))
+        assumed: list[Term] = [claim.holds(facts) for claim in claims]
+        assumed += [terms.less(game.times[a], game.times[b]) for a, b in pairwise(setting.order)]
+        if below is not None:
+            assumed.append(terms.less(facts.quantities["total"], below))
+        if model := self._query.satisfy(budget, assumed):
+            return game.moves(model)
+        if not self._covers_every_game:
+            raise Undecided
+        return None
+
+    @cached_property
+    def _covers_every_game(self) -> bool:
+        lemmas = self._lemmas
+        return bool(lemmas.each_box_once) and lemmas.played_level(Level.CARD) == Level.CARD
+
+    def _facts_with(self, written: tuple[tuple[int, int], ...], in_order: bool) -> Facts:
+        spec, game, points = self._spec, self._game, dict(written)
+        total, score, as_written = spec.observed["total"], spec.observed["score"], game.end
+        if isinstance(score, Read):
+            cells = tuple(points.get(box, own) for box, own in enumerate(game.end.value(score)))
+            as_written = game.end.having({score.state: cells})
+        before = {box: game.before(box) for box in range(len(spec.boxes)) if in_order}
+        return Facts(
+            game.end.value(spec.observed["filled"]),
+            game.end.value(score),
+            {box: turn.dice.counts for box, turn in enumerate(game.turns)},
+            {box: world.value(total) for box, world in before.items()},
+            {
+                box: game.turns[box].fill(world, box)[1].value(total)
+                for box, world in before.items()
+            },
+            quantities(spec, as_written.value),
+        )

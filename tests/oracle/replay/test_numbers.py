@@ -1,0 +1,143 @@
+"""Every number on a sheet is checked, or named as unread."""
+
+import re
+
+import pytest
+
+from tests.oracle.replay.sheets import SAMPLES, TURNS, card, found, rows, totals
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "findings"),
+    [
+        ("unknown-headings.csv", [3], [(2, "aces"), (2, "total")]),
+        ("quoted-hash.csv", [50], [(2, "yahtzee")]),
+        ("two-players.csv", [41, 46], []),
+        ("points-as-score.csv", [18], []),
+        ("two-games.txt", [303, 303], []),
+        ("bot-log.csv", [47], []),
+        ("paper-two-games.csv", [303, 303], []),
+        ("no-dice-impossible.csv", [60], [(3, "fives"), (4, "yahtzee")]),
+        ("german.txt", [303], []),
+        ("scratched.csv", [3], []),
+        ("unfilled-row.csv", [12], []),
+        ("quoted-line-break.csv", [80], []),
+        ("markdown-table.md", [8], []),
+    ],
+)
+def test_samples(replay, name, right, findings):
+    run = replay((SAMPLES / name).read_bytes(), "--json")
+    assert found(run) == findings
+    assert [game["total"] for game in run.json["games"]] == right
+
+
+@pytest.mark.parametrize(
+    ("heading", "number", "reading"),
+    [
+        ("Score", "{points}", "points"),
+        ("Score", "{total}", "total"),
+        ("Score", "303", "final"),
+        ("Total score", "{points}", "points"),
+        ("total_score", "303", "final"),
+        ("My points so far", "{total}", "total"),
+        ("Ergebnis", "{points}", "points"),
+    ],
+)
+def test_a_vague_heading_takes_the_reading_that_fits(replay, heading, number, reading):
+    sheet = [f"Dice,Box,{heading}", *rows("{dice},{box}," + number)]
+    run = replay(sheet, "--json")
+    assert (totals(run), run.json["columns"]) == ([303], {heading: reading})
+    assert f"`{heading}` was read as the " in replay(sheet).out
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{points}", "{total}", "{points} {total}", "{total} {points}", "{points} 303"]
+)
+def test_so_do_numbers_without_a_heading(replay, pattern):
+    assert totals(replay(rows("{dice} {box} " + pattern), "--json")) == [303]
+
+
+@pytest.mark.parametrize(
+    ("heading", "number"),
+    [("Total", "{points}"), ("Running total", "303"), ("Points", "{total}"), ("Score", "{n}")],
+)
+def test_a_clear_heading_keeps_its_meaning_and_no_fit_is_no_pass(replay, heading, number):
+    assert found(replay([f"Dice,Box,{heading}", *rows("{dice},{box}," + number)], "--json"))
+
+
+def test_a_wrong_final_total_on_every_row_is_one_finding(replay):
+    sheet = ["dice,box,score,game_total", *rows("{dice},{box},{points},268")]
+    assert found(replay(sheet, "--json")) == [(2, "upper_bonus")]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ["Seconds,Dice,Box,Total,Luck", *rows("{n}7,{dice},{box},{total},{n}")],
+        ["Box,Seconds,Points,Luck", *rows("{box},{n}7,{points},{n}")],
+        ["Dice   Box   Seconds   Total   Luck", *rows("{dice} {box} {n}7 {total} {n}")],
+    ],
+)
+def test_any_other_column_is_named_and_changes_no_verdict(replay, sheet):
+    run = replay(sheet, "--json")
+    assert (totals(run), run.json["unread_columns"]) == ([303], ["Seconds", "Luck"])
+    assert "`Seconds` and `Luck`" in replay(sheet).out.splitlines()[0]
+
+
+def test_a_column_without_a_heading_and_a_comment_are_named_too(replay):
+    run = replay([",Dice,Box,Total", "7,66666,Yahtzee,50  # or 55?", "# was 99"], "--json")
+    assert (totals(run), run.json["unread_columns"]) == ([50], ["column 1"])
+    assert [comment["line"] for comment in run.json["comments"]] == [2, 3]
+
+
+PRINTED_CARD = [
+    "Upper section,How to score,Ann,Bob",
+    *rows("{box},Add them up,{points},{points}", TURNS[:6]),
+    "Total score,,63,63",
+    "Bonus (63 or more),Score 35,35,35",
+    "Total,,98,98",
+    "Lower section,,,",
+    *rows("{box},As printed,{points},{points}", TURNS[6:]),
+    "Yahtzee bonus,,0,-",
+    "Total of lower section,,205,205",
+    "Total of upper section,,98,98",
+    "Grand total,,303,303",
+]
+LOG = [
+    "Player,Round,Dice,Box,Points,Total",
+    *rows("Ann,{n},{dice},{box},{points},{total}")[:6],
+    "Ann,,,Bonus,35,98",
+    *rows("Ann,{n},{dice},{box},{points},{total}")[6:],
+    "Total,,,,,303",
+]
+ROW_A_CARD = [
+    "Name," + ",".join(rows("{box}")) + ",Bonus,Total",
+    "Ann," + ",".join(rows("{points}")) + ",35,303",
+]
+
+
+@pytest.mark.parametrize("sheet", [PRINTED_CARD, LOG, ROW_A_CARD], ids=["card", "log", "row"])
+def test_no_number_can_change_unnoticed(replay, sheet):
+    assert set(totals(replay(sheet, "--json"))) == {303}
+    changed = 0
+    for at, line in enumerate(sheet):
+        for number in list(re.finditer(r"(?<=,)\d{1,3}(?=,|$)", line))[-1 if at % 2 else 0 :]:
+            wrong = f"{line[: number.start()]}{int(number[0]) + 1}{line[number.end() :]}"
+            assert replay([*sheet[:at], wrong, *sheet[at + 1 :]]).status in (1, 2), wrong
+            changed += 1
+    assert changed >= 1
+
+
+def test_a_bonus_row_among_the_turns_is_checked(replay):
+    lines = rows("{dice} {box} {total}")
+    run = replay([*lines[:6], "Bonus 35", "Subtotal 63", *lines[6:]], "--json")
+    assert (totals(run), [line["checked"] for line in run.json["ignored"]]) == ([303], [True] * 2)
+    assert found(replay([*lines[:6], "Bonus 30", *lines[6:]], "--json")) == [(7, "upper_bonus")]
+    assert found(replay([*lines, "Yahtzee bonus 100"], "--json")) == [(14, "earns_bonus")]
+
+
+def test_a_forgotten_bonus_is_one_finding_in_its_row_and_the_total(replay):
+    with_dice = ["Dice,Box,Points", *rows("{dice},{box},{points}"), ",Bonus,0", ",Total,268"]
+    for sheet in (with_dice, card(Bonus=0, Total=268)):
+        run = replay(sheet, "--json")
+        assert (found(run), run.json["total"]) == ([(15, "upper_bonus")], 303)
