@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from yahtzee_oracle.game.steps import Enter
-from yahtzee_oracle.records.record import Game, Reading, Record
+from yahtzee_oracle.records.record import SCRATCHED, Game, Reading, Record
 from yahtzee_oracle.replay.audit import Audit
 from yahtzee_oracle.replay.cards import Card
 from yahtzee_oracle.replay.stated import Readings, as_stated
@@ -64,9 +64,12 @@ def _readings(search: WitnessSearch, record: Record, games: Sequence[Game]) -> d
             name
         }
         has_dice = not any(turn.lacks_dice for game in sample for turn in game.turns)
+        has_scratches = any(t.numbers.get(name) == SCRATCHED for game in sample for t in game.turns)
         # Of those that fit as well, the first is taken. A lone number is the running total.
         choices: list[Reading] = (
-            ["total", "points"] if has_dice and not beside else ["points", "total"]
+            ["total", "points"]
+            if has_dice and not (beside or has_scratches)
+            else ["points", "total"]
         )
         choices += ["final"] if has_dice or beside else []
         choices.sort(key=lambda reading: reading in map(readings.get, beside))

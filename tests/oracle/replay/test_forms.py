@@ -88,6 +88,9 @@ def test_scratched_and_unfilled_boxes(replay, sheet):
 
 def test_a_scratched_box_must_be_worth_nothing(replay):
     assert found(replay("Dice,Box,Points\n66666,Yahtzee,-", "--json")) == [(2, "yahtzee")]
+    assert found(replay("11123 Ones 3\n22245 Twos 6\n66666 Yahtzee X", "--json")) == [
+        (3, "yahtzee")
+    ]
 
 
 LANGUAGES = [
@@ -142,8 +145,7 @@ THROW_LOGS = {
 HOLD_LOGS = {
     "columns": ROLLS_AND_HOLDS + "12366,66,14666,666,46666,Sixes\n12345,,,,,ls",
     "only the new dice": ROLLS_AND_HOLDS + "12366,66,146,666,46,Sixes\n12345,,,,,ls",
-    "stood": ROLLS_AND_HOLDS + "12366,66,14666,666,46666,Sixes\n"
-    "12345,12345,12345,12345,12345,ls",
+    "stood": ROLLS_AND_HOLDS + "12366,66,14666,666,46666,Sixes\n12345,12345,12345,12345,12345,ls",
     "rows": "Throw,Dice,Kept,Box\n1,12366,6 6,\n2,14666,6 6 6,\n3,46666,,Sixes\n1,12345,,ls",
     "masks": "Throw,Dice,Held,Box\n"
     "1,12366,00000,\n2,14666,00011,\n3,46666,00111,Sixes\n1,12345,00000,ls",
@@ -231,14 +233,15 @@ def test_limits(replay, monkeypatch, module, limit, content):
     assert (run.status, "Split" in run.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_review(replay):
-    rules = ("--rules", "crag")
-    run = replay("Roll 1,Keep 1,Roll 2,Box\n661,1,124,Ones", "--review", "--json", *rules)
+    rules = ("--rules", "yacht")
+    run = replay("Roll 1,Keep 1,Roll 2,Box\n66661,1,12346,Ones", "--review", "--json", *rules)
     decisions = run.json["review"]["decisions"]
     assert [decision["line"] for decision in decisions] == [2, 2]
     assert decisions[0]["cost"] > 0
     assert run.json["review"]["cost"] == pytest.approx(sum(d["cost"] for d in decisions))
-    assert "just the box is reviewed" in replay("661 Ones", "--review", *rules).out
+    assert "just the box is reviewed" in replay("66661 Ones", "--review", *rules).out
     assert "cannot be reviewed" in replay("Box,Points\nOnes,1", "--review", *rules).err
 
 
