@@ -1,19 +1,19 @@
 """The verdict on each game of a record, and on who won."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.game.steps import STEPS_OF_LEVEL, Step, box_of
+from yahtzee_oracle.game.steps import STEPS_OF_LEVEL, Enter, Step, box_of
 from yahtzee_oracle.language.tree import Level, Spec
 from yahtzee_oracle.proving.budget import Budget, Undecided
-from yahtzee_oracle.records.record import Game, OnTable, Turn
+from yahtzee_oracle.records.record import Game, OnTable, Sum, Turn
 from yahtzee_oracle.replay.audit import Audit, Played
 from yahtzee_oracle.replay.cards import Card, CardJudge
 from yahtzee_oracle.replay.judging import findings_of
-from yahtzee_oracle.replay.stated import StatedGame
+from yahtzee_oracle.replay.stated import StatedGame, as_stated
 from yahtzee_oracle.replay.witnesses import Unplayable, WitnessSearch
 from yahtzee_oracle.reporting.finding import Finding
 from yahtzee_oracle.reporting.report import Verdict
@@ -70,6 +70,16 @@ def judge(
             return verdict
     verdict.findings = findings_of(audit)
     return verdict
+
+
+def judge_points(
+    machine: Machine, points: Mapping[str, int], total: int | None = None
+) -> GameVerdict:
+    """The verdict on a card that has these points in these boxes, and the others open."""
+    turns = [Turn(line, Enter((), box), {"": n}) for line, (box, n) in enumerate(points.items(), 1)]
+    sums = [] if total is None else [Sum(len(turns) + 1, "Total", "total", {"": total}, len(turns))]
+    game = Game(turns=turns, sums=sums, is_in_card_order=True)
+    return _judge_card(WitnessSearch(machine), "The card", as_stated(game, {"": "points"}), None)
 
 
 def _leaves_play_open(spec: Spec, stated: StatedGame) -> bool:
