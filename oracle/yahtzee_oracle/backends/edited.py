@@ -20,6 +20,7 @@ from yahtzee_oracle.language.tree import (
     Statement,
 )
 
+FILE_NAME = "<rules>"
 REMEMBERED_SOURCES = 4096
 REMEMBERED_MACHINES = 32
 
@@ -49,14 +50,17 @@ class EditedMachine(Machine):
 
     def __init__(self, original: Machine, edit: Edit) -> None:
         self.spec, self._original, self._edit = original.spec, original, edit
+        if isinstance(original, EditedMachine):
+            self._edit = original._edit | edit
+        else:
+            _compile_all(original)
         self._states = {state.rule.name: state for state in self.spec.states}
         self._being_replaced: set[Expr] = set()
         self._compiling = original._compiling
-        _compile_all(original)
         self._slots, self._names = original._slots, dict(original._names)
         self._namespace = {}
-        self._copy_functions()
-        for name in edit.rules:
+        self._copy_functions(edit)
+        for name in (name for name in edit.rules if name not in self._edit.functions):
             self._write_again(name)
         for name, function in edit.functions.items():
             self._namespace[self._definition(self.spec.definitions[name])] = function
@@ -67,15 +71,15 @@ class EditedMachine(Machine):
         if self._states.keys() & edit.rules:
             self.start = tuple(self.function(state.initial)(()) for state in self.spec.states)
 
-    def _copy_functions(self) -> None:
+    def _copy_functions(self, edit: Edit) -> None:
         """The original's compiled code, but calling the functions of this machine."""
         definitions = self.spec.definitions
-        edited = (definitions.get(name) for name in (*self._edit.rules, *self._edit.functions))
+        edited = (definitions.get(name) for name in (*edit.rules, *edit.functions))
         forgets = any(each and each.body.level == Level.SCORE for each in edited)
         namespace, theirs = self._namespace, self._original._namespace
         for name, value in theirs.items():
             plain = getattr(value, "__wrapped__", value) if forgets else value
-            if isinstance(plain, FunctionType) and plain.__globals__ is theirs:
+            if isinstance(plain, FunctionType) and plain.__code__.co_filename == FILE_NAME:
                 copy = FunctionType(plain.__code__, namespace)
                 value = copy if plain is value else theirs["remember"](copy)
             namespace[name] = value
@@ -142,5 +146,5 @@ def _compile_all(machine: Machine) -> None:
 
 @lru_cache(REMEMBERED_SOURCES)
 def _code(source: str, mode: str) -> CodeType:
-    code: CodeType = compile(source, "<rules>", mode)
+    code: CodeType = compile(source, FILE_NAME, mode)
     return code

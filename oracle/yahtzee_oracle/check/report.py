@@ -12,7 +12,7 @@ from yahtzee_oracle.protocol.requests import DICE_LEVEL
 from yahtzee_oracle.reporting.finding import FAIR_DICE, FRESH_START
 from yahtzee_oracle.reporting.junit import Outcome, TestCase, junit
 from yahtzee_oracle.reporting.layout import counted, table, wrapped
-from yahtzee_oracle.reporting.printable import one_line, printable
+from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.reporting.report import Report, Verdict
 from yahtzee_oracle.reporting.text import finding_text, not_checked, report_blocks
 
@@ -127,19 +127,6 @@ def as_json(reports: Sequence[CheckReport]) -> dict[str, Any]:
         "wrong_boxes": list(dict.fromkeys(box for one in each for box in one["wrong_boxes"])),
         "targets": each,
     }
-
-
-def as_text(reports: Sequence[CheckReport]) -> str:
-    if len(reports) == 1:
-        return reports[0].as_text()
-    blocks = [block for report in reports for block in report.verdict_blocks()]
-    blamed = {rule for r in reports for f in (*r.findings, *r.accepted) for rule in f.rules}
-    rules = [rule for rule in dict.fromkeys(n for r in reports for n in r.rules) if rule in blamed]
-    rows = [["target", "verdict", *rules]]
-    for report in reports:
-        verdict = "not checked" if report.error else str(report.verdict)
-        rows.append([one_line(report.target), verdict, *map(report.outcome_of, rules)])
-    return "\n\n".join([*blocks, "\n".join(table(rows))])
 
 
 def as_junit(reports: Sequence[CheckReport]) -> bytes:

@@ -17,11 +17,13 @@ from yahtzee_oracle.reporting.printable import printable
 # Each is a module here with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "check": "check an implementation against the rules",
+    "adapt": "draft an adapter for a Python program, or a starter in another language",
     "prove": "prove a rule set's properties, or your own claims",
     "play": "play the handheld in the terminal",
     "rules": "list the rule sets, or print one as a rulebook",
     "diff": "show where two rule sets differ",
     "solve": "work out optimal play",
+    "odds": "work out the chance that a game ends as you say",
     "replay": "check a recorded game or a score sheet",
     "vectors": "write test cases for use without this tool",
     "serve": "speak the protocol, as the reference or as the oracle",

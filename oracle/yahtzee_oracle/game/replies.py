@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import astuple
 
 from yahtzee_oracle.game.steps import Dice, Hold
 
@@ -71,10 +72,18 @@ def differences(expected: Reply, actual: Reply) -> tuple[str, ...]:
     """The fields in which they differ, among those that both show."""
     if expected == actual:
         return ()
-    may_omit = type(expected) is MoveReply
-    found = []
-    for name in expected.__struct_fields__:
-        ours, theirs = getattr(expected, name), getattr(actual, name)
-        if ours != theirs and not (may_omit and (ours is None or theirs is None)):
-            found.append(name)
-    return tuple(found)
+    if type(expected) is MoveReply is type(actual):
+        # Most targets leave something out, so this is worth settling quickly.
+        if (
+            actual.ok == expected.ok
+            and actual.total in (expected.total, None)
+            and actual.dice == expected.dice
+            and actual.upper_subtotal in (expected.upper_subtotal, None)
+            and actual.bonuses in (expected.bonuses, None)
+            and actual.over in (expected.over, None)
+        ):
+            return ()
+        pairs = zip(expected.__struct_fields__, astuple(expected), astuple(actual), strict=True)
+        return tuple(name for name, *both in pairs if both[0] != both[1] and None not in both)
+    pairs = zip(expected.__struct_fields__, astuple(expected), astuple(actual), strict=True)
+    return tuple(name for name, ours, theirs in pairs if ours != theirs)

@@ -119,10 +119,10 @@ def test_several_targets_as_a_table_and_as_junit(run):
     status, text = run("my.py:missing", "my.py:wrong", "my.py:right", "--junit", "out/report.xml")
     assert status == 2
     assert [line.split() for line in text.splitlines()[-4:]] == [
-        ["target", "verdict", "chance"],
-        ["my.py:missing", "not", "checked", "-"],
-        ["my.py:wrong", "fails", "FAILS"],
-        ["my.py:right", "conforms", "ok"],
+        ["target", "verdict", "levels", "chance"],
+        ["my.py:missing", "not", "checked", "-", "-"],
+        ["my.py:wrong", "fails", "score", "FAILS"],
+        ["my.py:right", "conforms", "score", "ok"],
     ]
     suites = ElementTree.parse("out/report.xml").getroot()
     assert [s.get("errors") + s.get("failures") for s in suites] == ["10", "01", "00"]

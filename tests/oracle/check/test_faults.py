@@ -93,7 +93,7 @@ def test_a_yatzy_is_recognised_by_its_boxes():
         responder.levels = ["score"]
         return responder
 
-    assert checked(suite_of("handheld"), make).matches == ["yatzy"]
+    assert checked(suite_of("handheld"), make).matches == ["yatzy", "forced-yatzy"]
 
 
 def test_yatzy_that_ends_after_thirteen_turns():

@@ -4,7 +4,6 @@ import pytest
 
 from tests.oracle.check.helpers import checked, oracle, suite_of, variant
 from yahtzee_oracle.check.diagnose.variants import HOUSE
-from yahtzee_oracle.check.report import as_text
 from yahtzee_oracle.reporting.text import finding_text
 
 HOUSE_RULES = {
@@ -35,7 +34,7 @@ def test_a_house_rule_is_one_finding_that_names_it(name):
 def test_the_rule_set_that_a_target_follows_is_said_first():
     result = checked(suite_of("handheld"), oracle(suite_of("official").machine, "card"))
     assert result.matches == ["official"]
-    assert "`--rules official`" in as_text([result]).splitlines()[0]
+    assert "`--rules official`" in result.as_text().splitlines()[0]
 
 
 def test_a_near_miss_of_another_rule_set_is_no_match():

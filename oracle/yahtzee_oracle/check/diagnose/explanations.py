@@ -156,14 +156,20 @@ def _changes(
 def _of_condition(spec: Spec, node: Expr, rank: Rank) -> Iterator[_Change]:
     place, text = node.place, f"`{node.place.text}`"
     rank = Rank.DETAIL if node.level == Level.SCORE and rank != Rank.GUARD else rank
-    of_dice = _asked_of_dice(spec, node) if Rank.GUARD < rank < Rank.DETAIL else None
-    always = Rank.FAR_FETCHED if of_dice else rank
+    is_named = isinstance(node, Call) and node.level > Level.SCORE
+    of_dice = _asked_of_dice(spec, node) if is_named or Rank.GUARD < rank < Rank.DETAIL else None
+    always = Rank.FAR_FETCHED if of_dice and rank != Rank.GUARD else rank
     yield _Change(build.truth(True, place), f"{text} were always true", always)
     never = Rank.DETAIL if rank == Rank.GUARD else rank
     yield _Change(build.truth(False, place), f"{text} were never true", never)
     if of_dice:
         callee = node.definition.rule.name if isinstance(node, Call) else None
-        yield _Change(of_dice, f"{text} looked only at the dice, and not at the card", rank, callee)
+        yield _Change(
+            of_dice,
+            f"{text} looked only at the dice, and not at the card",
+            min(rank, Rank.BRANCH),
+            callee,
+        )
     if rank == Rank.BRANCH or node.level == Level.SCORE or _operator(node) == "not":
         yield _Change(build.negation(node), f"{text} were the other way round")
 

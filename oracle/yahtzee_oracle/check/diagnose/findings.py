@@ -22,7 +22,7 @@ from yahtzee_oracle.check.run.turns import entries_in
 from yahtzee_oracle.game.oracle import points_of
 from yahtzee_oracle.game.replies import differences
 from yahtzee_oracle.game.steps import Enter, Step
-from yahtzee_oracle.language.tree import Call, Level, Spec, walk
+from yahtzee_oracle.language.tree import Action, Call, Level, Spec, walk
 from yahtzee_oracle.reporting.finding import FRESH_START, PROTOCOL_RULES, Citation, Finding
 from yahtzee_oracle.reporting.layout import listed
 from yahtzee_oracle.targets import TroubleKind
@@ -66,7 +66,7 @@ def diagnose(session: Session, evidence: Evidence) -> Diagnosis:
     hidden = set()
     for level in sorted({run.case.level for run in evidence.failures}):
         layers = Layers(session, by_level[level], faults, has_card=max(by_level) > Level.SCORE)
-        layers.diagnose()
+        layers.diagnose([run for run in evidence.failures if run.case.level == level])
         hidden |= {level} if layers.hides_total else set()
     same_rule: dict[Hashable, list[Fault]] = defaultdict(list)
     for fault in (fault for fault in faults if fault.mismatches):
@@ -98,6 +98,11 @@ def _rule_of_edit(spec: Spec, fault: Fault) -> str:
         # A guard that only passes on a definition says in its sentence what is forbidden.
         if len(outer) < 2 and isinstance(last, Call) and last.definition.rule.name == best.rule:
             return guard.rule.name
+    if best.level == Level.DEVICE and best.rule in spec.definitions.keys() - spec.observed.keys():
+        # The same goes for a button, and a definition that only this button uses.
+        users = [name for name, action in spec.actions.items() if _names(action, best.rule)]
+        if len(users) == 1:
+            return users[0]
     if best.variant:
         blame = Blame(sample[0].model)
         suspects = (s.rule for m in sample for s in blame.suspects(m)[:1])
@@ -106,6 +111,11 @@ def _rule_of_edit(spec: Spec, fault: Fault) -> str:
         )
         return named.most_common(1)[0][0] if named else best.rule
     return best.rule
+
+
+def _names(action: Action, definition: str) -> bool:
+    nodes = (node for expr in action.expressions for node in walk(expr))
+    return any(isinstance(node, Call) and node.definition.rule.name == definition for node in nodes)
 
 
 def _wrong_boxes(session: Session, fault: Fault) -> set[str]:

@@ -3,7 +3,7 @@
 An explanation fits if it carries some run past its mismatch, and spoils no step that agreed.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
@@ -15,10 +15,13 @@ from yahtzee_oracle.check.run.session import Run
 T = TypeVar("T")
 
 # The trials widen, so that most explanations are dropped after a few runs. Each pair is the
-# number of steps of failing runs, and of agreeing ones.
-TRIALS = ((400, 600), (5000, 8000))
-MOST_TIES = 30
-LOOKED_AT = 3000
+# number of steps taken from failing runs, and from agreeing ones.
+TRIALS = ((300, 400), (1500, 1500))
+LAST_TRIAL = (20_000, 20_000)
+TIES_IN_A_RULE = 3
+MOST_TIES = 12
+MOST_REJECTED = 4
+LOOKED_AT = 600
 
 
 def mends(model: Model, mismatch: Mismatch) -> bool:
@@ -42,14 +45,35 @@ def best_fitting(
     left = [(each, model.edited(each.edit)) for each in candidates]
     left = [pair for pair in left if must_mend is None or mends(pair[1], must_mend)]
     varied = varied_sample(mismatches) if left else []
-    for failing_steps, agreeing_steps in TRIALS:
-        failing = _within(varied, [m.at + 1 for m in varied], failing_steps)
-        right = _within(agreeing, [len(run.replies) for run in agreeing], agreeing_steps)
+    for sizes in TRIALS:
+        failing, right = _sample(varied, agreeing, *sizes)
         gains = [_gain(edited, failing, right) for _, edited in left]
         most = max(gains, default=0)
-        left = [pair for pair, gain in zip(left, gains, strict=True) if most > 0 and gain == most]
-        left = sorted(left, key=lambda pair: pair[0].rank)[:MOST_TIES]
+        left = _few([pair for pair, gain in zip(left, gains, strict=True) if 0 < gain == most])
+    if must_mend:
+        # A new fault is not claimed on a small sample, in which an edit may fit by chance.
+        failing, right = _sample(varied, agreeing, *LAST_TRIAL)
+        tried = range(min(len(left), MOST_REJECTED))
+        left = left[next((n for n in tried if _gain(left[n][1], failing, right)), len(left)) :]
     return [each for each, _ in left]
+
+
+def _few(ties: list[tuple[Explanation, Model]]) -> list[tuple[Explanation, Model]]:
+    counts: Counter[object] = Counter()
+    kept = []
+    for each, model in sorted(ties, key=lambda pair: pair[0].rank):
+        counts[each.variant or each.rule] += 1
+        kept += [(each, model)] * (counts[each.variant or each.rule] <= TIES_IN_A_RULE)
+    return kept[:MOST_TIES] + [pair for pair in kept[MOST_TIES:] if pair[0].variant]
+
+
+def _sample(
+    failing: Sequence[Mismatch], agreeing: Sequence[Run], failing_steps: int, agreeing_steps: int
+) -> tuple[list[Mismatch], list[Run]]:
+    return (
+        _within(failing, (len(m.run.replies) for m in failing), failing_steps),
+        _within(agreeing, (len(run.replies) for run in agreeing), agreeing_steps),
+    )
 
 
 def _gain(model: Model, failing: list[Mismatch], right: list[Run]) -> int:

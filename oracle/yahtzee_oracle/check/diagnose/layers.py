@@ -64,14 +64,14 @@ class Layers:
         self._empty_card = EmptyCard(session, self._level, self.hides_total)
         self._open: list[Mismatch] = []
         """The first mismatch of each run that the model does not yet reproduce."""
+        self._failures: list[Fault] = []
+        """The crashes and wrong refusals on an empty card."""
         self._agreeing: list[Run] = []
         self._agreeing_probes: list[Run] = []
 
-    def diagnose(self) -> None:
-        failing: list[Run] = []
-        for run in self._runs:
-            (self._agreeing if run.first_wrong() is None else failing).append(run)
-        self._agreeing = _shuffled(self._agreeing)
+    def diagnose(self, failing: Sequence[Run]) -> None:
+        wrong = set(map(id, failing))
+        self._agreeing = _shuffled([run for run in self._runs if id(run) not in wrong])
         self._add(failing)
         self._follow_dice()
         for fault in [fault for fault in self._faults if fault.explanations]:
@@ -92,10 +92,16 @@ class Layers:
     def _add(self, runs: Iterable[Run]) -> None:
         for run in runs:
             mismatch = self.model.mismatch(run)
-            if mismatch and _is_a_fault(mismatch):
-                self._open.append(mismatch)
-            elif not mismatch and (run.is_probe or self._level == Level.SCORE):
+            if mismatch:
+                self._keep(mismatch)
+            elif run.is_probe or self._level == Level.SCORE:
                 self._agreeing_probes.append(run)
+
+    def _keep(self, mismatch: Mismatch) -> None:
+        if _is_a_fault(mismatch):
+            known = (fault for fault in self._failures if fault.explains(mismatch))
+            fault = next(known, None)
+            (fault.mismatches if fault else self._open).append(mismatch)
 
     def _fitting(
         self, candidates: Iterable[Explanation], mismatches: Sequence[Mismatch]
@@ -119,9 +125,9 @@ class Layers:
             new = model.mismatch(old.run)
             if fault and agreement(new) > agreement(old):
                 fault.mismatches.append(old)
-            if new and _is_a_fault(new):
-                self._open.append(new)
-            elif not new and not old.run.is_sweep and not old.run.is_probe:
+            if new:
+                self._keep(new)
+            elif not old.run.is_sweep and not old.run.is_probe:
                 self._agreeing.insert(len(self._open) % 50, old.run)
 
     def _follow_dice(self) -> None:
@@ -136,7 +142,8 @@ class Layers:
     ) -> bool:
         """Adopts the best edit for the earliest mismatch that any edit explains."""
         spec, wrong = self._spec, [m for m in mismatches if m.wrong]
-        for witness in varied_sample(wrong)[:MOST_MISSES]:
+        is_in_games = mismatches is self._open
+        for witness in varied_sample(wrong)[: MOST_MISSES if is_in_games else 2]:
             error = witness.error(POINTS_SHOWN_AS[self._level]) or witness.error("total")
             candidates = [
                 each
@@ -146,7 +153,7 @@ class Layers:
                     *variant_explanations(spec),
                 )
                 if each.level <= max(highest, Level.CARD) and each.rule not in spec.boxes
-                if each.level > Level.SCORE or not _is_probe(witness)
+                if each.level > Level.SCORE or is_in_games
             ]
             if self._session.is_out_of_time:
                 break
@@ -167,6 +174,12 @@ class Layers:
             first = in_doubt if self.hides_total else spread(in_doubt, FIRST_PROBES)
             self._probe([*first, *self._empty_card.telling_entries()])
         for _ in range(MOST_EDITS if self._knows_the_card else 0):
+            # What goes wrong in a single box is that box's fault.
+            if (
+                len({getattr(m.entry, "box", m.at) for m in spread(self._probes())}) < 2
+                and self._last_steps()
+            ):
+                break
             agreeing = _shuffled(self._agreeing_probes) + self._agreeing * (
                 self._level == Level.SCORE
             )
@@ -203,13 +216,14 @@ class Layers:
             fault = Fault(rules, partial(_fails_alike, symptom, set(boxes)), symptom=symptom)
             fault.entries = entries
             self._faults.append(fault)
+            self._failures.append(fault)
             self._claim(fault)
 
     def _claim(self, fault: Fault) -> None:
         mismatches, self._open = self._open, []
         for mismatch in mismatches:
             (fault.mismatches if fault.explains(mismatch) else self._open).append(mismatch)
-        self._look_behind(fault.mismatches)
+        self._look_behind(list(fault.mismatches))
 
     def _explain_points(self) -> None:
         machine, shown = self.model.machine, POINTS_SHOWN_AS[self._level]

@@ -5,7 +5,7 @@ Whatever the model still gets wrong about the target is a fault that has not bee
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import lru_cache, partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -87,26 +87,23 @@ def agreement(mismatch: Mismatch | None) -> tuple[float, int]:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    rules: Machine
-    edit: Edit = field(default_factory=Edit)
+    machine: Machine
     follows_dice: bool = False
     """Whether it lays its dice out in the order that the target shows."""
     ignored: frozenset[str] = frozenset()
     """Fields that the target gets wrong nearly everywhere, which would hide all else."""
-
-    @cached_property
-    def machine(self) -> Machine:
-        is_edited = self.edit.rules or self.edit.functions
-        return EditedMachine(self.rules, self.edit) if is_edited else self.rules
+    _edited: dict[Edit, "Model"] = field(default_factory=dict, init=False, repr=False)
 
     def edited(self, edit: Edit) -> "Model":
-        return replace(self, edit=self.edit | edit)
+        if edit not in self._edited:
+            self._edited[edit] = replace(self, machine=EditedMachine(self.machine, edit))
+        return self._edited[edit]
 
     def function(self, name: str) -> Callable[..., Any]:
         """A definition that reads no state, such as a box, as a function of its parameters."""
-        definition = self.rules.spec.definitions[name]
+        definition = self.machine.spec.definitions[name]
         parameters = definition.parameters
-        return partial(self.machine.function(_call_of(definition), parameters), self.rules.start)
+        return partial(self.machine.function(_call_of(definition), parameters), self.machine.start)
 
     def mismatch(self, run: Run, until: int | None = None) -> Mismatch | None:
         """The first in the run, or in its steps up to and including the index `until`."""
@@ -128,7 +125,7 @@ class Model:
         return None
 
 
-@cache
+@lru_cache(1024)
 def _call_of(definition: Definition) -> Call:
     return build.call(definition, definition.parameters, definition.rule.place)
 

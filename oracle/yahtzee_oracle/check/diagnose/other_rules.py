@@ -29,6 +29,8 @@ def rule_sets_followed(
     levels = sorted({tally.level for tally in evidence.tallies})
     others = [variant.machine for variant in shipped_rule_sets(session.machine.spec.dice)]
     likely = [m for m in others if _may_follow(session.machine, m, evidence, unknown_boxes)]
+    # A rule set comes before its own variants.
+    likely.sort(key=lambda machine: len(machine.spec.sources))
     return [m.spec.name for m in likely if _follows(session, suite, m, levels, wanted)]
 
 

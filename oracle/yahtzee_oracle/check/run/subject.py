@@ -5,9 +5,10 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from yahtzee_oracle.game.replies import Reply
 from yahtzee_oracle.game.steps import Step, box_of
 from yahtzee_oracle.protocol.server import Responder
-from yahtzee_oracle.targets import Outcome, Script
+from yahtzee_oracle.targets import Outcome, Script, Trouble, TroubleKind
 
 
 class Subject(Protocol):
@@ -25,7 +26,7 @@ class Subject(Protocol):
 
 
 class InProcess:
-    """A responder that is trusted not to raise or hang."""
+    """A responder that is trusted not to hang or exit."""
 
     def __init__(self, make: Callable[[], Responder]) -> None:
         self._make, self._responder, self._starts = make, make(), 1
@@ -33,7 +34,12 @@ class InProcess:
 
     def run(self, scripts: Iterable[Script], patience: float = 1.0) -> Iterator[Outcome]:
         for script in scripts:
-            yield Outcome(script, list(map(self._responder.answer, script)), None, self._starts)
+            replies, trouble = list[Reply](), None
+            try:
+                replies.extend(map(self._responder.answer, script))
+            except ValueError as error:  # such as a box that it does not know
+                trouble = Trouble(TroubleKind.ERROR, str(error), "")
+            yield Outcome(script, replies, trouble, self._starts)
 
     def restart(self) -> None:
         self._responder = self._make()
