@@ -33,10 +33,6 @@ def numbered(entries):
     return dict(enumerate(entries, 1))
 
 
-class Stuck(Exception):
-    """A game that is not over has no legal move."""
-
-
 class BruteForce:
     def __init__(self, rules):
         self.rules = rules
@@ -124,8 +120,6 @@ class BruteForce:
         """The final total to expect under the best play."""
         if self.value("over", state):
             return self.value("total", state)
-        if not self.moves(state):
-            raise Stuck
         return max(sum(map(self.mean, each)) / len(each) for each in self.moves(state).values())
 
 

@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 
-from tests.brute_force.playing import BruteForce, State, Stuck, play_alike, score_alike
+from tests.brute_force.playing import BruteForce, State, play_alike, score_alike
 from tests.brute_force.small_rules import BOXES, CHOICES, SmallRules
 from tests.brute_force.theorems import theorems_about
 from tests.running import command
@@ -31,6 +31,7 @@ def games(seed):
 def written(tmp_path):
     def write(name, text):
         path = tmp_path / f"{name}.rules"
+        path.parent.mkdir(exist_ok=True)
         path.write_text(str(text))
         return path
 
@@ -119,21 +120,25 @@ def test_diff(seeds, written):
 
 @pytest.mark.parametrize("seeds", BATCHES)
 def test_solve(seeds, written):
-    refusals = []
+    solved = 0
     for seed in seeds:
         game, _ = games(seed)
         run = command("solve", "--json", "--rules", written(seed, game.rules))
         print(seed, game.rules, run)
-        try:
-            mean = game.mean(State())
-        except Stuck:
-            assert run.status == 2
-            continue
         if run.status == 2:
-            refusals.append(run.err)
+            # The solver tries only sorted rolls, and holds that are allowed whatever the faces.
+            assert (
+                "dice[" in game.rules.may_choose or "dice" in game.rules.may_roll or is_stuck(game)
+            )
+            assert "fault" not in run.err
         else:
-            assert run.json["mean"] == pytest.approx(mean, abs=1e-9)
-    assert len(refusals) <= 0.5 * len(seeds)
+            assert run.json["mean"] == pytest.approx(game.mean(State()), abs=1e-9)
+            solved += 1
+    assert solved >= len(seeds) / 2
+
+
+def is_stuck(game):
+    return any(not game.value("over", state) and not game.moves(state) for state in game.states)
 
 
 # ---- check
@@ -146,7 +151,7 @@ def test_check(seeds, written):
     for seed in seeds:
         a, b = games(seed)
         target = [sys.executable, "-m", "yahtzee_oracle", "serve", "--oracle", "--rules"]
-        target.append(written("b", b.rules))
+        target.append(written("variant/a", b.rules))
         run = command("check", "--rules", written("a", a.rules), "--level", "game", "--", *target)
         print(seed, a.rules, b.rules, run)
         assert run.status in (3, 0 if play_alike(a, b) else 1)
