@@ -9,6 +9,7 @@ fail some test with a chance under FALSE_ALARM. The two tests for a repeated run
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, product
 from math import factorial, inf, log, prod
 from operator import eq
@@ -30,6 +31,7 @@ RUN = 64
 _THROWS_A_SCRIPT = 100
 _CLOCK_SEED_SECONDS = 1.1
 
+_UNFAIR_DICE = Finding(FAIR_DICE, (), {}, {}, levels=("dice",), failing=[[Throw()]])
 _UNFAIR = "Draw each die with equal chances, as `random.randint(1, {faces})` does."
 _DEPENDENT = "Draw each die by itself. `sample` and `shuffle` never give a face twice."
 _REMEMBERS = "Draw afresh for each throw, and seed the generator at most once."
@@ -67,8 +69,7 @@ def check_dice(target: Subject, dice: DiceSet, deadline: float = inf) -> DiceRes
     """At the `deadline`, by the monotonic clock, it judges the throws that it has."""
     throws, trouble = _throw(target, THROWS, deadline)
     if trouble:
-        failure = Finding(FAIR_DICE, (), {}, {}, levels=("dice",), trouble=trouble.explain())
-        return DiceResult(len(throws), failure)
+        return DiceResult(len(throws), replace(_UNFAIR_DICE, trouble=trouble.explain()))
     finding = judge(throws, dice) or _fixed_seed(throws, lambda: _throw(target, RUN, deadline)[0])
     return DiceResult(len(throws), finding)
 
@@ -92,10 +93,12 @@ def _fixed_seed(throws: list[Dice], start_again: Callable[[], list[Dice]]) -> Fi
     sleep(_CLOCK_SEED_SECONDS)
     if start_again() != throws[:RUN]:
         return None
-    return _finding(
+    finding = _finding(
         f"Each time that it starts, it throws the same dice: {_shown(throws[:3])}, and so on.",
         "Take out the fixed seed. In C, call `srand(time(NULL))` once, at the start.",
     )
+    # No line that a throw runs is to blame.
+    return replace(finding, failing=())
 
 
 def judge(throws: Sequence[Dice], dice: DiceSet) -> Finding | None:
@@ -139,7 +142,7 @@ def judge(throws: Sequence[Dice], dice: DiceSet) -> Finding | None:
 
 
 def _finding(extent: str, fix: str, cases: int = 1) -> Finding:
-    return Finding(FAIR_DICE, (), {}, {}, extent, notes=(fix,), levels=("dice",), cases=cases)
+    return replace(_UNFAIR_DICE, extent=extent, notes=(fix,), cases=cases)
 
 
 def _shown(throws: Sequence[Dice]) -> str:

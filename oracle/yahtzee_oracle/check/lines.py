@@ -22,7 +22,7 @@ from msgspec import structs
 
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.game.oracle import points_of, replies
-from yahtzee_oracle.game.steps import NEW, Dice, Enter, Hello, Roll, Score, Step, box_of
+from yahtzee_oracle.game.steps import NEW, Dice, Enter, Hello, Roll, Score, Step, Throw, box_of
 from yahtzee_oracle.protocol.requests import PROTOCOL
 from yahtzee_oracle.reporting.finding import Finding, SourceLine
 from yahtzee_oracle.targets import Launch
@@ -38,6 +38,7 @@ _START_UP_SECONDS = 5.0
 # A line goes with failing if this much more of the failing cases run it than of the passing ones.
 _CLEAR_CONTRAST = 0.5
 _WIDEST_LINE = 200
+_DRAWING_WORDS = ("random", "randint", "randrange", "choice", "choices", "sample", "integers")
 
 
 class Trace(NamedTuple):
@@ -46,6 +47,8 @@ class Trace(NamedTuple):
     lines: Sequence[Line]
     """In the order in which they first ran."""
     is_right: bool
+    kind: tuple[type[Step], bool | None]
+    """The step's type, and whether the target accepted it."""
     box: str | None
     pays: bool | None
     """Whether it gave points, if it was a `Score`."""
@@ -92,10 +95,12 @@ def _locate(
     if crashed_at := failing[0].crashed_at:
         return [crashed_at]
     first = scripts[0]
+    if isinstance(first[-1], Throw):
+        return [line for line in reversed(failing[0].lines) if _mentions(line, _DRAWING_WORDS)]
     if finding.rule.name not in machine.spec.boxes or not box_of(first[-1]):
         earlier = [script[:end] for script in scripts[:2] for end in range(2, len(script))[-15:]]
         others = tracing.run([*_with_other_dice(first, machine, _FEW_ROLLS), *earlier])
-        return _rank_for_rule(failing, others, words)
+        return _rank_for_rule(failing, [t for t in others if t.kind == failing[0].kind], words)
 
     elsewhere = []
     for box in machine.spec.boxes:
@@ -135,12 +140,14 @@ def _rank_for_box(
         weak = shared_with_a_faulty_box and contrast[line] < _CLEAR_CONTRAST
         return sound[line], weak, -clues(line), -contrast[line]
 
-    # Lines that every box runs are worth showing only if something else speaks for them.
+    # A line that is not this box's own is worth showing only if something else speaks for it.
     every_box = len({trace.box for trace in other_boxes} - set(accused)) or None
+    fewest = min(sound.values(), default=0)
     return [
         line
         for line in sorted(contrast, key=rank)
-        if sound[line] != every_box or clues(line) or contrast[line] >= _CLEAR_CONTRAST
+        if contrast[line] >= _CLEAR_CONTRAST
+        or (sound[line] == fewest and (fewest != every_box or clues(line)))
     ]
 
 
@@ -148,8 +155,9 @@ def _rank_for_rule(
     failing: Sequence[Trace], others: Sequence[Trace], words: Collection[str]
 ) -> list[Line]:
     """For a bonus, the total or the turn: lines that name the rule, or that go with failing."""
+    compared = any(trace.is_right for trace in others)
     score = {
-        line: _mentions(line, words) + (contrast if contrast >= _CLEAR_CONTRAST else 0)
+        line: _mentions(line, words) + (contrast if compared and contrast >= _CLEAR_CONTRAST else 0)
         for line, contrast in _contrast(failing, others).items()
     }
     return sorted((line for line in score if score[line]), key=lambda line: -score[line])
@@ -311,12 +319,23 @@ class _Tracing:
             return []
 
     def _read(self, script: Script, answer: dict[str, Any]) -> Trace:
-        reply, expected = answer["reply"], replies(self._machine, script)[-1].as_json()
-        is_right = "error" not in reply and all(reply.get(k, v) == v for k, v in expected.items())
+        reply, is_right = answer["reply"], False
+        # Dice are traced only once they have been found unfair.
+        if "error" not in reply and not isinstance(script[-1], Throw):
+            expected = replies(self._machine, script)[-1].as_json()
+            is_right = all(reply.get(key, value) == value for key, value in expected.items())
         returned = {(answer["files"][file], at): value for file, at, value in answer["lines"]}
         lines = list(returned)
         returning = [line for line in lines if returned[line] == reply.get("points", "")]
         # A refusal that the rules do not make has a place too, if it came from a ValueError.
         crashed_at = {f"{file}:{at}": (file, at) for file, at in lines}.get(reply.get("place", ""))
         pays = bool(reply["points"]) if "points" in reply else None
-        return Trace(lines, is_right, box_of(script[-1]), pays, crashed_at, returning)
+        return Trace(
+            lines,
+            is_right,
+            (type(script[-1]), reply.get("ok")),
+            box_of(script[-1]),
+            pays,
+            crashed_at,
+            returning,
+        )

@@ -5,10 +5,11 @@ import io
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from math import ceil, inf
 from pathlib import Path
+from textwrap import indent
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,7 +21,7 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec, spec_from
 from yahtzee_oracle.language.source import Source
 from yahtzee_oracle.progress import Progress, unreported
-from yahtzee_oracle.reporting.layout import table, wrapped
+from yahtzee_oracle.reporting.layout import WIDTH, table, wrapped
 from yahtzee_oracle.reporting.printable import one_line, printable
 from yahtzee_oracle.targets import DEFAULT_TIMEOUT, Launch, Target
 
@@ -58,23 +59,29 @@ class Settings:
 class BoundReport(CheckReport):
     """It also shows how the program was called, so that its author can see that this is fair."""
 
-    binding_notes: list[str] = field(default_factory=list)
+    how: Sequence[str] = ()
+    not_bound: Sequence[str] = ()
 
     @classmethod
     def of(cls, report: CheckReport, binding: "Binding") -> "BoundReport":
-        bound = cls(**vars(report), binding_notes=[*binding.notes, *binding.not_checked])
+        bound = cls(**vars(report), how=binding.notes, not_bound=binding.not_checked)
         bound.binding = binding.calls
         bound.notices += filter(None, [binding.why])
         return bound
 
     def as_text(self) -> str:
         calls = table([[box, one_line(call)] for box, call in self.binding.items()])
-        notes = [printable(wrapped(note, hanging="  ")) for note in self.binding_notes]
-        how = ["How it was called:", *(f"  {call}" for call in calls), *notes]
-        return "\n".join([super().as_text(), "", *how])
+        blocks = [super().as_text()]
+        for heading, rows, notes in (
+            ("How it was called", calls, self.how),
+            ("Not bound", [], self.not_bound),
+        ):
+            lines = [*rows, *(printable(wrapped(note, WIDTH - 2, "  ")) for note in notes)]
+            blocks += [f"{heading}:\n" + indent("\n".join(lines), "  ")] * bool(lines)
+        return "\n\n".join(blocks)
 
     def as_json(self) -> dict[str, Any]:
-        return super().as_json() | {"binding_notes": self.binding_notes}
+        return super().as_json() | {"binding_notes": [*self.how, *self.not_bound]}
 
 
 class Checker:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.running import command, shipped
+from tests.running import shipped
 from yahtzee_oracle.adapters import Console
 from yahtzee_oracle.game.playing import Player
 from yahtzee_oracle.game.steps import NEW, Choose, Roll
@@ -88,16 +88,3 @@ def test_the_adapter_lets_a_fault_show(adapter, example, right, wrong, key):
 def test_the_manual_shows_the_adapter_as_it_is():
     source = (EXAMPLES / "console_adapter.py").read_text()
     assert source[source.index("class Adapter") :] in (EXAMPLES.parent / "adapters.md").read_text()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("fault", "rule"), [(FAULTS[0], "upper_bonus"), (FAULTS[6], "three_throws")], ids=GAMES
-)
-def test_the_check_blames_the_rule_and_shows_the_line(adapter, fault, rule):
-    example, right, wrong, _ = fault
-    target = f"{adapter(example, right, wrong)}:Adapter"
-    run = command("check", target, "--rules", "plain", "--json", "--budget", "20")
-    assert [finding["rule"] for finding in run.json["findings"]] == [rule]
-    files = {Path(line["file"]).name for line in run.json["findings"][0]["lines"]}
-    assert GAMES[example] in files

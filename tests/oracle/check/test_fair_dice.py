@@ -122,3 +122,4 @@ def test_a_targets_own_dice(tmp_path, start, die, words):
     run = command("check", f"{tmp_path / 'mine.py'}:it")
     assert run.status == bool(words)
     assert (words or "30,000 throws") in run.out
+    assert ("Look at:" in run.out) == (words in ("A die shows 7", "IndexError"))
