@@ -3,7 +3,7 @@
 from enum import StrEnum
 from functools import partial
 
-from tests.mutants.mutating import Mutant
+from tests.mutants.mutating import Mutant, applied
 from yahtzee_oracle.analysis.difference import compare
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check import checker
@@ -31,7 +31,7 @@ def passes(suite: Suite, spec: Spec, first: Level = Level.SCORE) -> bool:
 
 def fate_of(mutant: Mutant, suite: Suite) -> Fate:
     try:
-        spec = mutant.applied_to(suite.machine.spec)
+        spec = applied(suite.machine.spec, [mutant])
     except RuleError:
         return Fate.ILL_FORMED
     if not passes(suite, spec, mutant.level):

@@ -1,13 +1,14 @@
 """Makes mutants of a rule set: its text, with one small change to a rule that play depends on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from yahtzee_oracle.language import files
 from yahtzee_oracle.language.load import spec_from
 from yahtzee_oracle.language.merge import Merged
 from yahtzee_oracle.language.parser import Syntax
-from yahtzee_oracle.language.source import Place, Source
+from yahtzee_oracle.language.source import Place
 from yahtzee_oracle.language.tree import Level, Spec
 
 COMPARISONS = {
@@ -32,15 +33,18 @@ class Mutant(NamedTuple):
     text: str
     """What stands in the place instead."""
 
-    def applied_to(self, spec: Spec) -> Spec:
-        """Raises `RuleError` if the change makes no sense, such as six dice alike."""
-        old, start, end = self.place.source, self.place.start, self.place.end
-        new = Source(old.name, old.text[:start] + self.text + old.text[end:], old.path)
-        return spec_from(*(new if source is old else source for source in spec.sources))
-
     def __str__(self) -> str:
         place = self.place
         return f"{place}:{place.column} {self.rule}: `{place.text}` -> `{self.text}`"
+
+
+def applied(spec: Spec, mutants: Iterable[Mutant]) -> Spec:
+    """Raises `RuleError` if a change makes no sense, such as six dice alike."""
+    texts = {source: source.text for source in spec.sources}
+    for mutant in sorted(mutants, key=lambda mutant: -mutant.place.start):
+        source, start, end = mutant.place.source, mutant.place.start, mutant.place.end
+        texts[source] = texts[source][:start] + mutant.text + texts[source][end:]
+    return spec_from(*(replace(source, text=text) for source, text in texts.items()))
 
 
 def mutants_of(spec: Spec) -> list[Mutant]:
@@ -63,10 +67,18 @@ def mutants_of(spec: Spec) -> list[Mutant]:
             for node in _played(whole.parts[-1], in_force):
                 waiting += [node.text] if node.kind == "NAME" else []
                 for kind, part, text in _changes(node):
-                    found.setdefault(
-                        (part.place, text), Mutant(kind, name, level, part.place, text)
-                    )
+                    rule = _guard_around(part.place, merged) or name
+                    mutant = Mutant(kind, rule, level, part.place, text)
+                    found.setdefault((part.place, text), mutant)
     return list(found.values())
+
+
+def _guard_around(place: Place, merged: Merged) -> str | None:
+    for guard in merged.of_kind("require"):
+        around = guard.syntax.place
+        if around.source == place.source and around.start <= place.start < around.end:
+            return guard.rule.name
+    return None
 
 
 def _played(node: Syntax, guards_in_force: set[Syntax]) -> Iterator[Syntax]:

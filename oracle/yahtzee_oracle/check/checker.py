@@ -17,7 +17,7 @@ from yahtzee_oracle.game.steps import box_of
 from yahtzee_oracle.language.tree import Level, Spec
 from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.protocol.requests import DICE_LEVEL
-from yahtzee_oracle.reporting.finding import PROTOCOL_RULES
+from yahtzee_oracle.reporting.finding import PROTOCOL_RULES, Finding
 from yahtzee_oracle.reporting.layout import counted, listed
 
 WHAT_A_LEVEL_ADDS = {
@@ -77,6 +77,15 @@ def passes(suite: Suite, subject: Subject, levels: Sequence[Level]) -> bool:
     session = Session(suite.machine, subject)
     parts = sorted(suite.parts(levels), key=lambda part: levels.index(part.level))
     return all(run.first_wrong() is None for part in parts for run in session.run(part))
+
+
+def findings_of(suite: Suite, subject: Subject, levels: Sequence[Level]) -> list[Finding]:
+    """Just the findings, without the rest of a report."""
+    from yahtzee_oracle.check.diagnose.findings import diagnose
+
+    session = Session(suite.machine, subject)
+    evidence = Sender(session).send(suite.parts(levels))
+    return diagnose(session, evidence).findings if evidence.failures else []
 
 
 def _check_rules(

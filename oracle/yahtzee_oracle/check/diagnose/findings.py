@@ -152,7 +152,7 @@ class _Writer:
         mismatches = [mismatch for fault in faults for mismatch in fault.mismatches]
         rules = list(dict.fromkeys(rule for fault in faults for rule in fault.rules))
         finding = finding_of(self._citation(rules[0]), run)
-        notes = [note for fault in faults for note in fault.notes]
+        notes = list(lead.notes)
         notes += [f"The same fault shows in {listed(rules[1:])}."] * (len(rules) > 1)
         notes += [ONLY_AT_THE_END] * (len(run.case.script) > example.at + 1)
         notes += [OTHER_FAULT] * bool(steps_with_other_faults(example))

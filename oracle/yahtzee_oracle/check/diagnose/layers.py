@@ -269,9 +269,14 @@ def _is_probe(mismatch: Mismatch) -> bool:
 
 
 def _is_a_fault(mismatch: Mismatch) -> bool:
-    """It is none if only the model is wrong, or if the step is one that the rules leave open."""
+    """It is none if only the model is wrong, or if the rules do not say what should happen."""
     first_wrong = mismatch.run.first_wrong()
     if first_wrong is None or first_wrong > mismatch.at:
+        return False
+    # What an illegal move leads to, once it has been accepted, is anybody's guess.
+    last = mismatch.at - ("ok" in mismatch.wrong or not mismatch.wrong)
+    illegal = (at for at in mismatch.run.case.refusals if at <= last)
+    if any(getattr(mismatch.run.replies[at], "ok", False) for at in illegal):
         return False
     guard = mismatch.guard if first_wrong < mismatch.at else None
     return guard is None or guard.checked

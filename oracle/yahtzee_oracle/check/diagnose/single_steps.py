@@ -90,7 +90,7 @@ class SingleSteps:
         if faults:
             shortest = min(faults.values(), key=lambda f: min(m.at for m in f.mismatches))
             shortest.mismatches = [m for fault in faults.values() for m in fault.mismatches]
-            shortest.notes, shortest.symptom = [CHANGES_SOMETHING], CHANGES_SOMETHING
+            shortest.notes = [CHANGES_SOMETHING]
             yield shortest
 
     def _guard_with_side_effect(self, mismatch: Mismatch) -> str | None:

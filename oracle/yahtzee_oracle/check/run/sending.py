@@ -10,7 +10,7 @@ from yahtzee_oracle.check.cases.case import Case
 from yahtzee_oracle.check.cases.suite import EXHAUSTIVE, Part
 from yahtzee_oracle.check.run.session import Purpose, Run, Session
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.progress import Progress
+from yahtzee_oracle.progress import Progress, unreported
 
 # Each loss of the process takes long, so one ends its part, and a few end the check.
 LOSSES_A_CHECK = 8
@@ -53,9 +53,9 @@ class Sender:
     def __init__(
         self,
         session: Session,
-        wanted: Callable[[Case], bool] | None,
-        progress: Progress,
-        tell: Callable[[str], None],
+        wanted: Callable[[Case], bool] | None = None,
+        progress: Progress = unreported,
+        tell: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._session, self._wanted, self._progress, self._tell = session, wanted, progress, tell
         self._evidence = Evidence()
