@@ -1,11 +1,14 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
-from yahtzee_oracle import InputError
+from tests.running import shipped
+from yahtzee_oracle import InputError, testing
+from yahtzee_oracle.check.report import CheckReport
 from yahtzee_oracle.testing import rule_tests
 from yahtzee_ref import Card, score
 
@@ -18,11 +21,11 @@ FAULTY = """
 """
 
 
-def run_pytest(folder, files, *options):
+def run_pytest(folder, files, *options, python=sys.executable):
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(dedent(text))
-    words = [sys.executable, "-P", "-m", "pytest", "-v", "-p", "no:cacheprovider", *options]
+    words = [python, "-P", "-m", "pytest", "-v", "-p", "no:cacheprovider", *options]
     out = subprocess.run(words, cwd=folder, capture_output=True, text=True).stdout
     return out, dict(re.findall(r"::(\w+\[\w+\]) ([A-Z]+)", out))
 
@@ -31,6 +34,7 @@ def having(outcome, outcomes):
     return [name for name in outcomes if outcomes[name] == outcome]
 
 
+@pytest.mark.slow
 def test_a_function_in_the_test_file_fails_only_the_rule_that_it_breaks(tmp_path):
     text = f"""{FAULTY}
     test_it = rule_tests(faulty)
@@ -46,6 +50,7 @@ def test_a_function_in_the_test_file_fails_only_the_rule_that_it_breaks(tmp_path
     assert "aces no longer has a finding" in out
 
 
+@pytest.mark.slow
 def test_a_class_in_a_package_on_pytests_own_path(tmp_path):
     files = {
         "pytest.ini": "[pytest]\npythonpath = src",
@@ -68,6 +73,7 @@ def test_a_class_in_a_package_on_pytests_own_path(tmp_path):
     assert "test_it[three_throws]" not in outcomes
 
 
+@pytest.mark.slow
 def test_a_command_starts_once_and_not_at_collection(tmp_path):
     files = {
         "serve.sh": f"echo >> starts; exec '{sys.executable}' -m yahtzee_oracle serve",
@@ -92,6 +98,25 @@ def test_target_strings_skip_other_levels_and_fail_if_they_do_not_load(tmp_path)
     assert (outcomes["test_it[aces]"], outcomes["test_it[box_open]"]) == ("PASSED", "SKIPPED")
     assert having("FAILED", outcomes) == [name for name in outcomes if "lost" in name] != []
     assert "There is no file `lost.py`." in out
+
+
+def test_a_python_whose_path_has_an_equals_sign(tmp_path):
+    (tmp_path / "a=b").symlink_to(sys.prefix)
+    python = tmp_path / "a=b" / Path(sys.executable).relative_to(sys.prefix)
+    text = """
+    from yahtzee_oracle import load_rules
+    from yahtzee_oracle.testing import rule_tests
+
+    test_it = rule_tests(load_rules("crag").score, rules="crag")
+    """
+    _, outcomes = run_pytest(tmp_path, {"test_mine.py": text}, "test_mine.py", python=python)
+    assert set(outcomes.values()) == {"PASSED"}
+
+
+def test_an_undecided_check_is_no_pass():
+    report = CheckReport("mine", shipped("crag"), undecided=["The solver gave up."])
+    with pytest.raises(pytest.fail.Exception, match=r"undecided\. The solver gave up"):
+        testing._judge(report, "any_other_rule", [])
 
 
 @pytest.mark.parametrize(

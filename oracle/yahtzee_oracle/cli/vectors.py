@@ -4,14 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from yahtzee_oracle.cli.common import (
-    Status,
-    add_rules_option,
-    add_seed_option,
-    progress_bar,
-    write_file,
-)
-from yahtzee_oracle.protocol.messages import LEVELS
+from yahtzee_oracle.cli.common import Status, add_rules_option, add_seed_option, progress_bar
+from yahtzee_oracle.files import write_whole
+from yahtzee_oracle.protocol.requests import LEVELS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +21,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Status:
     from yahtzee_oracle.backends.python import Machine
-    from yahtzee_oracle.conformance.suite import Suite
+    from yahtzee_oracle.check.cases.suite import Suite
+    from yahtzee_oracle.check.checker import require_level
     from yahtzee_oracle.language.load import load_spec
     from yahtzee_oracle.vectors import vectors
 
-    suite = Suite(Machine(load_spec(args.rules)), args.seed)
-    with progress_bar() as progress:
-        lines = list(vectors(suite, args.level, progress))
+    spec = load_spec(args.rules)
+    suite = Suite(Machine(spec), args.seed)
+    levels = [require_level(spec, args.level)] if args.level else suite.levels
+    with suite.prefetch(levels), progress_bar() as progress:
+        content = b"".join(vectors(suite, levels, progress))
     if args.output is None:
-        sys.stdout.writelines(lines)
+        sys.stdout.write(content.decode())
     else:
-        write_file(args.output, "".join(lines).encode())
+        write_whole(args.output, content)
+    if undecided := suite.coverage(levels).undecided:
+        print(f"warning: z3 left {undecided} of the card's goals undecided.", file=sys.stderr)
     return Status.SUCCESS

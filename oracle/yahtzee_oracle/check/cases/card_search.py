@@ -25,12 +25,17 @@ from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Local
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
+from yahtzee_oracle.proving.lemmas import Proof
 from yahtzee_oracle.proving.search import Search
 
 OPENING_GAMES = 120
 RETURNS = 450
 ENTRIES_TRIED_ON_RETURN = 24
 REFUSALS_A_TURN = 2
+# In z3's units of work: some fifteen seconds, and half a second.
+WORK_FOR_A_QUESTION = 50_000_000
+WORK_FOR_A_QUICK_QUESTION = 1_500_000
+QUESTIONS_FOR_A_RICHER_GAME = 12
 
 
 class _Tried(NamedTuple):
@@ -89,16 +94,16 @@ class CardSearch:
         """The games, which hold refused entries too, and what they reach."""
         for _ in range(OPENING_GAMES):
             self._play_on([], 2)
-        wanted = [*self._theorem_games()]
+        theorem_games = [*self._theorem_games()]
         self._solve_the_rest()
-        wanted += self._boundary_games()
+        wanted = [*theorem_games, *self._boundary_games()]
         visits: Counter[int] = Counter()
         for _ in range(RETURNS if self._met_at else 0):
             goal = min(self._met_at, key=lambda g: (visits[g] + 1) ** 2 * len(self._met_at[g]))
             visits[goal] += 1
             game, index = self._random.choice(self._met_at[goal])
             self._play_on([t for t in game[:index] if t.is_legal], ENTRIES_TRIED_ON_RETURN)
-        wanted += self._richest_game()
+        wanted += self._richest_game(theorem_games)
 
         covered = _Pairs()
         for tried in chain.from_iterable(wanted):
@@ -171,21 +176,19 @@ class CardSearch:
         self._keep(game)
         return game
 
-    def _richest_game(self) -> list[list[_Tried]]:
-        """A large total finds a cap or an overflow, also where no theorem names the highest."""
-        games = (game for game in self._games if game)
-        by_total = sorted(games, key=lambda game: self._machine.observe(game[-1].after, "total"))
-        return by_total[-1:]
-
     # ---- Asking z3
 
-    def _ask(self, condition: Expr, parameters: tuple[Local, ...] = ()) -> list[Enter] | bool:
+    def _ask(
+        self, condition: Expr, parameters: tuple[Local, ...] = (), work: int = WORK_FOR_A_QUESTION
+    ) -> list[Enter] | bool:
         """A game that meets the condition. Without one, whether there is proved to be none."""
         goal = Goal(condition, Level.CARD, parameters, entries_only=True)
-        found = self._solver.reach(goal, Budget().share(1 / 4), shortest=False)
+        return self._entries(self._solver.reach(goal, Budget(work), shortest=False))
+
+    def _entries(self, found: Reached | Proof | Unknown) -> list[Enter] | bool:
         if not isinstance(found, Reached):
-            return not isinstance(found, Unknown)
-        moves = [*found.moves, *([Move("enter", found.values)] if parameters else [])]
+            return isinstance(found, Proof)
+        moves = [*found.moves, *([Move("enter", found.values)] if found.values else [])]
         return [step for move in moves if isinstance(step := step_of(self._machine, move), Enter)]
 
     def _theorem_games(self) -> Iterator[list[_Tried]]:
@@ -196,18 +199,52 @@ class CardSearch:
             elif not found:
                 self._undecided_theorems += 1
 
+    def _richest_game(self, theorem_games: list[list[_Tried]]) -> list[list[_Tried]]:
+        """A high total finds a cap or an overflow, so climb to one if no theorem has given it."""
+        total = self._machine.spec.observed["total"]
+
+        def total_of(game: list[_Tried]) -> int:
+            return int(self._machine.observe(game[-1].after, "total")) if game else 0
+
+        richest = max(self._games, key=total_of, default=[])
+        highest = [p.bound for p in self._machine.spec.properties if p.kind == "highest"]
+        if total_of(richest) in set(highest) & set(map(total_of, theorem_games)):
+            return []
+        step = max(1, abs(total_of(richest)) // 8)
+        for _ in range(QUESTIONS_FOR_A_RICHER_GAME):
+            higher = build.number(total_of(richest) + step, total.place)
+            is_richer = build.condition(">=", (total, higher), total.place)
+            found = self._ask(is_richer, work=WORK_FOR_A_QUICK_QUESTION)
+            if isinstance(found, list):
+                richest = self._replay(found)
+            elif not (step := (step + 1) // 3):
+                break
+        return [richest]
+
     def _solve_the_rest(self) -> None:
         """Asks for any one of the goals that are left, as one proof then rules out all the rest."""
         while left := [number for number in range(len(self.goals)) if number not in self._met_at]:
             place = self._parameters[0].place
             any_goal = build.condition("or", (self.goals[n].condition for n in left), place)
-            found = self._ask(any_goal, self._parameters)
-            if not isinstance(found, list):
-                self._unreachable.update(left if found else ())
+            found = self._ask(any_goal, self._parameters, WORK_FOR_A_QUICK_QUESTION)
+            if found is True:
+                self._unreachable.update(left)
                 return
-            self._replay(found)
+            if found:
+                self._replay(found)
             if not any(number in self._met_at for number in left):
-                return
+                break
+        # One at a time, a goal may have a short proof by induction.
+        budget = Budget()
+        for number in (number for number in left if number not in self._met_at):
+            goal = self.goals[number]
+            parameters = self._parameters if goal.action else ()
+            question = Goal(goal.condition, Level.CARD, parameters, entries_only=True)
+            found = self._entries(self._solver.decide(question, budget.share(1 / 4)))
+            if found is True:
+                self._unreachable.add(number)
+            elif found is not False:
+                self._replay(found)
 
     def _boundary_games(self) -> Iterator[list[_Tried]]:
         """For each value at a boundary, a game that gets there and does nothing else of note.

@@ -26,16 +26,19 @@ from yahtzee_oracle.language.types import DiceSet
 
 MOST_ORDERED_ROLLS = 8_000
 
+# The orders in which to send each roll, by its sorted dice.
+Orders = dict[Dice, list[Dice]]
 
-def shuffled_rolls(dice: DiceSet, seed: int) -> dict[Dice, list[Dice]]:
+
+def shuffled_rolls(dice: DiceSet, seed: int) -> Orders:
     """One order of each roll."""
     random = Random(seed)
     return {roll: [tuple(random.sample(roll, len(roll)))] for roll in dice.rolls}
 
 
-def unsorted_orders(dice: DiceSet, seed: int) -> dict[Dice, list[Dice]]:
+def unsorted_orders(dice: DiceSet, seed: int) -> Orders:
     """Each roll's orders but the sorted one. Of too many, the falling one and a random few."""
-    orders: dict[Dice, list[Dice]] = {roll: [] for roll in dice.rolls}
+    orders: Orders = {roll: [] for roll in dice.rolls}
     if len(dice.faces) ** dice.count <= MOST_ORDERED_ROLLS:
         for order in product(dice.faces, repeat=dice.count):
             orders[tuple(sorted(order))].append(order)

@@ -8,16 +8,13 @@ from msgspec.structs import replace
 
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases.case import Case, CaseBuilder, is_legal, throws_of_first_turn
-from yahtzee_oracle.check.cases.dice_order import ignores_order
+from yahtzee_oracle.check.cases.dice_order import Orders, ignores_order
 from yahtzee_oracle.game.oracle import is_mid_turn, points_of
 from yahtzee_oracle.game.replies import MoveReply, Points, Reply
 from yahtzee_oracle.game.steps import Dice, Enter, Hold, Roll, Score, Step
 from yahtzee_oracle.language.tree import Level
 
 MOST_HOLD_PAIRS = 1_000
-
-# The orders in which to send each roll, by its sorted dice.
-Orders = dict[Dice, list[Dice]]
 
 
 def scores(machine: Machine, orders: Orders, box: str, throw: int | None) -> list[Case]:

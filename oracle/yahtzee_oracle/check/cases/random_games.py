@@ -223,11 +223,11 @@ def abandoned_games(machine: Machine, level: Level, seed: int, count: int) -> It
         yield player.builder.play([UP] * player.builder.roll_is_down).case
 
 
-def button_bursts(machine: Machine, seed: int, count: int) -> Iterator[Case]:
+def button_bursts(machine: Machine, level: Level, seed: int, count: int) -> Iterator[Case]:
     """Buttons at random: while the device is off, before the first game, and around NEW GAME."""
     random = Random(f"{seed} buttons")
     for _ in range(count):
-        player = RandomPlayer(CaseBuilder(machine, Level.DEVICE), random)
+        player = RandomPlayer(CaseBuilder(machine, level), random)
         player.builder.play([ON, NEW_GAME][: random.choice((0, 1, 2, 2, 2))])
         random.choice((player.press_buttons, player.throw_once, player.hurry_count))()
         player.press_buttons()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from enum import IntEnum, auto
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
@@ -10,7 +11,7 @@ from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases import exhaustive, random_games, stored
 from yahtzee_oracle.check.cases.case import Case
 from yahtzee_oracle.check.cases.coverage import Coverage, rules_in_play
-from yahtzee_oracle.check.cases.dice_order import shuffled_rolls, unsorted_orders
+from yahtzee_oracle.check.cases.dice_order import Orders, shuffled_rolls, unsorted_orders
 from yahtzee_oracle.check.cases.directed import Directed, Director
 from yahtzee_oracle.language.tree import Level
 
@@ -23,11 +24,23 @@ EXHAUSTIVE: Method = "exhaustive"
 AIMED: Method = "aimed"
 SAMPLED: Method = "sampled"
 
+_Maker = Callable[[], Iterable[Case]]
+
 WHOLE_GAMES = {Level.CARD: 300, Level.GAME: 150, Level.DEVICE: 56}
 ABANDONED_GAMES = 24
-BUTTON_BURSTS = 150
+BURSTS = 150
 # The other orders of so many rolls make a part, so that no part takes long to make.
 ROLLS_A_PART = 64
+
+
+class _Rank(IntEnum):
+    """The most telling parts come first, in case there is no time for them all."""
+
+    EACH_ROLL = auto()
+    DIRECTED_GAMES = auto()
+    RANDOM_GAMES = auto()
+    HOLDS = auto()
+    OTHER_ORDERS = auto()
 
 
 class Part:
@@ -41,7 +54,7 @@ class Part:
         level: Level,
         method: Method,
         what: str,
-        make: Callable[[], Iterable[Case]],
+        make: _Maker,
         wait: Callable[[float], bool] = lambda _: True,
     ) -> None:
         self.level, self.method, self.what = level, method, what
@@ -70,10 +83,10 @@ class Suite:
         self.levels = (Level.SCORE, *machine.spec.levels)
         self._director = Director(machine)
         self._prefetch: Prefetch | None = None
-        self._parts: dict[tuple[Level, bool], list[tuple[int, Part]]] = {}
+        self._parts: dict[tuple[Level, bool], list[tuple[_Rank, Part]]] = {}
 
     def parts(self, levels: Sequence[Level]) -> list[Part]:
-        """The most telling first: each roll once, directed games, random games, other orders."""
+        """The parts of all these levels, the most telling first."""
         lowest = min(levels) if self._every_order else None
         keys = [(level, level == lowest != Level.DEVICE) for level in levels]
         for key in keys:
@@ -123,91 +136,68 @@ class Suite:
         self._wait(level)
         return self._director.at(level)
 
-    def _rolls(self, level: Level, every_order: bool) -> Iterator[tuple[int, Part]]:
-        """Every roll in every box, each part with its rank."""
-        spec = self.machine.spec
-        count, rolls = len(spec.dice.rolls), shuffled_rolls(spec.dice, self.seed)
-        what = f"all {count:,} unordered rolls in every box"
+    def _rolls(self, level: Level, every_order: bool) -> Iterator[tuple[_Rank, Part]]:
+        spec, first = self.machine.spec, partial(self._sweep, _Rank.EACH_ROLL, level)
+        one_order = shuffled_rolls(spec.dice, self.seed)
+        what = f"all {len(one_order):,} unordered rolls in every box"
+        if every_order:
+            yield from self._ordered_rolls(level, what)
+        elif level <= Level.CARD or not spec.scoring_throws:
+            # Only `score` and `enter` can leave the throw unsaid.
+            yield from first(what, one_order)
         for throw in spec.scoring_throws:
-            yield from self._sweep(0, level, f"{what}, on each throw", rolls, throw)
-        if not every_order:
-            # Above the card, the throws are played out, and there is no leaving one unsaid.
-            if level <= Level.CARD or not spec.scoring_throws:
-                yield from self._sweep(0, level, what, rolls)
-            return
-        others = unsorted_orders(spec.dice, self.seed)
-        sent, ordered = (
-            count + sum(map(len, others.values())),
-            len(spec.dice.faces) ** spec.dice.count,
-        )
+            yield from first(f"{what}, on each throw", one_order, throw)
+
+    def _ordered_rolls(self, level: Level, what: str) -> Iterator[tuple[_Rank, Part]]:
+        dice = self.machine.spec.dice
+        others = unsorted_orders(dice, self.seed)
+        sent, ordered = len(others) + sum(map(len, others.values())), len(dice.faces) ** dice.count
         what += f", in {sent:,} of their {ordered:,} orders"
         if sent == ordered:
             what = f"all {ordered:,} ordered rolls in every box"
-        yield from self._sweep(0, level, what, {roll: [roll] for roll in rolls})
-        size = count if level == Level.SCORE else ROLLS_A_PART
-        for start in range(0, count, size):
-            yield from self._sweep(
-                4, level, what, dict(islice(others.items(), start, start + size))
-            )
+        yield from self._sweep(_Rank.EACH_ROLL, level, what, {roll: [roll] for roll in others})
+        size = len(others) if level == Level.SCORE else ROLLS_A_PART
+        for start in range(0, len(others), size):
+            some = dict(islice(others.items(), start, start + size))
+            yield from self._sweep(_Rank.OTHER_ORDERS, level, what, some)
 
     def _sweep(
-        self,
-        rank: int,
-        level: Level,
-        what: str,
-        orders: exhaustive.Orders,
-        throw: int | None = None,
-    ) -> Iterator[tuple[int, Part]]:
+        self, rank: _Rank, level: Level, what: str, orders: Orders, throw: int | None = None
+    ) -> Iterator[tuple[_Rank, Part]]:
         machine = self.machine
+        make: _Maker
         if level == Level.SCORE:
             # A part for each box, as a part ends early when the target keeps crashing.
             for box in machine.spec.boxes:
-                scores = partial(exhaustive.scores, machine, orders, box, throw)
-                yield rank, Part(level, EXHAUSTIVE, what, scores)
+                make = partial(exhaustive.scores, machine, orders, box, throw)
+                yield rank, Part(level, EXHAUSTIVE, what, make)
             return
         make = partial(exhaustive.rolls_entered, machine, level, orders, throw)
         if level == Level.DEVICE:
             make = partial(exhaustive.rolls_displayed, machine, orders, throw)
-        # Other orders are copied from the first, which is quicker than reading them from a file.
-        yield (
-            rank,
-            Part(
-                level,
-                EXHAUSTIVE,
-                what,
-                make if rank else self._stored(level, f"{what} {throw}", make),
-            ),
-        )
+        # Other orders are copies, which are quicker to make than to read from a file.
+        if rank != _Rank.OTHER_ORDERS:
+            make = self._stored(level, f"{what} {throw}", make)
+        yield rank, Part(level, EXHAUSTIVE, what, make)
 
-    def _games(self, level: Level) -> Iterator[tuple[int, Part]]:
+    def _games(self, level: Level) -> Iterator[tuple[_Rank, Part]]:
         machine, seed = self.machine, self.seed
-
-        def part(method: Method, what: str, make: Callable[[], Iterable[Case]]) -> Part:
-            return Part(level, method, what, self._stored(level, what, make))
-
         if level == Level.SCORE:
             return
-        directed = partial(self._directed_cases, level)
-        yield (
-            1,
-            Part(level, AIMED, "games aimed at the rules", directed, partial(self._wait, level)),
-        )
-        whole = partial(random_games.whole_games, machine, level, seed, WHOLE_GAMES[level])
-        yield 2, part(SAMPLED, "games with loaded dice", whole)
-        abandoned = partial(random_games.abandoned_games, machine, level, seed, ABANDONED_GAMES)
-        yield 2, part(SAMPLED, "unfinished games", abandoned)
-        if level == Level.DEVICE:
-            bursts = partial(random_games.button_bursts, machine, seed, BUTTON_BURSTS)
-            yield 2, part(SAMPLED, "bursts of buttons", bursts)
-        if level == Level.GAME:
-            holds, what = exhaustive.holds_to_try(machine, seed)
-            if holds:
-                yield (
-                    3,
-                    part(
-                        EXHAUSTIVE, what, partial(exhaustive.turns_with_holds, machine, holds, seed)
-                    ),
-                )
+        directed, wait = partial(self._directed_cases, level), partial(self._wait, level)
+        yield _Rank.DIRECTED_GAMES, Part(level, AIMED, "games aimed at the rules", directed, wait)
+        kinds = [
+            ("games with loaded dice", random_games.whole_games, WHOLE_GAMES[level]),
+            ("unfinished games", random_games.abandoned_games, ABANDONED_GAMES),
+            *[("bursts of buttons", random_games.button_bursts, BURSTS)] * (level == Level.DEVICE),
+        ]
+        for what, games, count in kinds:
+            make = self._stored(level, what, partial(games, machine, level, seed, count))
+            yield _Rank.RANDOM_GAMES, Part(level, SAMPLED, what, make)
+        holds, what = exhaustive.holds_to_try(machine, seed) if level == Level.GAME else ((), "")
+        if holds:
+            make = partial(exhaustive.turns_with_holds, machine, holds, seed)
+            yield _Rank.HOLDS, Part(level, EXHAUSTIVE, what, self._stored(level, what, make))
 
     def _directed_cases(self, level: Level) -> Iterable[Case]:
         self._wait(level)
@@ -216,9 +206,7 @@ class Suite:
             return make()
         return stored.cases(level, f"{self.machine.spec.digest} directed", make)
 
-    def _stored(
-        self, level: Level, name: str, make: Callable[[], Iterable[Case]]
-    ) -> Callable[[], list[Case]]:
+    def _stored(self, level: Level, name: str, make: _Maker) -> _Maker:
         return partial(stored.cases, level, f"{self.machine.spec.digest} {self.seed} {name}", make)
 
 

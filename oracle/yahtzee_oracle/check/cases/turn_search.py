@@ -11,11 +11,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 from random import Random
 
-from yahtzee_oracle.backends.python import Machine, Position
+from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.check.cases.case import Case, CaseBuilder, throws_of_first_turn
 from yahtzee_oracle.check.cases.goals import BranchGoal, goals_of
 from yahtzee_oracle.check.cases.random_games import DETOURS, Detour, RandomPlayer, whole_games
-from yahtzee_oracle.game.oracle import moves_of, settle
+from yahtzee_oracle.game.oracle import moves_of, settle, steps_of
 from yahtzee_oracle.game.steps import (
     ENTER,
     NEW_GAME,
@@ -33,11 +33,13 @@ from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Action, Expr, Level, Read, State
 from yahtzee_oracle.language.types import Range
 from yahtzee_oracle.proving.budget import Budget
-from yahtzee_oracle.proving.goals import Goal
+from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.search import Search
 
 MOST_POSITIONS = 300
 LAST_RESORT_GAMES = 100
+# A few seconds of z3's time.
+WORK_FOR_A_GOAL = 10_000_000
 
 
 class TurnSearch:
@@ -77,7 +79,7 @@ class TurnSearch:
             self._look_through(others)
         if any(map(self._is_wanted, missed)):
             self._look_through(whole_games(self._machine, self._level, 0, LAST_RESORT_GAMES))
-        return [goal for goal in missed if self._is_wanted(goal)]
+        return [goal for goal in missed if self._is_wanted(goal) and not self._is_decided(goal)]
 
     def _is_wanted(self, goal: BranchGoal) -> bool:
         return goal.is_essential and goal not in self.reached
@@ -168,7 +170,19 @@ class TurnSearch:
     def _is_ruled_out(self, action: Action | None, goals: list[BranchGoal]) -> bool:
         any_goal = build.condition("or", (goal.condition for goal in goals), goals[0].branch.place)
         goal = Goal(any_goal, self._level, action.parameters if action else ())
-        return self._solver.is_ruled_out(goal, Budget().share(1 / 50))
+        return self._solver.is_ruled_out(goal, Budget(WORK_FOR_A_GOAL))
+
+    def _is_decided(self, goal: BranchGoal) -> bool:
+        """z3 can follow whole games of throws and choices, but not of buttons."""
+        if self._level != Level.GAME or not goal.action:
+            return False
+        question = Goal(goal.condition, self._level, goal.action.parameters)
+        found = self._solver.decide(question, Budget(WORK_FOR_A_GOAL))
+        if not isinstance(found, Reached):
+            return not isinstance(found, Unknown)
+        steps = steps_of(self._machine, [*found.moves, Move(goal.action.rule.name, found.values)])
+        self._look_through([CaseBuilder(self._machine, self._level).play(steps).close()])
+        return goal in self.reached
 
 
 def _send(step: Step, player: RandomPlayer) -> None:
