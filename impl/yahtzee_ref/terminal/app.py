@@ -247,8 +247,7 @@ class Handheld(Screen[None]):
             return [f"{over} {new_game}", "Working out the review. The first can take a while."]
         if review.failure:
             return [f"{over} {new_game}", *self.coaching.review_lines()]
-        waiting = percentile and not percentile.ready.is_set()
-        rank = "Working out the percentile." if waiting else self.coaching.review_lines()[-1]
+        rank = self.coaching.percentile_line() or "Working out the percentile." * bool(percentile)
         return [f"{over} V: review. N: new game.", rank]
 
     def _next_step(self) -> str:

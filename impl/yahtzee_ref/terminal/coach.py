@@ -143,13 +143,16 @@ class Coaching:
 
     def review_lines(self) -> list[str]:
         """As much of the review and the percentile as has come."""
-        review, percentile = self.review, self.percentile
-        if review and review.failure:
-            return [f"No review: {review.failure}"]
-        lines = [*(review.value or ())] if review else []
-        if percentile and percentile.ready.is_set():
-            lines.append(percentile.value or f"No percentile: {percentile.failure}")
-        return lines
+        review = self.review
+        if review is None or review.failure:
+            return [f"No review: {review.failure}"] if review else []
+        return [*(review.value or ()), *filter(None, [self.percentile_line()])]
+
+    def percentile_line(self) -> str:
+        percentile = self.percentile
+        if percentile is None or not percentile.ready.is_set():
+            return ""
+        return percentile.value or f"No percentile: {percentile.failure}"
 
     def _ask(self, call: Callable[[], T]) -> Answer[T]:
         answer = self._latest = Answer(call, self._latest)

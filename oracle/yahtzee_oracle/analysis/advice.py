@@ -3,6 +3,7 @@
 The solver supplies the values between turns, so advice from stored values needs no Numba.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.oracle import is_mid_turn
 from yahtzee_oracle.game.steps import Dice, Hold
+from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.reporting.narration import faces
 
 # Values that agree to so many digits differ by rounding alone.
@@ -46,7 +48,9 @@ class Adviser:
     def __init__(self, machine: Machine, values: Values) -> None:
         self.machine, self._values = machine, values
 
-    def options(self, position: Position) -> list[Option]:
+    def options(
+        self, position: Position, target: int | None = None, progress: Progress = unreported
+    ) -> list[Option]:
         """Best first, for the dice on the table."""
         machine = self.machine
         if machine.observe(position, "over"):
@@ -55,7 +59,15 @@ class Adviser:
             raise InputError("there are no dice on the table: advice follows a throw")
         throws, dice = machine.observe(position, "throws"), machine.observe(position, "dice")
         means = self.plan(position).choices(throws, dice)
-        return ranked(dice, means)
+        if target is None:
+            return ranked(dice, means)
+
+        from yahtzee_oracle.analysis.odds import best_chances
+
+        def chances(ends: Sequence[Position]) -> Sequence[float]:
+            return best_chances(machine.spec, ends, target, progress)
+
+        return ranked(dice, means, TurnPlan(machine, position, chances).choices(throws, dice))
 
     def plan(self, position: Position) -> TurnPlan:
         """The rest of the turn, played for the best mean."""

@@ -7,18 +7,23 @@ nothing but the dice depends on what is thrown.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import TypeAlias
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.steps import Dice
-from yahtzee_oracle.language.tree import Read
+from yahtzee_oracle.language.tree import Read, State
+from yahtzee_oracle.language.types import Value
 
 # A box to fill, or the sorted faces to keep before throwing again.
 Choice: TypeAlias = Dice | str
 
 # Positions between turns -> what each is worth, such as its mean final total.
 Worth: TypeAlias = Callable[[Sequence[Position]], Sequence[float]]
+
+# A variant's turn may never end.
+_MOST_THROWS = 1000
 
 
 class TurnPlan:
@@ -88,8 +93,23 @@ def stages(machine: Machine, position: Position) -> Iterator[tuple[Position, lis
         position = machine.after(position, rolls[sizes[0]])
 
 
+def after_throws(machine: Machine, card: Position, throws: int, dice: Dice) -> Position:
+    """The position in which so many throws of a turn have led to these dice."""
+    found = [stage for stage, _ in islice(stages(machine, card), _MOST_THROWS)]
+    if not 1 <= throws < len(found):
+        raise InputError(
+            f"this turn has throws 1 to {len(found) - 1}, so there is no throw {throws}"
+        )
+    return with_dice(machine, found[throws], dice)
+
+
 def with_dice(machine: Machine, position: Position, dice: Dice) -> Position:
     table = machine.spec.observed["dice"]
-    assert isinstance(table, Read), "the solver refuses a rule set whose `dice` are no state"
-    slot = machine.spec.states.index(table.state)
-    return (*position[:slot], dice, *position[slot + 1 :])
+    if not isinstance(table, Read):
+        raise InputError(f"advice needs the `dice` of `{machine.spec.name}` to be a `state`")
+    return with_state(machine, position, table.state, dice)
+
+
+def with_state(machine: Machine, position: Position, state: State, value: Value) -> Position:
+    slot = machine.spec.states.index(state)
+    return (*position[:slot], value, *position[slot + 1 :])

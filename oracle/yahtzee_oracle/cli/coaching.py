@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from yahtzee_oracle.analysis.advice import Adviser
-from yahtzee_oracle.analysis.review import review_with
-from yahtzee_oracle.analysis.turn_plan import Choice, stages, with_dice
+from yahtzee_oracle.analysis.optimal import solution_from_another_process, stored_solution
+from yahtzee_oracle.analysis.review import percentile, review_with
+from yahtzee_oracle.analysis.turn_plan import Choice, after_throws
 from yahtzee_oracle.analysis.values import stored_values, values_from_another_process
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.errors import InputError
@@ -26,21 +27,28 @@ class SolverCoach:
         adviser = self._adviser
         machine, player = adviser.machine, Player(adviser.machine, Level.CARD)
         position = player.play(_finished_turns(game)).position
-        moment, _ = list(stages(machine, position))[game.throws]
-        options = adviser.options(with_dice(machine, moment, game.dice or ()))
+        options = adviser.options(after_throws(machine, position, game.throws, game.dice or ()))
         return {option.choice: option.mean for option in options}
 
     def review(self, game: Position) -> list[str]:
         return review_with(self._adviser, enumerate(_finished_turns(game))).lines(_COSTLIEST_SHOWN)
 
+    def percentile(self, total: int) -> str:
+        solution = stored_solution(self._spec) or solution_from_another_process(self._unchanged())
+        if not solution.distribution:
+            raise InputError("these rules have too many totals to work out their distribution")
+        return percentile(solution.distribution, total)
+
     @cached_property
     def _adviser(self) -> Adviser:
-        values = stored_values(self._spec)
-        if values is None:
-            if load_spec(self._rules).digest != self._spec.digest:
-                raise InputError("the rule file has changed since this game was started")
-            values = values_from_another_process(self._rules)
+        values = stored_values(self._spec) or values_from_another_process(self._unchanged())
         return Adviser(Machine(self._spec), values)
+
+    def _unchanged(self) -> str:
+        """The rule set's name or path, for another process to load."""
+        if load_spec(self._rules).digest != self._spec.digest:
+            raise InputError("the rule file has changed since this game was started")
+        return self._rules
 
 
 def _finished_turns(game: Position) -> Iterator[Step]:

@@ -71,6 +71,7 @@ def _coach(rules: str, spec: "Spec | None") -> "Coach":
     return Coach(
         advise=lambda game: solver().advise(game),
         review=lambda game: solver().review(game),
+        percentile=lambda total: solver().percentile(total),
     )
 
 

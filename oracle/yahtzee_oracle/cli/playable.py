@@ -160,6 +160,7 @@ def _in_short(spec: Spec) -> str:
     roots += [expr for action in actions for expr in action.expressions]
     calls = (node.definition for node in _used_by(roots) if isinstance(node, Call))
     rules = [definition.rule for definition in calls if definition.body.level > Level.SCORE]
+    rules += [spec.rules["points"]]
     rules += [guard.rule for action in actions for guard in action.guards]
     special = (
         rule

@@ -97,7 +97,7 @@ def test_what_cannot_be_played_is_status_2(folder, capsys, option, message):
 
 def test_the_end_of_a_game_has_its_review_and_percentile(start, play):
     start(last_turn(SIXES)).saves.close()
-    assert "Total 150.\nA review of 13 turns.\n" in play("enter")
+    assert "Total 150.\nA review of 13 turns.\nThe percentile of 150.\n" in play("enter")
 
 
 def test_without_numba_the_game_says_that_it_has_no_hints(start, play, monkeypatch, fake_solver):
