@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yahtzee_ref.engine import kernel
-from yahtzee_ref.engine.compiled import inlined, jit
+from yahtzee_ref.engine.compiled import inlined, jit, pointer_to
 from yahtzee_ref.engine.dice import DICE_COUNT, THROWS, roll_of
 from yahtzee_ref.engine.kernel import ALL_BOXES, BOX_COUNT, HOLD_ALL
 
@@ -159,7 +159,7 @@ def reset(table: Array, games: Array, where: Array, faces: Array) -> None:
 @jit
 def mark_legal(table: Array, games: Array, legal: Array) -> None:
     for i in range(len(games)):
-        boxes, holds = _choices(table, games[i])
+        boxes, holds = _choices(pointer_to(table), games[i])
         for action in range(ACTION_COUNT):
             legal[i, action] = _is_legal(action, boxes, holds)
 
@@ -167,20 +167,20 @@ def mark_legal(table: Array, games: Array, legal: Array) -> None:
 @jit
 def check(table: Array, games: Array, actions: Array, legal: Array) -> None:
     for i in range(len(games)):
-        boxes, holds = _choices(table, games[i])
+        boxes, holds = _choices(pointer_to(table), games[i])
         legal[i] = _is_legal(actions[i], boxes, holds)
 
 
 @jit
 def act(table: Array, games: Array, actions: Array, faces: Array, gains: Array) -> None:
     for i in range(len(games)):
-        gains[i] = _act(table, games[i], actions[i], faces[i])
+        gains[i] = _act(pointer_to(table), games[i], actions[i], faces[i])
 
 
 @jit
 def pick_at_random(table: Array, games: Array, actions: Array) -> None:
     for i in range(len(games)):
-        actions[i] = _random_action(table, games[i])
+        actions[i] = _random_action(pointer_to(table), games[i])
 
 
 @jit
@@ -188,4 +188,4 @@ def play_out(table: Array, games: Array) -> None:
     for i in range(len(games)):
         game = games[i]
         while game.throws:
-            _act(table, game, _random_action(table, game), NO_DICE)
+            _act(pointer_to(table), game, _random_action(pointer_to(table), game), NO_DICE)

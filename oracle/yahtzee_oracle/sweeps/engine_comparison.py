@@ -18,7 +18,7 @@ from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.key_table import Numbers
-from yahtzee_oracle.sweeps.lanes import Indices, Table
+from yahtzee_oracle.sweeps.lanes import Indices, Table, pointer_to
 from yahtzee_oracle.sweeps.programs import run
 from yahtzee_oracle.sweeps.reachable import Reachable
 
@@ -33,7 +33,7 @@ class Engine:
     step: Callable[..., tuple[bool, int, int]]  # legal, gain of the total, next state
     points: Callable[..., int]
     code_digest: str  # names the code of those two, in the cache
-    table: NDArray[Any]
+    table: NDArray[Any]  # Compiled code passes a pointer to it, so count from its start.
     start: int
 
 
@@ -163,7 +163,7 @@ def _sweep_for(
         gains: Table,
         shares: Table,
         later: Numbers,
-        table: NDArray[Any],
+        engine_table: NDArray[Any],
         states: NDArray[np.int64],
         later_states: NDArray[np.int64],
         later_parents: Numbers,
@@ -171,7 +171,8 @@ def _sweep_for(
         with_states: bool,
         where: NDArray[np.int64],
     ) -> tuple[int, int]:
-        cases = 0
+        # Numba would count an array's references in every call, which takes longer than the call.
+        table, cases = pointer_to(engine_table), 0
         for column in range(chunk.shape[0]):
             here, state = chunk[column], states[chunk[column]]
             for outcome in range(box_of.shape[0]):

@@ -137,6 +137,14 @@ def _any_lane(_: Any, lanes: Any) -> Any:
     return types.boolean(_TYPE), emit
 
 
+def _pointer_to(_: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_array(array)(context, builder, args[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+pointer_to: Callable[[NDArray[Any]], Any] = intrinsic(_pointer_to)
 load: Callable[[Rows, Any], Lanes] = intrinsic(_load)
 store: Callable[[Rows, Any, Lanes], None] = intrinsic(_store)
 read: Callable[[Table, Any, Any], Lanes] = intrinsic(_read)  # from this row and column on

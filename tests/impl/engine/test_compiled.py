@@ -109,3 +109,26 @@ def test_it_works_where_no_cache_can_be_written(package):
     for folder in ("home", "__pycache__", "engine/__pycache__"):
         (package / folder).touch()
     assert run_beside(package, "import yahtzee_ref.user") == "105 0"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_an_emptied_cache_file_is_compiled_again(package, suffix):
+    (package / "user.py").write_text(USES_THE_KERNEL)
+    assert run_beside(package, "import yahtzee_ref.user") == "105 0"
+    (entry,) = package.rglob(f"user.*.{suffix}")
+    entry.write_bytes(b"")
+    assert run_beside(package, "import yahtzee_ref.user") == "105 0"
+    assert run_beside(package, "import yahtzee_ref.user") == "105 1"
+
+
+@pytest.mark.parametrize(
+    ("before", "advice"),
+    [
+        ("sys.modules['numba'] = None", "pip install"),
+        ("os.environ['NUMBA_DISABLE_JIT'] = '1'", "Unset"),
+    ],
+)
+def test_without_numba_the_batch_engine_says_so(package, before, advice):
+    code = f"import os, sys\n{before}\ntry: import yahtzee_ref.batch\n"
+    assert advice in run_beside(package, code + "except ImportError as error: print(error)")

@@ -14,7 +14,8 @@ from yahtzee_ref import BOXES
 from yahtzee_ref.engine import compiled, dice, kernel
 
 # The tests share one compiled sweep, so the fault is data at the end of the table.
-STATE, ROLL, BOX, FLIP, GAIN, POINTS, NEXT = range(-7, 0)
+END = len(compiled.table_array("handheld"))
+STATE, ROLL, BOX, FLIP, GAIN, POINTS, NEXT = range(END, END + 7)
 ROLLS = dice.ROLLS
 YAHTZEE = ((6, 6, 6, 6, 6), "yahtzee")
 OPENING = [YAHTZEE, ((4, 4, 4, 4, 4), "fours"), ((2, 3, 5, 5, 5), "fives")]
