@@ -37,6 +37,8 @@ _FEW_ROLLS, _MANY_ROLLS = 15, 250
 _START_UP_SECONDS = 5.0
 # A line goes with failing if this much more of the failing cases run it than of the passing ones.
 _CLEAR_CONTRAST = 0.5
+_MOST_WORDS = 0.5
+_ROW_OF_A_TABLE = re.compile(r"[:=,].*\b[1-9]")
 _WIDEST_LINE = 200
 _DRAWING_WORDS = ("random", "randint", "randrange", "choice", "choices", "sample", "integers")
 
@@ -143,12 +145,27 @@ def _rank_for_box(
     # A line that is not this box's own is worth showing only if something else speaks for it.
     every_box = len({trace.box for trace in other_boxes} - set(accused)) or None
     fewest = min(sound.values(), default=0)
-    return [
+    ranked = [
         line
         for line in sorted(contrast, key=rank)
         if contrast[line] >= _CLEAR_CONTRAST
         or (sound[line] == fewest and (fewest != every_box or clues(line)))
     ]
+    if fewest and not any(_mentions(line, words) > _MOST_WORDS for line in ranked):
+        # With no code of its own, the box may be a row of a table that was made at the start.
+        return [*_table_rows({file for file, _ in contrast}, words)[:2], *ranked]
+    return ranked
+
+
+def _table_rows(files: set[str], words: Collection[str]) -> list[Line]:
+    """The lines outside any function that name the box and hold a number."""
+    rows = [
+        (file, number)
+        for file in sorted(files)
+        for number, text in enumerate(linecache.getlines(file), 1)
+        if number not in _functions(file) and _ROW_OF_A_TABLE.search(text.partition("#")[0])
+    ]
+    return [row for row in rows if _mentions(row, words) > _MOST_WORDS]
 
 
 def _rank_for_rule(

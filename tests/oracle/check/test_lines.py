@@ -89,3 +89,18 @@ def test_a_fault_of_the_card_is_not_laid_on_the_box_that_shows_it(tmp_path):
     lines = lines_of(tmp_path, source, "upper_bonus", [game], name="Card")
     assert any("> 63" in line.text for line in lines)
     assert "bonus" in lines[0].text
+
+
+def test_a_box_that_is_only_a_row_of_a_table(tmp_path):
+    source = (
+        "RUNS = {\n"
+        "    'small_straight': (4, 30),\n"
+        "    'large_straight': (5, 45),\n"
+        "}\n"
+        "def score(dice, box):\n"
+        "    length, points = RUNS.get(box, (9, 0))\n"
+        "    faces = ''.join('x' if face in dice else ' ' for face in range(1, 7))\n"
+        "    return points * ('x' * length in faces)\n"
+    )
+    failing = list(failing_cases(source, "large_straight"))
+    assert lines_of(tmp_path, source, "large_straight", failing)[0].line == 3
