@@ -6,7 +6,7 @@ from typing import TypeAlias
 from yahtzee_oracle.replay.claims import Claim
 
 # None if no game meets the given claims, and otherwise all the claims that one such game meets.
-Test: TypeAlias = Callable[[Sequence[Claim]], set[Claim] | None]
+Test: TypeAlias = Callable[[Sequence[Claim]], list[Claim] | None]
 
 
 def smallest_conflict(culprit: Claim, others: Sequence[Claim], test: Test) -> list[Claim]:
@@ -15,19 +15,28 @@ def smallest_conflict(culprit: Claim, others: Sequence[Claim], test: Test) -> li
     Each game that meets the culprit breaks some of the others, and any conflict must hold one of
     these. So the smallest set that does this for all the games so far is tried next.
     """
-    broken: list[list[Claim]] = []
-    chosen: list[Claim] = []
+    if test([culprit]) is None:
+        return []
+    # Most conflicts consist of claims that each suffice to lift them.
+    chosen = [c for c in others if test([culprit, *(each for each in others if each != c)])]
+    broken = [[claim] for claim in chosen]
     while (met := test([culprit, *chosen])) is not None:
-        # The fewer claims a game breaks, the more it tells.
-        for claim in others:
-            if claim not in met:
-                met = test([culprit, claim, *(each for each in others if each in met)]) or met
+        met = _with_more(met, [claim for claim in others if claim not in met], test)
         broken.append([claim for claim in others if claim not in met])
         size = len(chosen)
         while (hitting := _one_of_each(broken, size)) is None:
             size += 1
         chosen = hitting
     return [claim for claim in others if claim in chosen]
+
+
+def _with_more(met: list[Claim], more: list[Claim], test: Test) -> list[Claim]:
+    """As many more claims as can be met too: the fewer a game breaks, the more it tells."""
+    more = [claim for claim in more if claim not in met]
+    if found := test([*met, *more]) if more else met:
+        return found
+    half = len(more) // 2
+    return _with_more(_with_more(met, more[:half], test), more[half:], test) if half else met
 
 
 def _one_of_each(groups: list[list[Claim]], most: int) -> list[Claim] | None:

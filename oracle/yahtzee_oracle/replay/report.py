@@ -1,13 +1,11 @@
 """The verdict on a whole record."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.check.diagnose.variants import shipped_rule_sets
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.steps import STEPS_OF_LEVEL, Score
 from yahtzee_oracle.language.files import DEFAULT, shipped_names, shipped_path
@@ -18,13 +16,13 @@ from yahtzee_oracle.protocol.requests import Vocabulary
 from yahtzee_oracle.records.reader import RecordFile
 from yahtzee_oracle.records.record import Aside, Reading, Record
 from yahtzee_oracle.replay.columns import settle
+from yahtzee_oracle.replay.other_rules import rule_set_that_reads, rule_sets_followed
 from yahtzee_oracle.replay.stated import as_stated
 from yahtzee_oracle.replay.verdicts import (
     Contest,
     GameVerdict,
     contests_among,
     foreign_turn,
-    is_followed,
     judge,
     names_of,
 )
@@ -137,17 +135,7 @@ def replay(
     }
     report.not_checked = _not_checked(record)
     if report.findings:
-        # A failing game rules most rule sets out at once.
-        pairs = sorted(
-            zip(report.games, stated, strict=True), key=lambda pair: not pair[0].findings
-        )
-        failing_first = [each for _, each in pairs]
-        report.matches = [
-            variant.citation.name
-            for variant in shipped_rule_sets()
-            if variant.machine.spec.dice == spec.dice
-            and is_followed(variant.machine, failing_first)
-        ]
+        report.matches = rule_sets_followed(spec, list(zip(report.games, stated, strict=True)))
     return report
 
 
@@ -183,15 +171,6 @@ def _read(file: RecordFile, rules: str | None) -> tuple[Spec, Record]:
     try:
         return under(load_spec(DEFAULT))
     except InputError as error:
-        # Its boxes or its dice may be those of another rule set. A base game has the shorter name.
-        tried = {Vocabulary.of(load_spec(DEFAULT))}
-        for other in sorted(shipped_names(), key=len) if file.is_small else ():
-            spec = load_spec(shipped_path(other))
-            if Vocabulary.of(spec) not in tried:
-                tried.add(Vocabulary.of(spec))
-                with suppress(InputError):
-                    under(spec)
-                    break
-        else:
-            raise
-        raise InputError(f"{error}\nIt reads well with `--rules {other}`.") from None
+        if file.is_small and (other := rule_set_that_reads(file)):
+            raise InputError(f"{error}\nIt reads well with `--rules {other}`.") from None
+        raise

@@ -60,7 +60,7 @@ def judge(
     verdict = GameVerdict(
         name, stated.game, total, over, [], list(audit.legal_steps()), audit.played
     )
-    if audit.slips and _leaves_play_open(machine.spec, stated):
+    if audit.slips and leaves_play_open(machine.spec, stated):
         card = Card(machine, stated)
         try:
             if not card.repeated and search.game(card.claims, card.setting, _budget(seconds)):
@@ -82,7 +82,7 @@ def judge_points(
     return _judge_card(WitnessSearch(machine), "The card", as_stated(game, {"": "points"}), None)
 
 
-def _leaves_play_open(spec: Spec, stated: StatedGame) -> bool:
+def leaves_play_open(spec: Spec, stated: StatedGame) -> bool:
     """Whether another order of the turns, or other throws, might fit the sheet."""
     if stated.game.is_saved_steps or any(each.turn.throws for each in stated.turns):
         return False
@@ -131,22 +131,6 @@ def foreign_turn(spec: Spec, game: Game) -> Turn | None:
         if not isinstance(turn.step, kinds) or box_of(turn.step) not in (None, *spec.boxes):
             return turn
     return None
-
-
-def is_followed(machine: Machine, games: Sequence[StatedGame]) -> bool:
-    """Whether all the games are shown to be right under these rules too. No solver is asked."""
-    search = WitnessSearch(machine)
-    for stated in games:
-        if foreign_turn(machine.spec, stated.game):
-            return False
-        if not stated.lacks_dice and not Audit(machine, stated).slips:
-            continue
-        if not (stated.lacks_dice or _leaves_play_open(machine.spec, stated)):
-            return False
-        card = Card(machine, stated)
-        if card.repeated or not next(search.likely_games(card.claims, card.setting), None):
-            return False
-    return True
 
 
 def names_of(games: Sequence[Game]) -> list[tuple[str, str]]:

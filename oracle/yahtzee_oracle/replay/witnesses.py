@@ -1,8 +1,8 @@
 """Looks for a game that meets a card's claims: by trying a few in the oracle, and then with z3."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from yahtzee_oracle.backends import terms
@@ -18,6 +18,7 @@ from yahtzee_oracle.replay.claims import Claim, Facts, Filled, RunningTotal, Set
 from yahtzee_oracle.replay.sums import quantities, quantities_at, with_points
 
 _MOST_POSITIONS = 32
+_ORDERS_REMEMBERED = 128
 
 
 class Witness(NamedTuple):
@@ -36,16 +37,24 @@ class WitnessSearch:
     def __init__(self, machine: Machine) -> None:
         self.machine, self._spec = machine, machine.spec
         self.plainest = cache(self._plainest)
+        self._earning = cache(self._first_to_earn)
+        self._rolls = sorted(self._spec.dice.rolls, key=lambda roll: -len(set(roll)))
+        self._games_in_order = lru_cache(_ORDERS_REMEMBERED)(self._try_in_order)
         self._ruled_out: set[tuple[frozenset[Claim], Setting]] = set()
 
     def _plainest(self, box: int) -> dict[int, Enter]:
         """For each number of points, an entry with few dice alike that earns it at the start."""
-        found: dict[int, Enter] = {}
-        for throw in self._throws:
-            for roll in sorted(self._spec.dice.rolls, key=lambda roll: -len(set(roll))):
-                entry = Enter(roll, self._spec.boxes[box], throw)
-                found.setdefault(points_of(self.machine, self.machine.start, entry), entry)
-        return found
+        return dict(reversed(list(self._on_an_empty_card(box))))
+
+    def _first_to_earn(self, box: int, points: int | None) -> Enter | None:
+        return next(
+            (entry for earns, entry in self._on_an_empty_card(box) if earns == points), None
+        )
+
+    def _on_an_empty_card(self, box: int) -> Iterator[tuple[int, Enter]]:
+        for throw, roll in product(self._throws, self._rolls):
+            entry = Enter(roll, self._spec.boxes[box], throw)
+            yield points_of(self.machine, self.machine.start, entry), entry
 
     @property
     def _throws(self) -> list[int | None]:
@@ -77,15 +86,22 @@ class WitnessSearch:
         filled = {claim.box: claim for claim in claims if isinstance(claim, Filled)}
         boxes = sorted(filled)
         orders = [[first, *(box for box in boxes if box != first)] for first in boxes[::-1]]
+        running = tuple(claim for claim in claims if isinstance(claim, RunningTotal))
         for order in [list(setting.order)] if setting.order else [boxes, *orders[:-1]]:
-            games = [Witness((), (self.machine.start,))]
-            for box in order:
-                running = [c for c in claims if isinstance(c, RunningTotal) and c.box == box]
-                games = self._one_turn_more(games, filled[box], running, setting)
-            for game in games:
-                facts = self.facts(game, setting)
+            for game, facts in self._games_in_order(
+                tuple(filled[box] for box in order), running, setting
+            ):
                 if all(claim.holds(facts) for claim in claims) and self._is_playable(game):
                     yield game
+
+    def _try_in_order(
+        self, boxes: tuple[Filled, ...], running: tuple[RunningTotal, ...], setting: Setting
+    ) -> list[tuple[Witness, Facts]]:
+        games = [Witness((), (self.machine.start,))]
+        for filled in boxes:
+            totals = [claim for claim in running if claim.box == filled.box]
+            games = self._one_turn_more(games, filled, totals, setting)
+        return [(game, self.facts(game, setting)) for game in games]
 
     def _one_turn_more(
         self, games: list[Witness], filled: Filled, running: list[RunningTotal], setting: Setting
@@ -111,12 +127,13 @@ class WitnessSearch:
 
     def _entries_to_try(self, filled: Filled) -> list[tuple[Enter, Move]]:
         """Special rules tend to be about dice that are all alike, so those are tried too."""
-        name, plainest = self._spec.boxes[filled.box], self.plainest(filled.box)
+        name = self._spec.boxes[filled.box]
         alike: list[Dice] = [(face,) * self._spec.dice.count for face in self._spec.dice.faces]
         if filled.dice:
             entries = [Enter(filled.dice, name, throw) for throw in self._throws]
         else:
-            usual = [plainest[filled.points]] if filled.points in plainest else plainest.values()
+            plain = self._earning(filled.box, filled.points)
+            usual = [plain] if plain else reversed(self.plainest(filled.box).values())
             entries = [*usual, *(Enter(roll, name) for roll in alike)]
         return [(entry, Move("enter", entry_arguments(self._spec, entry))) for entry in entries]
 

@@ -51,6 +51,7 @@ def test_a_possible_card_comes_with_a_game_that_ends_in_it(replay, either_way, s
     ("sheet", "finding", "entries"),
     [
         (card({"Fives": 12}, Total=265), (6, "fives"), ["Fives 12"]),
+        (card({"Fives": 12}, Bonus=35, Total=303), (6, "fives"), ["Fives 12"]),
         (card({"Chance": 0}), (14, "chance"), ["Chance 0"]),
         (card(FIVE_ALIKE, Yahtzee_bonus=400), (15, "earns_bonus"), ["Yahtzee bonus 400"]),
         (card(Yahtzee_bonus=50), (15, "yahtzee_bonus"), ["Yahtzee bonus 50"]),
@@ -192,6 +193,6 @@ def test_the_conflict_is_the_smallest_and_not_just_one_that_cannot_shrink():
     others, conflicts = list("abcdef"), [set("abc"), set("cde"), set("af")]
 
     def test(claims):
-        return None if any(each <= set(claims) for each in conflicts) else set(claims)
+        return None if any(each <= set(claims) for each in conflicts) else list(claims)
 
     assert smallest_conflict("x", others, test) == ["a", "f"]
