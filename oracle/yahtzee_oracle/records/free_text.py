@@ -142,7 +142,9 @@ class FreeText:
         if not words:
             box_named("", self._spellings)
         # A name can start or end with a number.
-        first, last = max(words[0] - 1, 0), words[-1] + 2
+        first, last, numbers = words[0], words[-1] + 1, self._spellings.numbers_in_boxes
+        first -= first > 0 and tokens[first - 1][TEXT] in numbers
+        last += last < len(tokens) and tokens[last][TEXT] in numbers
         name = tuple(
             (gap if at > first else "", t) for at, (gap, t) in enumerate(tokens[first:last], first)
         )
@@ -163,8 +165,7 @@ class FreeText:
         """Each box that the words from `first` to `last` may name, with its span, best first."""
         named = self._spellings.boxes_named
         starts = [first - 1] if first and tokens[first][GAP] in _INSIDE_A_NAME else []
-        is_number_next = tokens[last:] and _is_number(tokens[last])
-        ends = [last + 1] if is_number_next and tokens[last][GAP] in _INSIDE_A_NAME else []
+        ends = [last + 1] if tokens[last:] and tokens[last][GAP] in _INSIDE_A_NAME else []
         spans = [(start, end) for start in [*starts, first] for end in [*ends, last]]
         spans = [span for span in spans if named(_joined(tokens[slice(*span)]))]
         words, written = tokens[first:last], _joined(tokens[first:last])[:60]

@@ -100,6 +100,7 @@ class Spellings:
         for box, names in box_spellings(boxes).items():
             for name in dict.fromkeys(map(squeeze, names)):
                 self._boxes.setdefault(name, []).append(box)
+        self.numbers_in_boxes = set(re.findall("[0-9]+", " ".join(self._boxes)))
         self._sums = {squeeze(bonus): bonus for bonus in bonuses} | meanings_in("sums")
         # A box of another game must not pass for a title either.
         foreign = listed("boxes", english_only=True)

@@ -30,7 +30,8 @@ def findings_of(audit: Audit) -> list[Finding]:
     others = [
         (variant, lines)
         for variant in house_rules(audit.machine.spec)
-        if (lines := {slip.line for slip in Audit(variant.machine, audit.game).slips}) <= ours
+        if any(_may_explain(variant, audit, slip) for slip in audit.slips)
+        and (lines := {slip.line for slip in Audit(variant.machine, audit.game).slips}) <= ours
     ]
     found = []
     for slip in audit.slips:
@@ -43,6 +44,21 @@ def findings_of(audit: Audit) -> list[Finding]:
                 replace(finding, readings=readings, explained_by=explained_by, sheet_line=slip.line)
             )
     return found
+
+
+def _may_explain(variant: Variant, audit: Audit, slip: Slip) -> bool:
+    """Spares playing the whole game under a house rule that leaves the slip's turn as it is."""
+    ours, theirs, outcome = audit.machine, variant.machine, audit.outcomes[slip.at]
+    if (
+        slip.row
+        or slip.since is not None
+        or outcome.stated.turn.throws
+        or theirs.start != ours.start
+    ):
+        return True
+    return answer(theirs, outcome.before, outcome.step) != answer(
+        ours, outcome.before, outcome.step
+    )
 
 
 class _Judge:
