@@ -1,5 +1,6 @@
 """From a name or a path to a checked `Spec`, and from a claim's text to a `Property`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -29,12 +30,17 @@ def load_spec(name_or_path: str | Path) -> Spec:
     return spec_from(files.source_at(files.find(name_or_path)))
 
 
-def spec_from(*sources: Source) -> Spec:
-    """The rule set of these files, each laid over those before it. The last gives its name."""
+def spec_from(*sources: Source, play_only: bool = False) -> Spec:
+    """The rule set of these files, each laid over those before it. The last gives its name.
+
+    `play_only` is quicker, for files that are known to be sound. It leaves out the theorems, the
+    examples, the summary and the definitions that play does not use.
+    """
     parsed = files.with_ancestors(*sources)
     merged = _merged(parsed)
     try:
-        return _checked(merged, parsed)
+        names = Resolver(merged, Place(parsed[-1].place.source, 0, 0))
+        return _played(names, parsed) if play_only else _whole(names, parsed)
     except RuleError as error:
         raise at_its_cause(error, merged, [file.place.source for file in parsed]) from None
 
@@ -46,16 +52,23 @@ def _merged(parsed: list[Syntax]) -> Merged:
     return merged
 
 
-def _checked(merged: Merged, parsed: list[Syntax]) -> Spec:
-    own = parsed[-1]
+def _whole(names: Resolver, parsed: list[Syntax]) -> Spec:
+    spec, of_kind = _played(names, parsed, "type", "def"), names.merged.of_kind
+    return replace(
+        spec,
+        properties=tuple(property_from(names, found) for found in of_kind("invariant", "theorem")),
+        examples=tuple(examples_from(names, spec.sources[-1])),
+        summary=next((summary_from(names, found) for found in of_kind("summary")), None),
+    )
+
+
+def _played(names: Resolver, parsed: list[Syntax], *even_if_unused: str) -> Spec:
+    own, merged = parsed[-1], names.merged
     start = Place(own.place.source, 0, 0)
-    names = Resolver(merged, start)
     names.add_last_guards()
-    checked = {
-        declaration.rule.name: names.checked(declaration)
-        for declaration in merged.of_kind("type", "state", "box", "def", "action")
-    }
-    actions = {name: item for name, item in checked.items() if isinstance(item, Action)}
+    for declaration in merged.of_kind("state", "box", "action", *even_if_unused):
+        names.checked(declaration)
+    actions = names.checked_so_far("action")
     observed = _check_interface(names, actions, start)
     heading = [part.place for part in own.parts if part.kind == "extends"]
     return Spec(
@@ -65,13 +78,13 @@ def _checked(merged: Merged, parsed: list[Syntax]) -> Spec:
         box_type=names.box_type,
         rows=names.rows,
         levels=dict(sorted(merged.levels.items())),
-        states=tuple(checked[state.rule.name] for state in merged.of_kind("state")),
-        definitions={name: item for name, item in checked.items() if isinstance(item, Definition)},
+        states=tuple(names.checked_so_far("state").values()),
+        definitions=names.checked_so_far("box", "def"),
         actions=actions,
         observed=observed,
-        properties=tuple(property_from(names, d) for d in merged.of_kind("invariant", "theorem")),
-        examples=tuple(examples_from(names, start.source)),
-        summary=next((summary_from(names, found) for found in merged.of_kind("summary")), None),
+        properties=(),
+        examples=(),
+        summary=None,
     )
 
 
@@ -91,13 +104,8 @@ def _check_interface(names: Resolver, actions: dict[str, Action], start: Place) 
     for level in levels:
         if level not in names.merged.levels:
             raise RuleError(start, f"the level `{level}` is missing", "Add `extends turn`.")
-    moves = {
-        name: (level, parameters)
-        for level in levels
-        for name, parameters in interface.moves(names.box_type, names.dice, names.throw_type)[
-            level
-        ].items()
-    }
+    by_level = interface.moves(names.box_type, names.dice, names.throw_type)
+    moves = {name: (level, by_level[level][name]) for level in levels for name in by_level[level]}
     for name in actions.keys() - moves.keys():
         raise RuleError(
             actions[name].rule.place,

@@ -101,12 +101,18 @@ class Resolver:
 
     def checked(self, declaration: Declaration, use: Syntax | None = None) -> Any:
         """What a type, state, def, box or action comes to."""
+        if (name := declaration.rule.name) in self._checked:
+            return self._checked[name]
         check: Callable[..., Any] = getattr(self, f"_check_{declaration.kind}")
         return self._once(
-            declaration.rule.name,
+            name,
             use or declaration.syntax,
             lambda: check(declaration, *declaration.syntax.parts[1:]),
         )
+
+    def checked_so_far(self, *kinds: str) -> dict[str, Any]:
+        names = (declaration.rule.name for declaration in self.merged.of_kind(*kinds))
+        return {name: self._checked[name] for name in names if name in self._checked}
 
     def _once(self, name: str, use: Syntax, check: Callable[[], Any]) -> Any:
         if name in self._under_way:

@@ -11,7 +11,8 @@ NUMBER = Range(-limits.MAGNITUDE, limits.MAGNITUDE)
 
 def expect(expr: Expr, wanted: Type) -> None:
     """Refuses a value of another kind. A number may be of any range."""
-    if (wanted is NUMBER and isinstance(expr.type, Range)) or join(expr.type, wanted) is not None:
+    type = expr.type
+    if type is wanted or (wanted is NUMBER and isinstance(type, Range)) or join(type, wanted):
         return
     text = expr.place.text
     if isinstance(expr.type, Range) and wanted == BOOL:

@@ -8,9 +8,9 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
 from typing import Literal, TypeAlias
 
+from yahtzee_oracle.language.once import cached_property
 from yahtzee_oracle.language.source import Place, Source
 from yahtzee_oracle.language.types import DiceSet, Enum, Map, Range, Type, Value
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.running import shipped, spec_of
-from yahtzee_oracle import InputError, Refused, load_rules
-from yahtzee_oracle.language.load import load_spec
+from yahtzee_oracle import InputError, Refused, Rules, load_rules
+from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.language.load import load_spec, spec_from
 from yahtzee_oracle.proving.session import prove_all
 
 HOUSE = """\
@@ -131,3 +132,14 @@ def test_a_file_that_was_read_before_is_loaded_without_lark_and_an_edit_is_seen(
         return subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
 
     assert [load(2), load(2), load(3)] == [["10", "True"], ["10", "False"], ["15", "True"]]
+
+
+def test_a_rule_set_for_play_only_has_just_what_play_uses():
+    whole = shipped("official").spec
+    spec = spec_from(*whole.sources, play_only=True)
+    assert (spec.properties, spec.examples, spec.summary) == ((), (), None)
+    assert whole.rules.keys() - spec.rules.keys() == {"turns", "worst", "swapped"}
+    game = Rules(Machine(spec)).new_game()
+    for face, box in [(6, "yahtzee"), (4, "fours"), (4, "large_straight")]:
+        game.enter([face] * 5, box)
+    assert game.total == 50 + 20 + 100 + 40 + 100
