@@ -9,7 +9,17 @@ RULES = load_rules()
 
 
 def test_the_public_names():
-    assert yahtzee_oracle.__all__ == ["Game", "InputError", "Refused", "Rules", "load_rules"]
+    assert yahtzee_oracle.__all__ == [
+        "Game",
+        "InputError",
+        "Odds",
+        "Option",
+        "Refused",
+        "Rules",
+        "advise",
+        "load_rules",
+        "odds",
+    ]
     assert isinstance(RULES, yahtzee_oracle.Rules)
     assert isinstance(RULES.new_game(), yahtzee_oracle.Game)
     assert not hasattr(yahtzee_oracle, "Machine")
