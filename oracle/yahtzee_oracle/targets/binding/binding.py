@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.language.files import shipped_path
+from yahtzee_oracle.language.files import shipped_names, shipped_path
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.reporting.printable import printable
@@ -68,6 +68,13 @@ def bind(
         answer, copy = found.answer, found.copy
         if not answer.boxes or answer.rivals:
             raise InputError(printable(_unsure(path, answer)))
+        if not rules and (others := _played_with(answer.dice_count)):
+            commands = [
+                f"  yahtzee-spec check {_quoted(path)} --rules {name}"
+                for name in (*others, found.rules.name)
+            ]
+            doubt = f"`{path}` seems to throw {answer.dice_count} dice. Say which game it plays:"
+            raise InputError(printable("\n".join([doubt, *commands])))
         # The search has had its way with the first copy.
         copy = copy_program(path, copy.folder.parent.with_name("checked"))
         adapter = copy.folder.parent.with_name("adapter.py")
@@ -136,6 +143,12 @@ def _shipped(name: str) -> Spec:
     return load_spec(shipped_path(name))
 
 
+def _played_with(dice_count: int) -> list[str]:
+    return [
+        name for name in shipped_names() if dice_count and _shipped(name).dice.count == dice_count
+    ]
+
+
 def _require_expression(call: str) -> None:
     try:
         names = {getattr(node, "id", "") for node in ast.walk(ast.parse(call.strip(), mode="eval"))}
@@ -181,13 +194,10 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
     yield from _doubts(answer)
     if unbound:
         yield f"To add those boxes, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
-    if not answer.card:
-        yield f"The bonuses and the total: {answer.no_card or 'they need every box'}."
-    elif not answer.card.refuses:
-        yield "Illegal entries, such as in a filled box: the card leaves those to other code."
-    yield "The turn: its throws and holds."
-    if not answer.roller:
-        yield "The dice: no function was found that is sure to be the game's roller."
+    if answer.no_card:
+        yield f"No card is checked: {answer.no_card}."
+    elif answer.card and not answer.card.refuses:
+        yield "No illegal entry is tried, since the card leaves it to other code to refuse them."
 
 
 def _doubts(answer: Answer) -> Iterator[str]:

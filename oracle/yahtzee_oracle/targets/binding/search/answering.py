@@ -11,6 +11,7 @@ from dataclasses import asdict
 from typing import Any
 
 from yahtzee_oracle.programs.guards import confine
+from yahtzee_oracle.programs.limits import Waiting
 from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search import leads, sorting
 from yahtzee_oracle.targets.binding.search.arguments import mentions
@@ -20,7 +21,7 @@ from yahtzee_oracle.targets.binding.search.columns import CRASHED, UNUSABLE, cel
 from yahtzee_oracle.targets.binding.search.given_call import columns_of_call
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
-from yahtzee_oracle.targets.binding.search.roller import find_roller
+from yahtzee_oracle.targets.binding.search.roller import find_roller, other_dice_count
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import RESET, Workbench
 
@@ -68,9 +69,12 @@ def search(question: Question) -> Answer:
             answer.boxes[box] = [RESET] * bench.changes_globals(lines) + lines
     answer.doubts = choice.doubts
     if len(answer.boxes) == len(choice.rules.points):
-        find_card(trials, choice, order, answer)
+        with bench.wary():
+            find_card(trials, choice, order, answer)
     if answer.boxes:
-        answer.roller = find_roller(trials)
+        with bench.wary():
+            answer.roller = find_roller(trials)
+    answer.dice_count = 0 if answer.roller else other_dice_count(bench)
     leads.explain(trials, choice, answer)
     folder = bench.program.folder
     answer.modules = {
@@ -114,8 +118,8 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         value: Any = outcome_of(bench, error) if error else cell(bench.scope["result"])
         if value == UNUSABLE or value is True:
             return f"cannot be followed for the dice {dice}: {error or 'it gives no number'}"
-        if error and due[at] and (is_asking or leads.is_waiting(error)) and is_deliberate(error):
+        if error and due[at] and (is_asking or isinstance(error, Waiting)) and is_deliberate(error):
             return f"asks the player something for the dice {dice}"
-        if value == CRASHED and error and not leads.is_inside(bench, error):
+        if value == CRASHED and error and not bench.raised(error):
             return f"gives no points for the dice {dice} where it gives them for others"
     return ""

@@ -131,6 +131,9 @@ class Values:
         options += [card.dearer(1 if wants_card else 3) for card in self.cards]
         is_name = question.suggests(name, "person")
         options.append(Option("'Player'", 1 if is_name else 4, guessed=True))
+        if used or question.suggests(name, "window"):
+            cost = 0.4 if question.suggests(name, "window") else 4
+            options.append(Option(f"StandIn({name!r})", cost, guessed=True))
         plain = {"0": 2, "1": 3, "None": 3.5, "2": 5}
         options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
@@ -139,16 +142,14 @@ class Values:
 
     @cached_property
     def objects(self) -> list[Option]:
-        found = [
-            each for text, kind in self._bench.classes() for each in self.instances(text, kind)
-        ]
+        found = [each for text, kind in self._bench.classes for each in self.instances(text, kind)]
         return found + self.cards
 
     @cached_property
     def cards(self) -> list[Option]:
         """The program's own empty cards, as dicts and lists."""
         bench, found = self._bench, []
-        for alias, name, _ in bench.data():
+        for alias, name, _ in bench.data:
             found.append(made(f"{alias}.{name}", 0.3))
         for unit in bench.source.units:
             function = vars(bench.program.modules[unit.file]).get(unit.name)
@@ -180,7 +181,7 @@ class Values:
             self._instances[kind] = []  # While it is being made, it is no argument for itself.
             if not issubclass(kind, (Enum, BaseException)):
                 self._instances[kind] = list(islice(self._construct(text, kind), 1))
-            shared = [f"{a}.{name}" for a, name, value in self._bench.data() if type(value) is kind]
+            shared = [f"{a}.{name}" for a, name, value in self._bench.data if type(value) is kind]
             self._instances[kind] += [made(name, 1.5) for name in shared[:1]]
         return self._instances[kind]
 
@@ -198,12 +199,14 @@ class Values:
         """Whole expressions, with no statements before them."""
         name = parameter.name
         texts = sorted(call_sites.passed(self._bench, kind.__name__, at, name), key=len)[:2]
-        for text, other in self._bench.classes():
+        for text, other in self._bench.classes:
             if other.__name__.lower().endswith(name.lower().replace("_", "")):
                 simple = [each for each in self.instances(text, other) if len(each.make) == 1]
                 texts += [each.make[0].partition(" = ")[2] for each in simple]
         is_name = self._bench.question.suggests(name, "person") and not name.endswith("s")
         texts += ["'Player'"] * is_name + ["1", "['Player']", "'Player'", "None", "[]", "2"]
+        if self._bench.question.suggests(name, "window"):
+            texts.insert(0, f"StandIn({name!r})")
         usable = [text for text in dict.fromkeys(texts) if not mentions(text, "dice")]
         return [Option(text, cost) for cost, text in enumerate(usable)]
 

@@ -35,15 +35,17 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
 def portable(bench: Workbench, expression: ast.expr, unit: Unit) -> str:
     """In terms of `dice` and the program's modules, or "" if it needs anything else."""
     try:
-        text = ast.unparse(_Rewriter(bench, unit, expression, 0).visit(copy.deepcopy(expression)))
+        text = ast.unparse(_Rewriter(bench, unit, expression, ()).visit(copy.deepcopy(expression)))
     except _Unknown:
         return ""
     return text if len(text) <= _LONGEST else ""
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, bench: Workbench, unit: Unit, whole: ast.expr, depth: int) -> None:
-        self._bench, self._unit, self._depth = bench, unit, depth
+    def __init__(
+        self, bench: Workbench, unit: Unit, whole: ast.expr, within: tuple[str, ...]
+    ) -> None:
+        self._bench, self._unit, self._within = bench, unit, within
         self._bound = {
             last_name(node)
             for node in ast.walk(whole)
@@ -75,11 +77,11 @@ class _Rewriter(ast.NodeTransformer):
         if self._is_dice(name):
             return ast.Name("dice", ast.Load())
         assigned = self._bench.source.assigned.get(name, [])
-        if not assigned or self._depth == _DEPTH:
+        if not assigned or len(self._within) == _DEPTH or name in self._within:
             if self._bench.question.suggests(name, "person"):
                 return ast.Constant("Player")
             raise _Unknown
         value, unit = min(assigned, key=lambda each: each[1] is not self._unit)
-        rewriter = _Rewriter(self._bench, unit, value, self._depth + 1)
+        rewriter = _Rewriter(self._bench, unit, value, (*self._within, name))
         rewritten: ast.AST = rewriter.visit(copy.deepcopy(value))
         return rewritten

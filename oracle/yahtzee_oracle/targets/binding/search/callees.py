@@ -63,14 +63,18 @@ class Callees:
     def all(self) -> list[Callee]:
         """Those that might score, the likeliest first."""
         found = [*self.functions(), *self.methods()]
-        found += [*filter(None, map(self._as_factory, found)), *self._tables()]
+        found += list(filter(None, map(self._as_factory, found)))
+        with self._bench.wary():
+            found.extend(self._tables())
         rated = [(self.promise(callee), callee) for callee in found]
         return [callee for promise, callee in sorted(rated, key=lambda each: -each[0]) if promise]
 
     def promise(self, callee: Callee) -> int:
         """How much it looks like scoring code, from 0 to 3."""
-        if callee.tokens or self._question.box_in(callee.name):
+        if self._question.box_in(callee.name):
             return 3
+        if callee.units:
+            return max(self.promise(replace(callee, unit=each, units=[])) for each in callee.units)
         if not callee.unit:
             return 0
         reach = self._bench.source.reach(callee.unit)
@@ -105,7 +109,7 @@ class Callees:
                     yield Callee(f"{alias}.{name}", name, unit, parameters_of(value), alias)
 
     def methods(self) -> Iterator[Callee]:
-        for text, kind in self._bench.classes():
+        for text, kind in self._bench.classes:
             members = {k: v for base in reversed(kind.__mro__) for k, v in vars(base).items()}
             for name, member in members.items():
                 is_read = isinstance(member, (property, cached_property))
@@ -142,7 +146,7 @@ class Callees:
 
     def _title(self, kind: type, method: str) -> str:
         """`FullHouse.score` is named after its class, but a class `Yahtzee` is often the game."""
-        named = [k for _, k in self._bench.classes() if self._question.box_in(k.__name__)]
+        named = [k for _, k in self._bench.classes if self._question.box_in(k.__name__)]
         return kind.__name__ if kind in named and len(named) >= _TABLE_SIZE else method
 
     def _tables(self) -> Iterator[Callee]:
@@ -150,9 +154,9 @@ class Callees:
         seen: set[int] = set()
         bench = self._bench
         roots: list[tuple[str, Any, Option | None]] = [
-            (f"{alias}.{name}", value, None) for alias, name, value in bench.data()
+            (f"{alias}.{name}", value, None) for alias, name, value in bench.data
         ]
-        roots += [(text, kind, None) for text, kind in bench.classes()]
+        roots += [(text, kind, None) for text, kind in bench.classes]
         roots += [(IT, self._values.sample(each), each) for each in self._values.objects]
         roots += [
             (f"{each.text}()", bench.value([f"{each.text}()"]), None)
@@ -216,7 +220,7 @@ class Callees:
             yield Callee(text + suffix, "", units[0], takes, text, kind, holder, tokens, units)
 
     def _class_text(self, kind: type) -> str:
-        return next((text for text, each in self._bench.classes() if each is kind), "None")
+        return next((text for text, each in self._bench.classes if each is kind), "None")
 
     def token(self, value: object, is_own: bool = False) -> Token:
         text = self._bench.text_of(value) or ""
@@ -246,7 +250,7 @@ class Callees:
     def _constants(self) -> list[Token]:
         """Members of enums, and constants and functions that are named after a box."""
         bench, found = self._bench, []
-        owners: list[tuple[str, Any]] = [*bench.modules.items(), *bench.classes()]
+        owners: list[tuple[str, Any]] = [*bench.modules.items(), *bench.classes]
         seen: set[tuple[str, int]] = set()
         for text, owner in owners:
             if isinstance(owner, type) and issubclass(owner, Enum):
@@ -270,7 +274,7 @@ class Callees:
         """The texts anywhere in the program that name a box, and what it may make of them."""
         units = self._bench.source.units
         texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
-        for _, _, value in self._bench.data():
+        for _, _, value in self._bench.data:
             texts += [
                 each
                 for part in places.parts_of(self._bench, value)

@@ -207,7 +207,7 @@ class _Finder:
         totals += [
             (name, places.text_of(bench, place))
             for place in places.leaves(
-                bench, [filling.root, *self._trials.globals_of(bench.source.units)]
+                bench, [filling.root, *self._trials.caller.globals_of(bench.source.units)]
             )
             if suggests(name := places.name_of(place[-1]), "total") and len(place) < 4
         ]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Column
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet
@@ -28,7 +29,7 @@ class Choice:
     def likeness(self) -> float:
         """How much the program is like this rule set, to tell one game from another."""
         best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
-        return sum(best.values()) - 0.3 * (len(self.rules.points) - len(best))
+        return sum(best.values()) - 0.6 * (len(self.rules.points) - len(best))
 
 
 class Chooser:
@@ -41,7 +42,7 @@ class Chooser:
 
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
-            left = self._best([each for each in choice.candidates if each.box == box])
+            left = self._best(choice, box)
             others = [each for each in left if each.column.values != left[0].column.values]
             if others:
                 choice.rivals += [left[0], others[0]]
@@ -71,7 +72,8 @@ class Chooser:
             )
         return self._run[column]
 
-    def _best(self, candidates: list[Candidate]) -> list[Candidate]:
+    def _best(self, choice: Choice, box: str) -> list[Candidate]:
+        candidates = [each for each in choice.candidates if each.box == box]
         question, live = self._bench.question, self._bench.source.live
 
         def is_advice(each: Candidate) -> bool:
@@ -79,7 +81,14 @@ class Chooser:
             return question.suggests(f"{callee.owner} {callee.name}", "advice")
 
         def is_outermost(each: Candidate) -> bool:
-            unit = each.column.call.callee.unit
+            unit, call = each.column.call.callee.unit, each.column.call
+            if call.callee.text == IT:
+                # A method that is called after the constructor has the last word.
+                return not any(
+                    c.column.call.callee.text != IT
+                    and c.column.call.callee.kind is call.callee.kind
+                    for c in candidates
+                )
             return not any(
                 unit in self.units_run(other.column)
                 and self.units_run(each.column) < self.units_run(other.column)
@@ -87,6 +96,12 @@ class Chooser:
                 if other is not each
             )
 
+        def is_recorded(each: Candidate) -> bool:
+            """What a call writes on the card counts, and not what it returns, such as a reward."""
+            writers = [c.column.call for c in candidates if c.column.place[0] != RESULT[0]]
+            return each.column.place[0] != RESULT[0] or each.column.call not in writers
+
+        most = len(choice.rules.points)
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
@@ -94,18 +109,15 @@ class Chooser:
             is_outermost,
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),
-            lambda each: min(each.coverage, 11),
+            lambda each: min(each.coverage, most - _MOST_ODD),
+            lambda each: each.is_named,
+            is_recorded,
         ]
         for preference in preferences:
             if len(candidates) > 1:
                 marks = [preference(each) for each in candidates]
                 candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
-        return sorted(
-            candidates,
-            key=lambda each: (
-                len(each.column.call.make + each.column.call.steps) + len(each.column.place)
-            ),
-        )
+        return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
 
     def _doubt(self, choice: Choice) -> None:
         """Sets aside what would be called a fault, but may well come of how we call it."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from yahtzee_oracle.programs.guards import Forbidden
-from yahtzee_oracle.programs.limits import Endless, Stopped, Waiting, meter
+from yahtzee_oracle.programs.limits import Endless, Stopped, meter
 from yahtzee_oracle.programs.reading import as_points, is_deliberate
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places
@@ -66,9 +66,8 @@ class Column:
     """For each sample roll: points, `True`, `CRASHED` or `UNUSABLE`."""
     title: str = ""
     """The name that the place has, if it is a box's."""
-    optional: bool = False
-    """Whether the place is missing for some rolls."""
-    refuses: bool = False
+    optional: int = 0
+    """How deep in the place the key is that is missing for some rolls, if one is."""
     is_default: bool = False
     """Whether a token that means nothing gives the same."""
     _pays: list[bool] = field(default_factory=list)
@@ -91,10 +90,27 @@ class Column:
     def is_test(self) -> bool:
         return any(self.values) and all(value in (0, 1, CRASHED) for value in self.values)
 
+    @property
+    def length(self) -> int:
+        """Of its text, roughly. Of two equal columns, the shorter is shown."""
+        return len("".join((*self.call.make, *self.call.steps, self.call.text))) + 8 * len(
+            self.place
+        )
+
+    def is_exact(self, points: Sequence[int]) -> bool:
+        """Whether it ever pays just what is due."""
+        return any(value == due for value, due in zip(self.values, points) if due)
+
     def statements(self, bench: Workbench) -> list[str]:
         """The call as it is written for this box, ending in the expression for the points."""
         call = self.call
-        if self.place[0] == RESULT[0]:
+        if self.place[0] == RESULT[0] and self.optional not in (0, len(self.place) - 1):
+            lines = [
+                *call.steps,
+                f"result = {call.text}",
+                places.text_of(bench, self.place, "", self.optional),
+            ]
+        elif self.place[0] == RESULT[0]:
             lines = [*call.steps, places.text_of(bench, self.place, call.text, self.optional)]
         else:
             lines = [*call.steps, call.text, places.text_of(bench, self.place, "", self.optional)]
@@ -174,7 +190,9 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
             # The last `else` of a chain may be this box's code.
             box = question.box_in(token.name)
             columns = [each for each in columns if box and _pays_like(bench, each, box)]
-        for dice in question.rolls[question.probes : question.samples] if columns else []:
+        for column in columns:
+            column.values = []
+        for dice in question.rolls[: question.samples] if columns else []:
             _extend(bench, columns, call.attempt(bench, dice, token and token.value))
         found += _repeatable(bench, columns) if supply.draws > draws else columns
     return found
@@ -196,20 +214,10 @@ def _pays_like(bench: Workbench, column: Column, box: str) -> bool:
 
 def _extend(bench: Workbench, columns: list[Column], error: BaseException | None) -> None:
     for column in columns:
-        value = places.read(bench, column.place)
-        is_result = column.place[0] == RESULT[0]
-        # A call may write the points and then wait for Enter.
-        if error is None or (isinstance(error, Waiting) and not is_result and cell(value)):
-            column.values.append(cell(value) if error is None else UNUSABLE)
-            column.optional |= value is None and _is_missing(bench, column.place)
-        else:
-            column.values.append(outcome_of(bench, error))
-            column.refuses |= is_deliberate(error)
-
-
-def _is_missing(bench: Workbench, place: Place) -> bool:
-    holder = places.read(bench, place[:-1]) if len(place) > 1 else None
-    return isinstance(holder, dict) and place[-1] not in holder
+        value = None if error else places.read(bench, column.place)
+        column.values.append(outcome_of(bench, error) if error else cell(value))
+        if not error and value is None:
+            column.optional = column.optional or places.missing_key(bench, column.place)
 
 
 def _probe(
@@ -217,34 +225,32 @@ def _probe(
 ) -> list[Column]:
     """A column for each place that gets a number, or that is named after the call's box."""
     question = bench.question
-    seen: list[dict[Place, Any] | BaseException] = []
-    wanted: dict[Place, str] = {}
-    in_dicts: set[Place] = set()
+    seen: list[dict[Place, Any] | int | str] = []
+    titles: dict[Place, str] = {}
     box = question.box_in(token.name if token else call.callee.name)
     for dice, old in zip(question.rolls, before):
-        error = call.attempt(bench, dice, token and token.value)
-        seen.append(error or places.leaves(bench, [*call.roots, RESULT]))
-        for place, value in {} if error else seen[-1].items():  # type: ignore[union-attr]
-            if place not in wanted:
-                is_new = place not in old or old[place] != value
-                if is_new or (box and box == question.box_in(places.name_of(place[-1]))):
-                    wanted[place] = _title(bench, place)
-                    if len(place) > 1 and isinstance(places.read(bench, place[:-1]), dict):
-                        in_dicts.add(place)
-    if all(isinstance(each, BaseException) for each in seen):
-        wanted[RESULT] = ""
+        if error := call.attempt(bench, dice, token and token.value):
+            seen.append(outcome_of(bench, error))
+            continue
+        seen.append(found := places.leaves(bench, [*call.roots, RESULT]))
+        for place, value in found.items():
+            is_new = place not in old or old[place] != value
+            if place not in titles and (
+                is_new or (box and box == question.box_in(places.name_of(place[-1])))
+            ):
+                titles[place] = _title(bench, place)
+    states = [each for each in seen if isinstance(each, dict)]
     columns = []
-    for place, title in wanted.items():
-        column = Column(call, token, place, title=title)
-        for each in seen:
-            if isinstance(each, BaseException):
-                column.values.append(outcome_of(bench, each))
-                column.refuses |= is_deliberate(each)
-            else:
-                column.values.append(cell(each.get(place)))
-                column.optional |= place not in each and place in in_dicts
-        if places.text_of(bench, place):
-            columns.append(column)
+    for place, title in (titles if states else {RESULT: ""}).items():
+        values = [cell(each.get(place)) if isinstance(each, dict) else each for each in seen]
+        # In a list that grows and shrinks, a position means nothing.
+        drifts = (
+            any(place not in state for state in states) and type(place[-1]) is int and not token
+        )
+        if places.text_of(bench, place) and not (
+            drifts and isinstance(places.read(bench, place[:-1]), list)
+        ):
+            columns.append(Column(call, token, place, values, title))
     return columns
 
 

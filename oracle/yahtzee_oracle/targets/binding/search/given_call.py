@@ -51,9 +51,11 @@ def columns_of_call(trials: Trials, answer: Answer) -> list[Column]:
         [],
         units=units,
     )
-    reach = trials.reach(callee)
+    reach = trials.caller.reach(callee)
     has_box = mentions(text, "box")
-    call = Call(callee, (Option("", has_box=has_box),), (), (), text, trials.globals_of(reach))
+    call = Call(
+        callee, (Option("", has_box=has_box),), (), (), text, trials.caller.globals_of(reach)
+    )
     tokens = trials.callees.tokens_for(reach) if has_box else []
     own = [trials.callees.token(box) for rules in bench.question.rule_sets for box in rules.points]
     known_texts = {token.text for token in tokens}

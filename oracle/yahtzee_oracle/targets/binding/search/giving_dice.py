@@ -64,7 +64,7 @@ class DiceGiver:
     def _dice(self) -> list[Option]:
         """Lists of the program's own die objects."""
         found = []
-        for text, kind in self._bench.classes():
+        for text, kind in self._bench.classes:
             if not self._question.suggests(kind.__name__, "die"):
                 continue
             ways = [Option(f"[{text}(face) for face in dice]")]
@@ -123,17 +123,13 @@ class DiceGiver:
             ways.append(Option(IT, steps=(f"{IT} = {text}(dice)",)))
         others = [self._values.for_constructor(kind, *each)[:3] for each in enumerate(needs)]
         for at, parameter in enumerate(takes):
-            is_alone = (
-                len(needs) == 1
-                and at == 0
-                and not self._question.suggests(parameter.name, "person")
-            )
+            may_be = at < len(needs) < 4 and not self._question.suggests(parameter.name, "person")
             if parameter.kind is parameter.VAR_POSITIONAL or issubclass(kind, Enum):
                 continue
-            if is_alone or self._question.suggests(parameter.name, "dice"):
+            if may_be or self._question.suggests(parameter.name, "dice"):
                 prefix = "" if at < len(needs) else f"{parameter.name}="
                 given = [replace(each, text=prefix + each.text) for each in self._in_line]
-                for picks in islice(cheapest_first([*others[:at], given, *others[at + 1 :]]), 8):
+                for picks in islice(cheapest_first([*others[:at], given, *others[at + 1 :]]), 15):
                     call = f"{IT} = {text}({', '.join(pick.text for pick in picks)})"
                     ways.append(Option(IT, sum(pick.cost for pick in picks), steps=(call,)))
         return [replace(way, has_dice=True) for way in islice(filter(self._varies, ways), 5)]
@@ -219,7 +215,7 @@ class DiceGiver:
                 whole = "[:]" if isinstance(value, list) else ""
                 yield f"{text}{whole} = dice", cost
                 yield f"{text}{whole} = {_TEXTS}", cost + 1.5
-        elif is_named and (size == 0 or value is None or value == ""):
+        elif is_named and (size == 0 or value is None or isinstance(value, str)):
             whole = "[:]" if isinstance(value, list) else ""
             for encoding in self._in_line[:4]:
                 yield f"{text}{whole} = {encoding.text}", 0.8 + encoding.cost
@@ -237,7 +233,7 @@ class DiceGiver:
         bench = self._bench
         reach = bench.source.reach(unit)
         read = {name for each in reach for name in each.reads}
-        parts = [(f"{a}.{name}", name, value) for a, name, value in bench.data() if name in read]
+        parts = [(f"{a}.{name}", name, value) for a, name, value in bench.data if name in read]
         defined = {name for _, name, _ in parts}
         alias = bench.alias[unit.file]
         parts += [
@@ -247,7 +243,7 @@ class DiceGiver:
             and any(getattr(n, "id", "") == name for n in unit.nodes)
         ]
         steps = list(self._assign_among(parts, 0))
-        for text, kind in bench.classes():
+        for text, kind in bench.classes:
             if kind.__name__ in read or kind.__name__ == unit.owner:
                 steps += self.assignments(text, kind, 1)
         ways = [

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import traceback
-
 from yahtzee_oracle.programs.guards import Forbidden
-from yahtzee_oracle.programs.limits import Stopped, Waiting
+from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.targets.binding.search.arguments import IT, required
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choosing import Choice
@@ -14,16 +12,6 @@ from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _SHOWN = 4
-
-
-def is_waiting(error: BaseException) -> bool:
-    return isinstance(error, Waiting)
-
-
-def is_inside(bench: Workbench, error: BaseException) -> bool:
-    """Whether the program's own code was running when it was raised."""
-    files = (frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__))
-    return any(file.startswith(str(bench.program.folder)) for file in files)
 
 
 def explain(trials: Trials, choice: Choice, answer: Answer) -> None:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.columns import RESULT, UNUSABLE, Column, fit
-from yahtzee_oracle.targets.binding.search.question import RuleSet
+from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEW = 3
+_HALF = 0.45
+_PERFECT = 0.95
 _ORDER_SIZE = 5
 
 
@@ -66,7 +68,7 @@ class Matcher:
         ]
 
     def _is_test(self, column: Column) -> bool:
-        return column.is_test and (True in [v is True for v in column.values] or 1 in column.values)
+        return column.is_test and 1 in column.values
 
     def box_of(self, column: Column) -> str | None:
         return self._bench.question.box_in(self._name(column), self._rules)
@@ -79,8 +81,10 @@ class Matcher:
 
     def _pattern(self, candidate: Candidate) -> object:
         column = candidate.column
-        if column.token or column.call.callee.name != self._name(column):
+        if column.token or self._widths[column.call, None] > _FEW:
             return column.call
+        if not candidate.is_named:
+            return column
         split = self._rules.split(column.call.callee.name)
         return split and split[1]
 
@@ -95,11 +99,12 @@ class Matcher:
         ]
         if column.token:
             # In `(points, name)` and in `players[0].total`, a number is no box.
-            moves = {c.place for c in self._columns if c.call is call and c.token == column.token}
-            if column.place[0] == RESULT[0] and len(moves) <= _FEW:
+            if column.place[0] == RESULT[0] and self._widths[call, column.token] <= _FEW:
                 shape = list(column.place[1:])
             shape = ["*" if key == column.token.value else key for key in shape]
-        is_one_box = not column.token and self._name(column) == call.callee.name != ""
+        elif self._widths[call, None] > _FEW and shape and "*" not in shape:
+            shape[-1] = "*"
+        is_one_box = not column.token and self._widths[call, None] <= _FEW and call.callee.name
         owner = call.callee.owner.partition(".")[0]
         whose = (owner, *call.callee.family[1:]) if is_one_box else call
         root = column.place[0] == RESULT[0]
@@ -127,10 +132,15 @@ class Matcher:
         return list(best.values())
 
     def _is_misnamed(self, candidate: Candidate, others: list[Candidate]) -> bool:
-        """`three` may mean three of a kind, and `Pair` may be the start of `Pair two`."""
-        taken = {each.box for each in others if each.fit >= FAINT}
+        """`three` may mean three of a kind. A plain name is believed, whatever its code does."""
+        name = self._name(candidate.column)
+        split = self._rules.split(name)
+        said = [word for word in words_of(name) if not split or word not in split[1]]
+        if len(said) > 1 or not set(said) & set(self._bench.question.words["vague"]):
+            return False
+        taken = {each.box for each in others if each.fit >= GOOD}
         fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
-        return candidate.fit < GOOD and any(fits[box] > 0.9 for box in fits if box not in taken)
+        return any(fits[box] > max(candidate.fit, _HALF) for box in fits if box not in taken)
 
     def _trusted(self, named: list[Candidate]) -> list[Candidate]:
         """A box that is unlike the rules is still that box, if its neighbours are like them."""
@@ -173,7 +183,11 @@ class Matcher:
             is_another = any(fits[number, other] > 0.9 for other in points if other not in placed)
             is_inside = min(good) < number < max(good)
             is_whole = len(layout) == len(points) and len(good) > len(points) * 2 / 3
-            if candidate.fit >= FAINT or (not is_another and (is_inside or is_whole)):
+            if is_another:
+                is_kept = number in good or (is_whole and candidate.fit >= FAINT)
+            else:
+                is_kept = candidate.fit >= FAINT or is_inside or is_whole
+            if is_kept:
                 found.append(candidate)
         return found
 
@@ -189,10 +203,24 @@ class Matcher:
         yield [*usual[:-2], usual[-1], usual[-2]] if len(usual) > 1 else usual
 
     def _by_behaviour(self, columns: list[Column], taken: set[str]) -> list[Candidate]:
-        found = []
-        for column in columns:
-            fits = {box: fit(column, due) for box, due in self._rules.points.items()}
-            box = max(fits, key=fits.__getitem__)
-            if fits[box] >= GOOD and box not in taken:
-                found.append(Candidate(column, box, fits[box], False))
-        return found
+        """The best fits take their boxes first, and what is left may be a faulty box."""
+        points = self._rules.points
+        fits = {(c, box): fit(c, due) for c in columns for box, due in points.items()}
+        best = {c: max(fits[c, box] for box in points) for c in columns}
+        is_card = len(taken) + sum(each >= GOOD for each in best.values()) > len(points) / 2
+        found: dict[Column, Candidate] = {}
+        for (column, box), each in sorted(fits.items(), key=lambda item: -item[1]):
+            is_free = box not in taken and all(other.box != box for other in found.values())
+            is_left_over = (
+                is_card
+                and each >= _HALF
+                and best[column] < _PERFECT
+                and column.is_exact(points[box])
+            )
+            if column not in found and is_free and (each == best[column] >= GOOD or is_left_over):
+                found[column] = Candidate(column, box, each, False)
+        # Two functions for one box: which is the game's is not for their fits to decide.
+        for (column, box), each in fits.items():
+            if column not in found and box not in taken and each == best[column] >= GOOD:
+                found[column] = Candidate(column, box, each, False)
+        return list(found.values())

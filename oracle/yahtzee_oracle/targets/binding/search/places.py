@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
@@ -24,10 +25,17 @@ class Attribute(str):
 
 
 class Paired(NamedTuple):
-    """The partner of this name, in a list of pairs."""
+    """The partner of this name, in a list of pairs or in two lists side by side."""
 
     name: str
-    name_is_first: bool
+    way: str
+
+
+_PAIRINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "name first": (iter, "{}"),
+    "name second": (lambda pairs: map(reversed, pairs), "map(reversed, {})"),
+    "two lists": (lambda lists: zip(*lists), "zip(*{})"),
+}
 
 
 def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
@@ -52,12 +60,12 @@ def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
 
 
 def _pairs(items: Any) -> list[tuple[Paired, Any]]:
-    if all(isinstance(item, (list, tuple)) and len(item) == 2 for item in items):
-        for first in (True, False):
-            if all(
-                isinstance(item[not first], str) > isinstance(item[first], str) for item in items
-            ):
-                return [(Paired(item[not first], first), item[first]) for item in items]
+    if not items or not all(isinstance(item, (list, tuple)) for item in items):
+        return []
+    for way, (pair_up, _) in _PAIRINGS.items():
+        pairs = [tuple(pair) for pair in pair_up(items)]
+        if all(len(p) == 2 and type(p[0]) is str and not isinstance(p[1], str) for p in pairs):
+            return [(Paired(name, way), value) for name, value in pairs]
     return []
 
 
@@ -86,27 +94,42 @@ def read(bench: Workbench, place: Place) -> Any:
             if isinstance(key, Attribute):
                 value = getattr(value, key)
             elif isinstance(key, Paired):
-                value = dict(pair[:: 1 if key.name_is_first else -1] for pair in value)[key.name]
+                value = dict(_PAIRINGS[key.way][0](value))[key.name]
             else:
                 value = value[key]
         return value
     return None
 
 
-def text_of(bench: Workbench, place: Place, root: str = "", optional: bool = False) -> str:
-    """The place as Python, or "" if it cannot be written. An `optional` one may be missing."""
-    text = root or str(place[0])
-    for depth, key in enumerate(place[1:], 2):
+def missing_key(bench: Workbench, place: Place) -> int:
+    """How deep in the place a dict lacks its key, or 0."""
+    for depth in range(1, len(place)):
+        holder = read(bench, place[:depth])
+        if (
+            isinstance(holder, dict)
+            and not isinstance(place[depth], Attribute)
+            and place[depth] not in holder
+        ):
+            return depth
+    return 0
+
+
+def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -> str:
+    """The place as Python, or "" if it cannot be written. The key at `optional` may be missing."""
+    text, test = root or str(place[0]), ""
+    for depth, key in enumerate(place[1:], 1):
         if isinstance(key, Attribute):
             text = f"{text}.{key}"
         elif isinstance(key, Paired):
-            pairs = text if key.name_is_first else f"map(reversed, {text})"
-            text = f"dict({pairs}).get({key.name!r})"
+            text = f"dict({_PAIRINGS[key.way][1].format(text)}).get({key.name!r})"
         elif not (written := bench.text_of(key)):
             return ""
+        elif depth == optional == len(place) - 1:
+            text += f".get({written})"
         else:
-            text += f".get({written})" if optional and depth == len(place) else f"[{written}]"
-    return text
+            test += f" if {written} in {text} else 0" * (depth == optional)
+            text += f"[{written}]"
+    return text + test
 
 
 def name_of(key: object) -> str:
@@ -121,7 +144,8 @@ def number_of(key: object) -> int | None:
     if isinstance(key, Paired):
         key = key.name
     if isinstance(key, str):
-        return int(key) if key.isascii() and key.isdecimal() else None
+        found = re.fullmatch("[A-Za-z_ ]*([0-9]{1,2})", key)
+        return int(found[1]) if found else None
     return key if type(key) is int else None
 
 

@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import cache
+from difflib import get_close_matches
+from functools import cache, cached_property
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _STEM = 4
 _LONGEST_NAME = 8
+_MISSPELT_LENGTH = 8
+_NEAR = 0.88
+_PREFIXES = ("score", "check", "calc", "calculate", "get", "is", "count", "set", "add", "do")
 
 
 @cache
@@ -27,7 +31,7 @@ class SampleGame:
     """After each turn, what the rules have added to the boxes' points."""
 
 
-@dataclass
+@dataclass(eq=False)
 class RuleSet:
     name: str
     points: dict[str, list[int]]
@@ -37,10 +41,6 @@ class RuleSet:
     games: list[SampleGame]
     """Whole games: the first without a bonus, and then one for each bonus, if there are any."""
     _known: dict[str, tuple[str, tuple[str, ...]] | None] = field(default_factory=dict)
-
-    def box_in(self, name: str) -> str | None:
-        found = self.split(name)
-        return found[0] if found else None
 
     def split(self, name: str) -> tuple[str, tuple[str, ...]] | None:
         """The box that the longest run of a name's words spells, and the other words."""
@@ -58,13 +58,34 @@ class RuleSet:
             if "".join(words[start:end]) in self.spellings
         ]
         if not runs:
-            return None
+            return self._nearest(words)
         # Of two equal runs the later wins: `yahtzee_ones` names the game and then a box.
         start, end = max(runs, key=lambda run: (run[1] - run[0], run[0]))
         return self.spellings["".join(words[start:end])], words[:start] + words[end:]
 
+    def _nearest(self, words: tuple[str, ...]) -> tuple[str, tuple[str, ...]] | None:
+        """For words run together, as in `checkfullhouse`, and for misspellings."""
+        whole = "".join(words)
+        for start in range(1, len(whole) - _STEM + 1):
+            if whole[start:] in self.spellings and whole[:start] in _PREFIXES:
+                return self.spellings[whole[start:]], (whole[:start],)
+        for skipped in (0, 1):
+            rest = "".join(words[skipped:])
+            if len(rest) >= _MISSPELT_LENGTH:
+                alike = self._by_start.get(rest[:3], [])
+                if near := get_close_matches(rest, alike, 1, _NEAR):
+                    return self.spellings[near[0]], words[:skipped]
+        return None
 
-@dataclass
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for spelling in self.spellings:
+            found.setdefault(spelling[:3], []).append(spelling)
+        return found
+
+
+@dataclass(eq=False)
 class Question:
     folder: str
     files: list[str]
@@ -82,6 +103,7 @@ class Question:
     def count(self) -> int:
         return len(self.rolls[0])
 
+    @cache  # noqa: B019  (A process has one question.)
     def suggests(self, name: str, topic: str) -> bool:
         """Whether a name has one of the words that identifiers.toml lists for the topic."""
         return any(
@@ -90,6 +112,7 @@ class Question:
             for known in self.words[topic]
         )
 
+    @cache  # noqa: B019
     def box_in(self, name: str, rules: RuleSet | None = None) -> str | None:
         for candidate in [rules] if rules else self.rule_sets:
             found = candidate.split(name)
@@ -125,6 +148,8 @@ class Answer:
     rules: str = ""
     rivals: list[str] = field(default_factory=list)
     """Other rule sets that fit about as well."""
+    dice_count: int = 0
+    """How many dice the program seems to throw, if that is not what the rule sets have."""
     boxes: dict[str, list[str]] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
     """Why a box was left unbound, though code for it was found."""

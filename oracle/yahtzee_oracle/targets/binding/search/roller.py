@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,7 @@ from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.question import words_of
-from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workbench
 
@@ -80,7 +81,7 @@ def _readings(
     if bench.value([*make, call]) is FAILED:
         return
     roots = [("result",), *((line.partition(" = ")[0],) for line in make if " = " in line)]
-    found = places.leaves(bench, roots + trials.globals_of(bench.source.reach(unit)))
+    found = places.leaves(bench, roots + trials.caller.globals_of(bench.source.reach(unit)))
     groups: dict[tuple[places.Place, places.Place], int] = {}
     for place in found:
         for at, key in enumerate(place):
@@ -116,3 +117,26 @@ def _verified(bench: Workbench, lines: list[str]) -> list[str]:
     )
     last = f"shuffled({lines[-1]})" if is_sorted else lines[-1]
     return [RESET] * bench.changes_globals(lines) + [*lines[:-1], last]
+
+
+def other_dice_count(bench: Workbench) -> int:
+    """How many dice the program makes or throws in one go, if it is never the expected number."""
+    counts = set()
+    for unit in bench.source.units:
+        for node in unit.nodes:
+            loop = node.generators[0] if isinstance(node, ast.ListComp) else node
+            limits = getattr(getattr(loop, "iter", None), "args", [])
+            numbers = [getattr(each, "value", None) for each in limits]
+            is_range = numbers and all(type(each) is int for each in numbers)
+            body = [node.elt] if isinstance(node, ast.ListComp) else getattr(node, "body", [])
+            if is_range and len(body) == 1 and not isinstance(body[0], ast.For):
+                called = {last_name(n.func) for n in ast.walk(body[0]) if isinstance(n, ast.Call)}
+                makers = (
+                    u
+                    for name in called
+                    for u in bench.source.named.get(name, [])
+                    if u.name == "__init__"
+                )
+                if called & DRAWS or any(bench.question.suggests(u.owner, "die") for u in makers):
+                    counts.add(len(range(*numbers)))  # type: ignore[arg-type]
+    return counts.pop() if len(counts) == 1 and counts != {bench.question.count} else 0

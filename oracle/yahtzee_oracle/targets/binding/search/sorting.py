@@ -25,7 +25,11 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit]) -> str:
         if is_sorter and bench.question.suggests(unit.name, "dice"):
             return bench.place(unit.file, unit.line)
         for call in _sorts(bench, unit):
+            is_dice = bench.question.suggests(_subject(call), "dice")
             is_in_place = last_name(call.func) == "sort" and not bench.question.box_in(unit.name)
+            is_stray = _is_reversed(call) != bench.descending
+            if is_stray or not (is_dice or unit.draws or _is_passed_on(bench, unit, call)):
+                continue
             if leads_there or is_in_place or is_sorter or _hands_out_dice(bench, unit):
                 return bench.place(unit.file, call.lineno)
     return ""
@@ -55,10 +59,26 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
                 or isinstance(node.func, ast.Subscript)
             )
     for call in unit.calls:
-        if last_name(call.func) in ("sort", "sorted") and call in kept:
-            what = ast.unparse(call.args[0] if call.args else call.func)
-            if not bench.question.suggests(what, "not_dice"):
-                yield call
+        is_sort = last_name(call.func) in ("sort", "sorted") and call in kept
+        if is_sort and not bench.question.suggests(_subject(call), "not_dice"):
+            yield call
+
+
+def _subject(sort: ast.Call) -> str:
+    return ast.unparse(sort.args[0] if sort.args else sort.func).removesuffix(".sort")
+
+
+def _is_passed_on(bench: Workbench, unit: Unit, sort: ast.Call) -> bool:
+    """Whether what is sorted leaves the function: as an argument, an attribute or its result."""
+    subject = _subject(sort)
+    given = [
+        each
+        for call in unit.calls
+        if last_name(call.func) in bench.source.named
+        for each in call.args
+    ]
+    given += [node.value for node in unit.nodes if isinstance(node, ast.Return) and node.value]
+    return "." in subject or any(each is sort or ast.unparse(each) == subject for each in given)
 
 
 def _is_reversed(call: ast.Call) -> bool:

@@ -12,7 +12,7 @@ from types import CodeType
 from yahtzee_oracle.programs import Program
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
+DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ class Unit:
 
     @property
     def draws(self) -> bool:
-        return any(last_name(call.func) in _DRAWS for call in self.calls)
+        return any(last_name(call.func) in DRAWS for call in self.calls)
 
     @property
     def line(self) -> int:

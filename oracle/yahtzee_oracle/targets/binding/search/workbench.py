@@ -6,16 +6,18 @@ import builtins
 import keyword
 import re
 import time
+import traceback
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from yahtzee_oracle import programs
-from yahtzee_oracle.programs.limits import Endless, at_most, meter
+from yahtzee_oracle.programs.limits import Endless, Stopped, at_most, meter
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search.question import Question
 from yahtzee_oracle.targets.binding.search.source import Source
@@ -93,19 +95,24 @@ class Workbench:
         """Whether the program defines this class or function."""
         return getattr(thing, "__module__", None) in self._own
 
-    def classes(self) -> Iterable[tuple[str, type]]:
-        for alias, module in self.modules.items():
-            for name, value in list(vars(module).items()):
-                if isinstance(value, type) and value.__module__ == module.__name__:
-                    yield f"{alias}.{name}", value
+    @cached_property
+    def classes(self) -> list[tuple[str, type]]:
+        return [
+            (f"{alias}.{name}", value)
+            for alias, module in self.modules.items()
+            for name, value in vars(module).items()
+            if isinstance(value, type) and value.__module__ == module.__name__
+        ]
 
-    def data(self) -> Iterable[tuple[str, str, Any]]:
+    @cached_property
+    def data(self) -> list[tuple[str, str, Any]]:
         """Each global variable that is no code: its module's name, its own name, its value."""
-        for alias, module in self.modules.items():
-            for name, value in list(vars(module).items()):
-                is_code = callable(value) or isinstance(value, ModuleType)
-                if not name.startswith("__") and not is_code:
-                    yield alias, name, value
+        return [
+            (alias, name, value)
+            for alias, module in self.modules.items()
+            for name, value in vars(module).items()
+            if not (name.startswith("__") or callable(value) or isinstance(value, ModuleType))
+        ]
 
     def text_of(self, value: object) -> str | None:
         """Python text for a simple value."""
@@ -144,6 +151,20 @@ class Workbench:
     def then(self, lines: Sequence[str]) -> Any:
         """Like `value`, within the trial that is under way."""
         return FAILED if self.run((*lines[:-1], f"result = {lines[-1]}")) else self.scope["result"]
+
+    @contextmanager
+    def wary(self) -> Iterator[None]:
+        """Even a look at an object may run the program's code. The search outlives its errors."""
+        try:
+            yield
+        except (Exception, Stopped) as error:
+            if not self.raised(error) and not isinstance(error, (Stopped, RecursionError)):
+                raise
+
+    def raised(self, error: BaseException) -> bool:
+        """Whether the program's own code was running when it was raised."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__))
+        return any(file.startswith(str(self.program.folder)) for file in files)
 
     def changes_globals(self, lines: Sequence[str]) -> bool:
         """Whether one call could affect the next."""

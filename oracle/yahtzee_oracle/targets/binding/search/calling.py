@@ -1,0 +1,231 @@
+"""Puts together the calls that are worth trying, the likeliest first."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import (
+    IT,
+    Option,
+    Values,
+    attributes_used,
+    cheapest_first,
+    required,
+)
+from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.columns import (
+    Call,
+)
+from yahtzee_oracle.targets.binding.search.giving_dice import DiceGiver
+from yahtzee_oracle.targets.binding.search.question import words_of
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_NOTHING = Option("")
+_COMBINATIONS = 3000
+_ROW = 6
+
+
+class Caller:
+    def __init__(self, bench: Workbench, values: Values) -> None:
+        self.bench, self.values = bench, values
+        self.giver = DiceGiver(bench, values)
+        self._globals: dict[Callee, list[places.Place]] = {}
+
+    def reach(self, callee: Callee) -> list[Unit]:
+        starts = [callee.unit, *callee.units]
+        if callee.kind and len(required(callee.kind)) == 1:
+            starts += self.bench.source.named.get(callee.kind.__name__, [])
+        reach = (unit for start in starts if start for unit in self.bench.source.reach(start))
+        return list(dict.fromkeys(reach))
+
+    def calls(self, callee: Callee) -> Iterator[Call]:
+        """The ways to call it that give it the dice, and a box at most once."""
+        for picks in islice(cheapest_first(self.slots(callee)), _COMBINATIONS):
+            boxes = sum(pick.has_box for pick in picks) + bool(callee.tokens)
+            dice = sum(pick.has_dice for pick in picks)
+            if boxes < 2 and dice and (dice == 1 or self._may_share_dice(picks)):
+                yield self.call(callee, picks)
+
+    def _may_share_dice(self, picks: tuple[Option, ...]) -> bool:
+        """As in `score(dice, counts)`: several forms of the dice, each of which is likely."""
+        given = [pick for pick in picks if pick.has_dice]
+        return len({pick.lines for pick in given}) == len(given) and all(p.cost < 1 for p in given)
+
+    def slots(self, callee: Callee) -> list[list[Option]]:
+        """Options for the object, for what is done before the call, and for each parameter."""
+        reach = self.reach(callee)
+        context = [_NOTHING, *(self.giver.in_globals(callee.unit) if callee.unit else [])]
+        context += self._prepared(context[1:], callee, None)
+        typing = [_NOTHING]
+        if any("input" in unit.reads for unit in reach[:6]):
+            typing.append(Option("", 0.5, steps=("answer(box)",), has_box=True))
+            typing.append(Option("", 1.5, steps=("answer(box, 'y')",), has_box=True))
+            typing.append(Option("", 2, steps=("answer('')",)))
+        return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
+
+    def receivers(self, callee: Callee) -> list[Option]:
+        if not callee.kind:
+            return [_NOTHING]
+        fresh = (
+            [callee.holder] if callee.holder else self.values.instances(callee.owner, callee.kind)
+        )
+        holding = [way for each in fresh for way in self.giver.holding(each)]
+        is_own = self.bench.is_own(callee.kind)
+        if is_own:
+            text = next(text for text, kind in self.bench.classes if kind is callee.kind)
+            holding += self.giver.constructed(text, callee.kind)
+            needs = required(callee.kind)
+            if (
+                len(needs) == 1
+                and not callee.tokens
+                and self.bench.question.suggests(needs[0].name, "box")
+                and needs[0].name != "name"
+            ):
+                fresh = [*fresh, Option(IT, 0.05, steps=(f"{IT} = {text}(box)",), has_box=True)]
+        if callee.text == IT:
+            return [each for each in holding if not each.make]
+        return [*fresh, *holding, *self._prepared(holding, callee, callee.kind)]
+
+    def _prepared(self, ways: list[Option], callee: Callee, kind: type | None) -> list[Option]:
+        """Each way, followed by a call that works out what the callee reads, such as counts."""
+        reach = self.reach(callee)
+        read = {name for unit in reach for name in unit.reads}
+        calls = []
+        for unit in self.bench.source.units:
+            owner = kind or self.bench.program.modules[unit.file]
+            function = getattr(owner, unit.name, None) if unit.is_function else None
+            is_quiet = not any(
+                u.draws or "input" in u.reads for u in self.bench.source.reach(unit)[:3]
+            )
+            is_fit = inspect.isfunction(function) and len(required(function)) == bool(kind)
+            if is_fit and is_quiet and unit not in reach and unit.writes & read:
+                is_tidying = self.bench.question.suggests(unit.name, "tidying")
+                if not is_tidying and not self.bench.question.box_in(unit.name):
+                    calls.append(f"{IT if kind else self.bench.alias[unit.file]}.{unit.name}()")
+        return [
+            replace(way, steps=(*way.steps, call), cost=way.cost + 0.7)
+            for way in sorted(ways, key=lambda each: each.cost)[:2]
+            for call in calls[:3]
+        ]
+
+    def _parameter_slots(self, callee: Callee) -> list[list[Option]]:
+        question = self.bench.question
+        takes = callee.parameters or []
+        stems = [re.sub(r"\d", "", each.name) for each in takes]
+        slots: list[list[Option]] = []
+        at = 0
+        while at < len(takes):
+            parameter, run = takes[at], stems[at : at + question.count]
+            is_run = len(run) == question.count and (len(set(run)) == 1 or max(map(len, run)) == 1)
+            if parameter.kind is parameter.VAR_POSITIONAL or is_run:
+                slots.append([Option("*dice", has_dice=True), Option("dice", 1, has_dice=True)])
+                at += question.count if is_run else 1
+                continue
+            options = self._options(callee, at, parameter.name)
+            if parameter.default is not parameter.empty or parameter.kind is parameter.KEYWORD_ONLY:
+                needed = parameter.default is parameter.empty
+                kept = [o for o in options if needed or ((o.has_dice or o.has_box) and o.cost < 2)]
+                options = [replace(each, text=f"{parameter.name}={each.text}") for each in kept]
+                options = options if needed else [_NOTHING, *(each.dearer(0.3) for each in options)]
+            slots.append(options)
+            at += 1
+        return slots
+
+    def _options(self, callee: Callee, at: int, name: str) -> list[Option]:
+        question = self.bench.question
+        function = callee.text.rpartition(".")[2]
+        nodes = callee.unit.nodes if callee.unit and not callee.tokens else []
+        is_declared = any(getattr(node, "arg", "") == name for node in nodes)
+        if is_declared and not any(getattr(node, "id", "") == name for node in nodes):
+            # It is never used. Only a box's own function may ignore its dice.
+            return [Option("None"), Option("dice", 5, has_dice=True)]
+        is_dice, is_box = question.suggests(name, "dice"), question.suggests(name, "box")
+        is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
+        dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
+        options = [each.dearer(dice_cost) for each in self.giver.encodings]
+        if is_counts:
+            options += [
+                replace(each, cost=each.cost / 4) for each in options if "ount" in each.text
+            ]
+        box_cost = 0 if is_box else 4 if is_dice or is_card else 1
+        options.append(Option("box", box_cost + bool(question.box_in(callee.name)), has_box=True))
+        others = self.values.for_parameter(callee.unit, function, at, name)
+        for other in others:
+            value = self.values.sample(other)
+            is_object = self.bench.is_own(type(value))
+            if isinstance(value, list) and len(value) > _ROW and {*map(type, value)} == {bool}:
+                ticked = f"[place == box for place in range({len(value)})]"
+                options.append(Option(ticked, box_cost - 0.1, has_box=True))
+            if other.make and (is_object or isinstance(value, dict)):
+                options += [way.dearer(0.2) for way in self.giver.holding(other)]
+            options.append(
+                other.dearer(1 if is_dice and not is_object and not other.has_dice else 0)
+            )
+        used = attributes_used(callee.unit, name)
+        for text, kind in self.bench.classes:
+            if used or is_dice:
+                fits = used and all(hasattr(kind, each) for each in used)
+                ways = self.giver.constructed(text, kind)
+                if is_dice:
+                    ways += [
+                        way
+                        for each in self.values.instances(text, kind)[:1]
+                        for way in self.giver.holding(each)
+                    ]
+                options += [way.dearer(0.3 if fits else 1.2) for way in ways]
+        unique = {each.lines: each for each in sorted(options, key=lambda each: -each.cost)}
+        return [each.named(f"{IT}{name}__") for each in unique.values()]
+
+    def call(self, callee: Callee, picks: tuple[Option, ...]) -> Call:
+        bench = self.bench
+        variable = (
+            bench.variable("_".join(words_of(callee.kind.__name__)) or "it") if callee.kind else ""
+        )
+
+        def rename(text: str) -> str:
+            def argument(match: re.Match[str]) -> str:
+                name = bench.variable(match[1])
+                return f"other_{name}" if name == variable else name
+
+            return re.sub(rf"{IT}(\w+?)__(?!\w)", argument, text).replace(IT, variable)
+
+        make = tuple(rename(line) for pick in picks for line in pick.make)
+        ordered = (picks[0], picks[1], *picks[3:], picks[2])
+        steps = tuple(rename(line) for pick in ordered for line in pick.steps)
+        given = ", ".join(pick.text for pick in picks[3:] if pick.text)
+        text = rename(callee.text if callee.parameters is None else f"{callee.text}({given})")
+        variables = [m[1] for line in make + steps if (m := re.match(r"(\w+) = ", line))]
+        roots: list[places.Place] = [(name,) for name in dict.fromkeys(variables) if name != text]
+        if callee not in self._globals:
+            self._globals[callee] = self.globals_of(self.reach(callee))
+        return Call(callee, picks, make, steps, text, roots + self._globals[callee])
+
+    def globals_of(self, reach: list[Unit]) -> list[places.Place]:
+        """The global variables and classes that this code may change."""
+        bench = self.bench
+        names = {name for unit in reach for name in unit.reads | unit.writes}
+        written = {name for unit in reach if unit.is_function for name in unit.writes}
+        changes = bool(written) or bool({"append", "update", "insert"} & names)
+        found: list[places.Place] = [
+            (alias, places.Attribute(name))
+            for alias, name, value in bench.data
+            if name in written
+            or (changes and name in names and not isinstance(value, (int, str, tuple)))
+        ]
+        found += [
+            (bench.alias[u.file], places.Attribute(n))
+            for u in reach[:1]
+            for n in sorted(u.writes)
+            if any(n in getattr(node, "names", ()) for node in u.nodes)
+        ]
+        for text, kind in bench.classes:
+            if written & vars(kind).keys():
+                alias, name = text.split(".")
+                found.append((alias, places.Attribute(name)))
+        return list(dict.fromkeys(found))
