@@ -7,7 +7,6 @@ from typing import Any
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.game.replies import OBSERVATIONS, REFUSED, Display, MoveReply, Points, Reply
 from yahtzee_oracle.game.steps import (
-    DEVICE_STEPS,
     SETTLE,
     TICK,
     UP,
@@ -39,22 +38,35 @@ _ON_DISPLAY = (
 
 def answer(machine: Machine, position: Position, step: Step) -> tuple[Reply, Position]:
     """The reply, and the position that follows. A refused step gives the very same position."""
-    if isinstance(step, Score):
-        return Points(points_of(machine, machine.start, step)), position
-    if isinstance(step, Enter) and is_mid_turn(machine, position):
-        return REFUSED, position
-    if isinstance(step, New | Reset):
-        after = machine.start
-    elif isinstance(step, Settle):
-        after = settle(machine, position)[1]
-    else:
-        after = machine.after(position, *moves_of(machine, position, step))
-        if after is position and not isinstance(step, DEVICE_STEPS):
+    # A check asks this hundreds of thousands of times, so the commonest steps take a short way.
+    dice = None
+    if type(step) is Roll:
+        after = machine.after(position, Move("roll", (step.hold, step.faces)))
+        dice = machine.observe(after, "dice")
+    elif type(step) is Enter:
+        if is_mid_turn(machine, position):
             return REFUSED, position
-    if isinstance(step, DEVICE_STEPS):
+        after = machine.after(position, Move("enter", entry_arguments(machine.spec, step)))
+    elif type(step) is Choose:
+        after = machine.after(position, Move("choose", (machine.spec.boxes.index(step.box),)))
+    elif type(step) is Score:
+        return Points(points_of(machine, machine.start, step)), position
+    elif type(step) is New:
+        return MoveReply(True, None, *observations(machine, machine.start).values()), machine.start
+    else:
+        after = _on_device(machine, position, step)
         return display(machine, after), after
-    dice = machine.observe(after, "dice") if isinstance(step, Roll) else None
-    return MoveReply(True, dice, *observations(machine, after).values()), after
+    if after is position:
+        return REFUSED, position
+    return MoveReply(True, dice, *machine.observer(*OBSERVATIONS)(after).values()), after
+
+
+def _on_device(machine: Machine, position: Position, step: Step) -> Position:
+    if isinstance(step, Reset):
+        return machine.start
+    if isinstance(step, Settle):
+        return settle(machine, position)[1]
+    return machine.after(position, *moves_of(machine, position, step))
 
 
 def replies(machine: Machine, steps: Iterable[Step]) -> list[Reply]:

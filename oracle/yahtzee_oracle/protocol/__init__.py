@@ -1,1 +1,1 @@
-"""The protocol that targets speak: its messages, and the loop that serves it."""
+"""The protocol that targets speak: its requests, and the loop that serves it."""

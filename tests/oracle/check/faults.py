@@ -1,7 +1,7 @@
 """The kinds of fault that real implementations have, each with the rule that it breaks."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tests.oracle.check.miniature import FIXED, LOWER, UPPER, Miniature, having
@@ -30,6 +30,10 @@ def _longest_run(dice):
         run = run + 1 if high == low + 1 else 1
         best = max(best, run)
     return best
+
+
+def _upper_scores(self):
+    return [points for box, points in self.scores.items() if box in UPPER]
 
 
 def _matching(_, dice, n):
@@ -118,6 +122,11 @@ OF_CARDS = {
         3,
         {"upper_bonus": lambda s: 35 * (s.upper_subtotal() - s.scores.get("sixes", 0) >= 63)},
     ),
+    "the upper bonus is paid again and again": Fault(
+        "upper_bonus",
+        4,
+        {"upper_bonus": lambda s: 35 * sum(n >= 63 for n in accumulate(_upper_scores(s)))},
+    ),
     "a joker while the Yahtzee box is open": Fault(
         "joker",
         1,
@@ -184,6 +193,7 @@ OF_TURNS = {
     "a fourth throw from the second turn on": Fault(
         "three_throws", 6, {"may_throw": lambda s: s.throws < (4 if s.scores else 3)}
     ),
+    "no third throw": Fault("three_throws", 3, {"may_throw": lambda s: s.throws < 2}),
     "scoring before any throw": Fault("throw_first", 1, {"choose": _chooses_unthrown}),
     "a held die is thrown": Fault(
         "roll", 2, {"roll": lambda s, hold, faces: RIGHT.roll(s, [*hold[:4], False], faces)}

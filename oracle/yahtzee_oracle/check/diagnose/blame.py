@@ -116,7 +116,19 @@ class Blame:
                 )
                 if any(self._is_miscount(before, each, steps, actual) for each in miscounted):
                     found.append(Suspect(Rank.DETAIL, rule))
+        if not found:
+            repaid = self._bonuses_paid_again(before, steps, actual)
+            found += [Suspect(Rank.DETAIL, rule) for rule in repaid if only in (None, rule)]
         return sorted(found, key=lambda suspect: suspect.rank)
+
+    def _bonuses_paid_again(self, before: Position, steps: list[Step], actual: Reply) -> list[str]:
+        """Those that the total is out by, as if paid once more or taken back."""
+        reply = _last_reply(self._machine, before, steps)
+        if differences(reply, actual) != ("total",):
+            return []
+        error = getattr(actual, "total", 0) - getattr(reply, "total", 0)
+        paid = bonuses_between(self._machine, self._machine.start, before)
+        return [name for name, points in paid.items() if points == abs(error)]
 
     def _gives(
         self, machine: Machine, position: Position, steps: list[Step], actual: Reply

@@ -89,7 +89,7 @@ class BoxFaults:
         """Each edit that changes only what the target gets wrong, with the boxes that it mends."""
         found, wrong, spec = dict[Explanation, list[str]](), self._wrong_boxes(), self._spec
         uses = {box: _rules_used(spec, box) for box in spec.boxes}
-        for each in (*explanations(spec), *variant_explanations(spec)):
+        for each in (*explanations(spec), *variant_explanations(spec, wrong)):
             boxes = [box for box in spec.boxes if uses[box].intersection(each.edit.rules)]
             if each.level == Level.SCORE and set(boxes) & set(wrong):
                 mended = self._mended_by(self._model.edited(each.edit), boxes)

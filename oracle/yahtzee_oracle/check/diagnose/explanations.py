@@ -20,6 +20,7 @@ from yahtzee_oracle.language.tree import (
     Do,
     Expr,
     Guard,
+    Index,
     Level,
     Local,
     Operation,
@@ -103,7 +104,7 @@ def explanations(spec: Spec) -> list[Explanation]:
 def other_amounts(spec: Spec, error: int) -> Iterator[Explanation]:
     """Each amount that a rule pays, changed by just this error."""
     for name, level, root, _ in _roots(spec):
-        for node in walk(root):
+        for node in _editable_nodes(root):
             if _is_written_number(node) and abs(error) > 1 and (amount := _value(node)) > 1:
                 change = _other_number(node, amount + error)
                 edit = Edit((name,), {node: change.new})
@@ -149,8 +150,24 @@ def _changes(
         changes = [*(_of_condition(spec, node, rank) if is_condition else ()), *_of_details(node)]
         yield from ((node, change) for change in changes)
     tests = [test for test, _ in node.arms] if isinstance(node, Cases) else []
-    for child in node.children:
+    for child in _editable_children(node):
         yield from _changes(spec, child, Rank.BRANCH if child in tests else Rank.DETAIL, node.place)
+
+
+def _editable_children(node: Expr) -> tuple[Expr, ...]:
+    """An index must stay within its map, and a divisor above zero."""
+    if isinstance(node, Index):
+        key = node.position
+        while _operator(key) in ("+", "min", "max") and key.children[0].place == key.place:
+            key = key.children[0]
+        return (node.map,) if isinstance(key, Constant) else (node.map, *key.children)
+    return node.children[:1] if _operator(node) in ("/", "%") else node.children
+
+
+def _editable_nodes(node: Expr) -> Iterator[Expr]:
+    yield node
+    for child in _editable_children(node):
+        yield from _editable_nodes(child)
 
 
 def _of_condition(spec: Spec, node: Expr, rank: Rank) -> Iterator[_Change]:

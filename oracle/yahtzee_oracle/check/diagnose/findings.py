@@ -19,7 +19,7 @@ from yahtzee_oracle.check.run.hidden_totals import finished, with_totals
 from yahtzee_oracle.check.run.sending import Evidence
 from yahtzee_oracle.check.run.session import Run, Session
 from yahtzee_oracle.check.run.turns import entries_in
-from yahtzee_oracle.game.oracle import points_of
+from yahtzee_oracle.game.oracle import points_of, refusal
 from yahtzee_oracle.game.replies import differences
 from yahtzee_oracle.game.steps import Enter, Step
 from yahtzee_oracle.language.tree import Action, Call, Level, Spec, walk
@@ -92,11 +92,16 @@ def diagnose(session: Session, evidence: Evidence) -> Diagnosis:
 def _rule_of_edit(spec: Spec, fault: Fault) -> str:
     """The rule that was edited, unless another name tells the user more."""
     best, sample = fault.explanations[0], varied_sample(fault.mismatches)[:40]
-    guards = {m.guard if "ok" in m.wrong else None for m in sample if m.level < Level.DEVICE}
+    edited = sample[0].model.edited(best.edit).machine
+    guards = {
+        (m.guard or refusal(edited, m.before, m.step)) if "ok" in m.wrong else None
+        for m in sample
+        if m.level < Level.DEVICE
+    }
     if len(guards) == 1 and (guard := guards.pop()):
         *outer, last = walk(guard.condition)
         # A guard that only passes on a definition says in its sentence what is forbidden.
-        if len(outer) < 2 and isinstance(last, Call) and last.definition.rule.name == best.rule:
+        if not outer and isinstance(last, Call) and last.definition.rule.name == best.rule:
             return guard.rule.name
     if best.level == Level.DEVICE and best.rule in spec.definitions.keys() - spec.observed.keys():
         # The same goes for a button, and a definition that only this button uses.

@@ -70,6 +70,10 @@ def _wrong_fields(
 def _machine(spec: Spec, rival: str) -> Machine | None:
     """None if the rival does not fit this rule set."""
     try:
-        return Machine(spec_from(*spec.sources, Source("rival.rules", rival)) if rival else spec)
+        return Machine(
+            spec_from(*spec.sources, Source("rival.rules", rival), play_only=True)
+            if rival
+            else spec
+        )
     except RuleError:
         return None

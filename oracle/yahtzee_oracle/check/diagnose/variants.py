@@ -1,23 +1,25 @@
 """House rules and other shipped rule sets, as explanations of what a target does."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
+import re
+from collections.abc import Collection
+from functools import cache, lru_cache
+from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
 from yahtzee_oracle.backends.edited import Edit
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.check.cases.case import MACHINES_REMEMBERED
+from yahtzee_oracle.cache import cached_json
+from yahtzee_oracle.check.cases.case import empty_card_points
 from yahtzee_oracle.check.diagnose.explanations import Explanation, Rank
 from yahtzee_oracle.language import files
-from yahtzee_oracle.language.load import load_spec, spec_from
-from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.language.load import spec_from
+from yahtzee_oracle.language.source import RuleError, Source
 from yahtzee_oracle.language.tree import Expr, Guard, Level, Spec, Statement
-from yahtzee_oracle.language.types import DiceSet
 from yahtzee_oracle.reporting.finding import Citation
 
 HOUSE = files.SHIPPED / "house"
+VARIANTS_REMEMBERED = 128
 
 
 class Variant(NamedTuple):
@@ -25,57 +27,95 @@ class Variant(NamedTuple):
     machine: Machine
 
 
-@lru_cache(MACHINES_REMEMBERED)
+class Outline(NamedTuple):
+    """Enough of a shipped rule set to rule it out without loading it."""
+
+    name: str
+    boxes: list[str]
+    dice: str
+    points: str
+    """See `points_digest`."""
+    ancestors: list[str]
+    """The names of the files that it extends."""
+
+
 def house_rules(spec: Spec) -> list[Variant]:
     """The rule set under each house rule that applies to it."""
-    found = []
-    for path in sorted(HOUSE.glob(f"*{files.SUFFIX}")):
-        source = files.source_at(path)
-        with suppress(RuleError):
-            variant = spec_from(*spec.sources, source)
-            citation = Citation(path.stem, _heading(source.text), source.name, "house rule")
-            found.append(Variant(citation, Machine(variant)))
-    return found
+    return [variant for source in _house_files() if (variant := _under(spec, source))]
 
 
-@lru_cache(MACHINES_REMEMBERED)
+@cache
 def shipped_rule_set(name: str) -> Variant:
-    spec = load_spec(files.shipped_path(name))
+    source = files.source_at(files.shipped_path(name))
+    spec = spec_from(source, play_only=True)
+    return Variant(Citation(name, spec.description, source.name, "rule set"), Machine(spec))
+
+
+def shipped_rule_sets() -> list[Variant]:
+    return list(map(shipped_rule_set, files.shipped_names()))
+
+
+@cache
+def outlines() -> list[Outline]:
+    def derive() -> list[Outline]:
+        return [
+            Outline(
+                m.spec.name, [*m.spec.boxes], str(m.spec.dice), points_digest(m), _names(m.spec)
+            )
+            for _, m in shipped_rule_sets()
+        ]
+
+    paths = sorted(files.SHIPPED.rglob(f"*{files.SUFFIX}"))
+    key = "".join(f"{path.name}{path.read_text(encoding='utf-8')}" for path in paths)
+    return [Outline(*each) for each in cached_json("outlines", key, derive)]
+
+
+def points_digest(machine: Machine) -> str:
+    """The same for two rule sets that pay the same for every roll on an empty card."""
+    return sha256(repr(empty_card_points(machine)).encode()).hexdigest()
+
+
+def variant_explanations(spec: Spec, about: Collection[str] = ()) -> list[Explanation]:
+    """Each house rule, and each shipped rule set that extends this one, as an edit of it.
+
+    With `about`, only the house rules whose files name one of these rules.
+    """
+    sources = [
+        s for s in _house_files() if not about or set(about) & set(re.findall(r"\w+", s.text))
+    ]
+    own = spec.sources[-1].name
+    rivals = [] if about else [shipped_rule_set(o.name) for o in outlines() if own in o.ancestors]
+    variants = [*(_under(spec, source) for source in sources), *rivals]
+    return [each for variant in variants if variant and (each := _as_explanation(spec, variant))]
+
+
+@cache
+def _house_files() -> list[Source]:
+    return [files.source_at(path) for path in sorted(HOUSE.glob(f"*{files.SUFFIX}"))]
+
+
+@lru_cache(VARIANTS_REMEMBERED)
+def _under(spec: Spec, house_rule: Source) -> Variant | None:
+    try:
+        variant = spec_from(*spec.sources, house_rule, play_only=True)
+    except RuleError:
+        return None
+    heading = takewhile(lambda line: line.startswith("##"), house_rule.text.splitlines())
+    sentence = " ".join(line.lstrip("# ") for line in heading)
     return Variant(
-        Citation(name, spec.description, spec.sources[-1].name, "rule set"), Machine(spec)
+        Citation(variant.name, sentence, house_rule.name, "house rule"), Machine(variant)
     )
 
 
-def shipped_rule_sets(dice: DiceSet | None = None) -> list[Variant]:
-    """All of them, or those that are played with these dice."""
-    variants = map(shipped_rule_set, files.shipped_names())
-    return [variant for variant in variants if dice in (None, variant.machine.spec.dice)]
+def _names(spec: Spec) -> list[str]:
+    return [source.name for source in spec.sources[:-1]]
 
 
-def _heading(text: str) -> str:
-    lines = takewhile(lambda line: line.startswith("##"), text.splitlines())
-    return " ".join(line.lstrip("# ") for line in lines)
-
-
-@lru_cache(MACHINES_REMEMBERED)
-def variant_explanations(spec: Spec) -> list[Explanation]:
-    """Each house rule, and each shipped rule set that extends this one, as an edit of it."""
-    variants = [*house_rules(spec), *_rivals(spec)]
-    return [each for variant in variants if (each := _as_explanation(spec, variant))]
-
-
-def _rivals(spec: Spec) -> Iterator[Variant]:
-    own = spec.sources[-1]
-    for name in files.shipped_names():
-        parsed = files.with_ancestors(files.source_at(files.shipped_path(name)))
-        if own.text in (file.place.source.text for file in parsed[:-1]):
-            yield shipped_rule_set(name)
-
-
+@lru_cache(VARIANTS_REMEMBERED)
 def _as_explanation(spec: Spec, variant: Variant) -> Explanation | None:
     """None for a variant that changes more than an edit can: the state, the boxes or the dice."""
     other = variant.machine.spec
-    if _outline(other) != _outline(spec):
+    if _frame(other) != _frame(spec):
         return None
     rules: list[str] = []
     expressions: dict[Expr, Expr] = {}
@@ -105,6 +145,6 @@ def _as_explanation(spec: Spec, variant: Variant) -> Explanation | None:
     return Explanation(rules[0], Rank.VARIANT, edit, level, variant=variant.citation)
 
 
-def _outline(spec: Spec) -> object:
+def _frame(spec: Spec) -> object:
     states = [state.rule.name for state in spec.states]
     return states, spec.boxes, spec.dice, spec.scoring_throws, list(spec.actions)
