@@ -247,7 +247,7 @@ class CardSearch:
                 self._replay(found)
 
     def _boundary_games(self) -> Iterator[list[_Tried]]:
-        """For each value at a boundary, a game that gets there and does nothing else of note.
+        """For each value at a boundary, a short game that gets there and does nothing else.
 
         A target's other faults would spoil an eventful game, and so hide one at the boundary.
         """
@@ -255,6 +255,11 @@ class CardSearch:
             if not goal.action and goal.is_boundary and number in self._met_at:
                 game, index = min(self._met_at[number], key=lambda where: where[1])
                 entries = [tried.entry for tried in game[: index + 1] if tried.is_legal]
+                if goal.is_essential and len(entries) > 2:
+                    question = Goal(goal.condition, entries_only=True)
+                    shortest = self._solver.reach(question, Budget(WORK_FOR_A_QUICK_QUESTION))
+                    if isinstance(found := self._entries(shortest), list):
+                        entries = min(found, entries, key=len)
                 yield self._replay(_simplified(self._machine, entries, goal.condition))
 
 

@@ -77,7 +77,7 @@ def ignores_order(spec: Spec, level: Level) -> bool:
 def _parts_that_may_see_order(spec: Spec, expr: Expr) -> Iterator[Expr]:
     counts = isinstance(expr, Operation) and expr.operator == "showing"
     for part in expr.children:
-        is_whole_roll = part.type == spec.dice.type and isinstance(part, Local | Read)
+        is_whole_roll = part.type == spec.dice.type and isinstance(part, Local | Read | Constant)
         if not (is_whole_roll and (counts or isinstance(expr, Call | Allowed))):
             yield part
     if isinstance(expr, Call):
