@@ -77,20 +77,39 @@ def with_lines(
     located = []
     with _Tracing(launch, machine, timeout, deadline) as tracing:
         for finding in findings:
-            words = _words(finding.rule.name, calls or {})
-            lines = _locate(finding, tracing, machine, accused, words)
+            first, *others = (
+                _locate(rule, scripts, tracing, machine, accused, _words(rule, calls or {}))
+                for rule, scripts in _cases_by_rule(finding, machine.spec.boxes).items()
+            )
+            # One slip may have been made in the code of two boxes.
+            lines = [*first[:1], *(each[0] for each in others if each), *first[1:]]
+            lines = list(dict.fromkeys(lines))
             # A ranking from part of the traces would mislead.
             shown = lines[:MOST_LINES] if tracing.is_whole else []
             located.append(replace(finding, lines=tuple(map(_quoted, shown))))
     return located
 
 
-def _locate(
-    finding: Finding, tracing: "_Tracing", machine: Machine, accused: set[str], words: set[str]
-) -> list[Line]:
-    scripts = list(finding.failing[:_FAILING_CASES])
+def _cases_by_rule(finding: Finding, boxes: Collection[str]) -> dict[str, list[Script]]:
+    """The failing cases of its own rule, and of any few other boxes that the same fault spoils."""
+    scripts: list[Script] = list(finding.failing[:_FAILING_CASES])
     if steps := finding.steps:
         scripts.insert(0, steps if isinstance(steps[0], Score) else [NEW, *steps])
+    found = {finding.rule.name: scripts}
+    if scripts and len(finding.rules) <= MOST_LINES and set(finding.rules) <= set(boxes):
+        scripts = [script for script in scripts if box_of(script[-1])]
+        found = {box: [_with_box(script, box) for script in scripts] for box in finding.rules}
+    return found
+
+
+def _locate(
+    rule: str,
+    scripts: Sequence[Script],
+    tracing: "_Tracing",
+    machine: Machine,
+    accused: set[str],
+    words: set[str],
+) -> list[Line]:
     failing = [trace for trace in tracing.run(scripts) if not trace.is_right]
     if not failing:
         return []
@@ -99,7 +118,7 @@ def _locate(
     first = scripts[0]
     if isinstance(first[-1], Throw):
         return [line for line in reversed(failing[0].lines) if _mentions(line, _DRAWING_WORDS)]
-    if finding.rule.name not in machine.spec.boxes or not box_of(first[-1]):
+    if rule not in machine.spec.boxes or not box_of(first[-1]):
         earlier = [script[:end] for script in scripts[:2] for end in range(2, len(script))[-15:]]
         others = tracing.run([*_with_other_dice(first, machine, _FEW_ROLLS), *earlier])
         return _rank_for_rule(failing, [t for t in others if t.kind == failing[0].kind], words)

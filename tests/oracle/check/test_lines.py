@@ -24,9 +24,9 @@ def failing_cases(source, box):
             yield [step]
 
 
-def lines_of(folder, source, rule, failing, name="score", calls=None):
+def lines_of(folder, source, rule, failing, name="score", calls=None, also=()):
     (folder / "mine.py").write_text(source)
-    finding = Finding(Citation(rule, "", ""), failing[0], {}, {}, failing=failing[1:])
+    finding = Finding(Citation(rule, "", ""), failing[0], {}, {}, also=also, failing=failing[1:])
     launch = python_target(f"{folder / 'mine.py'}:{name}")
     return with_lines([finding], launch, shipped("plain"), 30, calls)[0].lines
 
@@ -104,3 +104,10 @@ def test_a_box_that_is_only_a_row_of_a_table(tmp_path):
     )
     failing = list(failing_cases(source, "large_straight"))
     assert lines_of(tmp_path, source, "large_straight", failing)[0].line == 3
+
+
+def test_a_slip_that_was_made_in_two_boxes_shows_both(tmp_path):
+    source = re.sub(r"(>= \d:).*\n.*", r"\1\n            return 1", SHAPES["chain"])
+    failing = [[Score((2, 2, 2, 2, 1), "three_of_a_kind")]]
+    lines = lines_of(tmp_path, source, "three_of_a_kind", failing, also=("four_of_a_kind",))
+    assert [line.text for line in lines[:2]] == ["return 1", "return 1"]

@@ -60,6 +60,7 @@ def test_a_copy_is_reported_under_the_originals_name(tmp_path):
     )
     _, crash = converse(python_target("glue.py:it", folder=copy, origin=tmp_path / "real"), SCORE)
     assert crash["place"] == f"{tmp_path / 'real/game.py'}:1"
+    assert "in it" not in crash["traceback"]
 
 
 def test_the_order_of_box_and_dice_follows_their_names(ask):

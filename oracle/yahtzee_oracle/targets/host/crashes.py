@@ -47,6 +47,8 @@ class Crashes:
         report = traceback.TracebackException.from_exception(error, lookup_lines=False)
         frames = [frame for frame in report.stack if not is_machinery(frame.filename)]
         own = [frame for frame in frames if self._files.is_own(frame.filename)] or frames
+        # What leads up to the user's code, such as a binding's adapter, is of no help to them.
+        frames = frames[frames.index(own[0]) :] if own else []
         for frame in frames:
             frame.filename = self._files.original(frame.filename)
         report.stack = traceback.StackSummary.from_list(frames[-_FRAMES:])
