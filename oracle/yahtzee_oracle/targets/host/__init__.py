@@ -11,8 +11,4 @@ refusal by ValueError has `reason`, `traceback` and `place`. It also answers
 from .calling import Calls
 from .crashes import Unusable
 
-__all__ = ["Calls", "Unusable", "_levels"]
-
-
-def _levels(target: object, name: str) -> list[str]:
-    return Calls(target, name).levels
+__all__ = ["Calls", "Unusable"]
