@@ -95,11 +95,14 @@ class Review:
         if costliest is not None and len(mistakes) > costliest:
             heading += f" The costliest {costliest}:"
             mistakes = sorted(mistakes, key=lambda decision: -decision.cost)[:costliest]
-        rows = [["line", "turn", "throw", "dice", "played", "best", "cost"], *map(_row, mistakes)]
+        columns = ["line", "turn", "throw", "dice", "played", "best", "cost"]
         if costliest is not None:
-            listed = table([row[1:] for row in rows], right={0, 1, 5})
-        else:
-            listed = table(rows, right={0, 1, 2, 6})
+            columns.remove("line")
+        if not any(decision.throw for decision in mistakes):
+            columns.remove("throw")
+        rows = [[str(cells[column]) for column in columns] for cells in map(_cells, mistakes)]
+        numbers = [*range(columns.index("dice")), len(columns) - 1]
+        listed = table([columns, *rows], right=numbers)
         blocks = [[heading], listed if mistakes else [], self._account(), self._limits()]
         return [line for block in blocks if block for line in ["", *block]][1:]
 
@@ -122,9 +125,12 @@ class Review:
         return [f"Only the final dice of {turns} are known: just the box is reviewed."]
 
 
-def _row(decision: Decision) -> list[str]:
-    place = (decision.line, decision.turn, decision.throw or "", faces(decision.dice))
-    return [*map(str, (*place, decision.played, decision.best)), f"{max(decision.cost, 0.01):.2f}"]
+def _cells(decision: Decision) -> dict[str, object]:
+    return vars(decision) | {
+        "throw": decision.throw or "",
+        "dice": faces(decision.dice),
+        "cost": f"{max(decision.cost, 0.01):.2f}",
+    }
 
 
 def review(
