@@ -153,9 +153,10 @@ def test_the_library_names_a_wrong_argument(tiny):
 
 @pytest.mark.slow
 def test_the_best_first_moves_average_to_the_known_mean():
-    rules = load_rules("handheld")
-    best = ((chance, advise(game_at(rules, [], roll, 1))[0]) for roll, chance in throws_from(()))
-    assert sum(chance * option.mean for chance, option in best) == approx(250.732354, abs=5e-7)
+    machine = Machine(load_spec("handheld"))
+    plan = Adviser(machine, values.load_values(machine.spec)).plan(machine.start)
+    mean = sum(chance * max(plan.choices(1, roll).values()) for roll, chance in throws_from(()))
+    assert mean == approx(250.732354, abs=5e-7)
 
 
 @pytest.mark.slow
