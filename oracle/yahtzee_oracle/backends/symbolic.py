@@ -6,6 +6,7 @@ This shares nothing with the Python back end, so each is a check on the other.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any, TypeAlias, assert_never
+from weakref import WeakKeyDictionary
 
 from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.terms import Formula, Term, Variable
@@ -40,6 +41,9 @@ Arguments: TypeAlias = Mapping[str, Symbolic]
 
 NO_ARGUMENTS: Arguments = {}
 MOST_CASES = 400
+# A call such as `best(box)` tries every roll, and comes to the same in every world.
+_CONSTANT_CALLS: WeakKeyDictionary[Definition, dict[tuple[int, ...], Symbolic]]
+_CONSTANT_CALLS = WeakKeyDictionary()
 
 
 class UnknownFace(Variable):
@@ -57,7 +61,7 @@ class UnknownDice(tuple[UnknownFace, ...]):
 
     counts: tuple[Variable, ...]
 
-    def __new__(cls, name: str, kind: DiceSet = DiceSet(DIE, FACE)) -> "UnknownDice":  # noqa: B008
+    def __new__(cls, name: str, kind: DiceSet) -> "UnknownDice":
         dice = super().__new__(cls, (UnknownFace(f"{name}.{n}") for n in values(kind.die_type)))
         dice.counts = tuple(Variable(f"{name}.showing{face}") for face in kind.faces)
         counted = terms.and_(
@@ -191,6 +195,10 @@ class World:
                     written[state] = choose(active, new, old)
 
     def call(self, definition: Definition, arguments: Sequence[Symbolic]) -> Symbolic:
+        if definition.body.level == Level.SCORE and all(
+            type(argument) is int for argument in arguments
+        ):
+            return self._constant_call(definition, tuple(arguments))
         world = self if definition.body.level > Level.SCORE else self._stateless
         key = (definition, tuple(arguments))
         if key not in world._calls:
@@ -198,6 +206,13 @@ class World:
                 definition.body, _bind(definition.parameters, arguments)
             )
         return world._calls[key]
+
+    def _constant_call(self, definition: Definition, arguments: tuple[int, ...]) -> Symbolic:
+        known = _CONSTANT_CALLS.setdefault(definition, {})
+        if arguments not in known:
+            bound = _bind(definition.parameters, arguments)
+            known[arguments] = self._stateless.value(definition.body, bound)
+        return known[arguments]
 
     def value(self, expr: Expr, arguments: Arguments = NO_ARGUMENTS) -> Symbolic:
         match expr:
@@ -273,8 +288,8 @@ def _showing(dice: tuple[Term, ...], face: Term) -> Term:
 
 
 def _faces_showing(dice: tuple[Term, ...], face: Term) -> Term:
-    if isinstance(face, int) and all(isinstance(die, int) for die in dice):
-        return sum(die == face for die in dice)
+    if isinstance(face, int) and set(map(type, dice)) == {int}:
+        return dice.count(face)
     return terms.total(terms.ite(terms.equal(die, face), 1, 0) for die in dice)
 
 

@@ -154,6 +154,9 @@ def linear(products: Iterable[tuple[int, Term]]) -> Term:
     constant = 0
     coefficients: dict[Term, int] = {}
     for factor, term in products:
+        if isinstance(term, int):
+            constant += factor * term
+            continue
         own_constant, parts = addends(term)
         constant += factor * own_constant
         for coefficient, part in parts:
@@ -178,7 +181,7 @@ def addends(term: Term) -> tuple[int, Iterable[tuple[int, Formula]]]:
 
 def times(a: Term, b: Term) -> Term:
     if isinstance(a, int):
-        return linear([(a, b)])
+        return a * b if isinstance(b, int) else linear([(a, b)])
     return linear([(b, a)]) if isinstance(b, int) else _formula("*", (a, b), False)
 
 

@@ -18,8 +18,6 @@ from yahtzee_oracle.proving.lemmas import Lemmas, Proof, attempt
 FROM_INVARIANTS = "from the invariants"
 BY_INDUCTION = "by induction"
 
-DEFAULT_SECONDS = None  # until every caller has stopped passing it
-
 
 class Search:
     """Answers questions about one rule set, and keeps what they have in common."""

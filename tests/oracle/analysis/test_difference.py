@@ -1,6 +1,9 @@
-import pytest
+from pathlib import Path
 
-from tests.oracle.proving.helpers import replies_to
+import pytest
+from tests.oracle.proving import helpers
+
+from tests.oracle.proving.helpers import SMALL, replies_to, slow
 from tests.running import command, shipped, spec_of
 from yahtzee_oracle.analysis.difference import compare
 from yahtzee_oracle.backends.python import Machine
@@ -18,7 +21,7 @@ SHIPPED_PAIRS = {
 }
 
 
-@pytest.mark.parametrize(("a", "b"), SHIPPED_PAIRS)
+@pytest.mark.parametrize(("a", "b"), [slow(*pair) for pair in SHIPPED_PAIRS])
 def test_each_rule_that_differs_gets_a_shortest_game(a, b):
     run = command("diff", a, b, "--json")
     found = run.json["differences"]
@@ -38,6 +41,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", SAME)
 def test_no_difference_is_proved(change):
     found = compare(load_spec("handheld"), spec_of("extends handheld\n" + SAME[change]))
@@ -55,7 +59,7 @@ CHANGES = [
 ]
 
 
-@pytest.mark.parametrize(("base", "change", "rule"), CHANGES, ids=[c[2] for c in CHANGES])
+@pytest.mark.parametrize(("base", "change", "rule"), [slow(*c, id=c[2]) for c in CHANGES])
 def test_a_change_is_found_at_its_own_level(base, change, rule):
     changed = spec_of(f"extends {base}\n{change}")
     [found] = compare(load_spec(base), changed).differences
@@ -63,6 +67,7 @@ def test_a_change_is_found_at_its_own_level(base, change, rule):
     assert replies(shipped(base), found.steps)[-1] != replies(Machine(changed), found.steps)[-1]
 
 
+@pytest.mark.slow
 def test_different_boxes_are_accounted_for():
     run = command("diff", "yacht", "yatzy")
     assert run.status == 1
@@ -70,9 +75,67 @@ def test_different_boxes_are_accounted_for():
     assert "upper_bonus\n  yacht: no such rule" in run.out
 
 
+CHOOSE = "level game\nextend action choose(box: Box)\n"
+NO_FIVE_ALIKE = CHOOSE + "require mixed: not alike(dice, 5)\n"
+SERVED = "override def points(dice: Dice, box: Box, throw: 1..{}) = value(dice, box) + {}\n"
+
+
+def bonus_at(points):
+    return (
+        f"def bonus = 9 if box_points >= {points} else 0\noverride def total = box_points + bonus\n"
+    )
+
+
+def compared(a, b):
+    return compare(spec_of(SMALL + a), spec_of(SMALL + b))
+
+
+def test_games_that_no_turn_can_play_make_no_difference():
+    assert compared(bonus_at(43), bonus_at(44)).verdict == "different"
+    assert compared(bonus_at(43) + NO_FIVE_ALIKE, bonus_at(44) + NO_FIVE_ALIKE).verdict == "same"
+
+
+def test_a_difference_is_shown_by_a_game_that_both_can_play():
+    guard = CHOOSE + "require late_sixes: turns == 2 or showing(dice, 6) == 0\n"
+    [found] = compared(bonus_at(26) + guard, bonus_at(27) + guard).differences
+    assert found.rule == "bonus"
+    assert all(6 not in entry.dice for entry in found.steps[:2])
+
+
+@pytest.mark.slow
+def test_the_throw_is_compared():
+    first = "(1 if throw == 1 else 0)"
+    assert compared(SERVED.format(2, first), SERVED.format(3, first)).verdict == "same"
+    assert compared("", SERVED.format(3, 0)).verdict == "same"
+    found = compared(SERVED.format(3, "throw / 3"), SERVED.format(2, 0)).differences
+    assert [(each.rule, each.steps[0].throw) for each in found[:1]] == [("aces", 3)]
+
+
+def test_saved_throws_are_compared():
+    def saving(most):
+        return f"""{CHOOSE} saved := min(saved + 3 - throws, {most})
+            state saved: 0..6 = 0
+            override state throws: 0..7 = 0
+            override def throw_left = throws < 3 + saved"""
+
+    [found] = compared(saving(3), saving(6)).differences
+    assert (found.rule, len(found.steps)) == ("three_throws", 2 + 2 + 7)
+
+
+def test_different_dice_are_said_to_differ():
+    run = command("diff", "crag", "yacht")
+    assert run.status == 1
+    assert "crag is played with 3 dice of 6 faces" in run.out
+    assert "Their other rules were not compared" in run.out
+    found = command("diff", "crag", "yacht", "--json").json
+    assert (found["verdict"], found["differences"][0]["rule"]) == ("different", "Die")
+    assert found["dice"] == [{"count": 3, "faces": 6}, {"count": 5, "faces": 6}]
+
+
 def test_the_exit_statuses():
-    assert command("diff", "yacht", "yacht").status == 0
-    assert command("diff", "yacht", "yacht", "--timeout", "1e-9").status == 3
+    small = Path(helpers.__file__).with_name("small.rules")
+    assert command("diff", small, small).status == 0
+    assert command("diff", small, small, "--timeout", "1e-9").status == 3
     assert command("diff", "yacht", "nothing").status == 2
 
 

@@ -3,6 +3,7 @@ from functools import cache
 
 import pytest
 
+from tests.oracle.proving.helpers import slow
 from tests.running import command, shipped, spec_of
 from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.python import Move
@@ -64,7 +65,7 @@ def test_a_false_claim_gets_a_shortest_game(name, claim, turns):
     assert not machine.function(claim_from(machine.spec, claim).condition)(end)
 
 
-@pytest.mark.parametrize("name", ["handheld", "official", "handheld-joker-at-cap"])
+@pytest.mark.parametrize("name", ["handheld", slow("official"), slow("handheld-joker-at-cap")])
 def test_the_formula_of_all_games_admits_each_game_with_just_its_own_card(name):
     """If it missed a game, claims would be proved that are false."""
     machine, game, rng = shipped(name), search(name).game, random.Random(name)
@@ -94,7 +95,7 @@ def test_claims_replace_the_theorems_and_keep_their_order():
 
 
 def test_running_out_of_time_proves_nothing():
-    run = command("prove", "--json", "--timeout", "1e-9")
+    run = command("prove", "--json", "--rules", "crag", "--timeout", "1e-9")
     assert run.status == 3
     assert {result["verdict"] for result in run.json["results"]} == {"unknown"}
     assert all(result["method"].startswith("tried") for result in run.json["results"])
@@ -113,6 +114,7 @@ def test_a_premise_that_no_game_reaches_is_warned_of():
     assert "no game reaches `bonuses == 4`" in warning
 
 
+@pytest.mark.slow
 def test_an_idle_guard_and_an_impossible_action_are_warned_of():
     idle = "extend action enter(dice: Dice, box: Box) require modest: total != 1574\n"
     never = "extend action choose(box: Box) require patient: throws > 3\n"

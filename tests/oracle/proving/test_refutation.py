@@ -1,7 +1,10 @@
 """The prover can fail: a changed rule refutes the theorems concerned, each with a game."""
 
+import re
+
 import pytest
 
+from tests.oracle.proving.helpers import SMALL, slow
 from tests.running import command, spec_of
 from yahtzee_oracle import InputError
 from yahtzee_oracle.backends.python import Machine
@@ -26,6 +29,7 @@ def refuted(text):
     return found
 
 
+@pytest.mark.slow
 def test_a_cap_of_four():
     text = (SHIPPED / "handheld.rules").read_text()
     found = refuted(text.replace("and bonuses < 3", "and bonuses < 4"))
@@ -38,10 +42,10 @@ def test_a_cap_of_four():
 @pytest.mark.parametrize(
     ("change", "theorem", "total"),
     [
-        ("box large_straight(dice) = 45 if run(dice, 2, 6) else 0", "maximum_score", 380),
-        ("box large_straight(dice) = 35 if run(dice, 2, 6) else 0", "maximum_score", 370),
-        ("box chance(dice) = max(pips(dice), 9)", "minimum_score", 9),
-        ("box chance(dice) = pips(dice) if pips(dice) > 20 else 0", "minimum_score", 0),
+        slow("box large_straight(dice) = 45 if run(dice, 2, 6) else 0", "maximum_score", 380),
+        slow("box large_straight(dice) = 35 if run(dice, 2, 6) else 0", "maximum_score", 370),
+        slow("box chance(dice) = max(pips(dice), 9)", "minimum_score", 9),
+        slow("box chance(dice) = pips(dice) if pips(dice) > 20 else 0", "minimum_score", 0),
     ],
 )
 def test_a_changed_box_gives_the_new_extreme(change, theorem, total):
@@ -52,12 +56,14 @@ def test_a_changed_box_gives_the_new_extreme(change, theorem, total):
     assert answers[-1]["total"] == total
 
 
+@pytest.mark.slow
 def test_a_declared_range_is_proved_and_not_assumed():
     found = refuted("extends official\noverride state bonuses: 0..3 = 0\ntheorem cap: bonuses <= 3")
     assert found.keys() == {"range_of_bonuses", "cap"}
     assert found["cap"][1][-1]["bonuses"] == 4
 
 
+@pytest.mark.slow
 def test_a_bonus_at_70_breaks_the_inherited_summary():
     text = "extends plain\noverride def upper_bonus = 35 if upper_subtotal >= 70 else 0\n"
     assert refuted(text).keys() == {"upper_bonus_paid_once", "summary_loses_nothing"}
@@ -67,13 +73,26 @@ def test_a_bonus_at_70_breaks_the_inherited_summary():
     assert require_proved_summary(Machine(restated)) is restated.summary
 
 
+def test_a_range_that_is_too_narrow_gets_advice():
+    note, _ = refuted(SMALL + "override box chance(dice) = 2 * pips(dice)")["range_of_score"]
+    assert re.search(
+        r"widen the range at least to `override state score: Box -> 0..\d\d = 0`", note
+    )
+
+
+def test_escape_codes_in_a_sentence_stay_text(tmp_path):
+    (tmp_path / "mine.rules").write_text(f"{SMALL}## Red \x1b[31m text.\ntheorem low: total < 9")
+    out = command("prove", "--rules", tmp_path / "mine.rules").out
+    assert "\x1b" not in out and "Red \\x1b[31m text." in out
+
+
 def test_a_goal_that_no_game_reaches():
-    found = refuted("extends plain\ntheorem seven: sometimes score[aces] == 7")
+    found = refuted(SMALL + "theorem seven: sometimes score[aces] == 7")
     assert found == {"seven": ("No game reaches it.", [])}
 
 
 def test_an_example_that_does_not_hold():
-    found = refuted("extends yacht\nexample 66666 in choice gives total == 31")
+    found = refuted(SMALL + "example 66666 in chance gives total == 31")
     assert [answers[-1]["total"] for _, answers in found.values()] == [30]
 
 
@@ -91,7 +110,6 @@ BROKEN = [
     ("total_never_falls", "override box chance(dice) = pips(dice) - 6"),
     ("never_stuck", ENTER + "require no_zero: points(dice, box) > 0"),
     ("one_box_a_turn", ENTER + "when alike(dice, 5): filled[chance] := true end"),
-    ("length_of_game", "override def over = turns >= 12"),
     ("dice_order_never_matters", "override box chance(dice) = dice[5]"),
     ("at_most_three_throws", "override def throw_left = throws < 4"),
     (
@@ -104,36 +122,47 @@ BROKEN = [
     ),
     ("shown_total_never_ahead", TICK + "when counting and roll_down: shown_total := total + 1 end"),
     ("comes_to_rest", TICK + "when roll_down: shown_total := shown_total end"),
-    ("roll_value_is_entered", "override def roll_value = value(dice, arrow)"),
     ("arrow_is_legal", "extend action press_select arrow := aces"),
     ("no_dead_end", "extend action press_select require some_left: throw_left"),
+]
+BROKEN_HANDHELDS = [
+    ("length_of_game", "override def over = turns >= 12"),
+    ("roll_value_is_entered", "override def roll_value = value(dice, arrow)"),
     ("three_digits_suffice", "override def yahtzee_bonus = 300 * bonuses"),
 ]
+SMALL_DEVICE = SMALL + "extends device\n"
 
 
-@pytest.mark.parametrize(("theorem", "change"), BROKEN, ids=[name for name, _ in BROKEN])
-def test_each_theorem_can_be_refuted(theorem, change):
-    verdict, [steps] = verdict_on(theorem, f"extends handheld\n{change}")
+@pytest.mark.parametrize(
+    ("theorem", "text"),
+    [
+        *(pytest.param(name, SMALL_DEVICE + change, id=name) for name, change in BROKEN),
+        *(slow(name, f"extends handheld\n{change}", id=name) for name, change in BROKEN_HANDHELDS),
+    ],
+)
+def test_each_theorem_can_be_refuted(theorem, text):
+    verdict, [steps] = verdict_on(theorem, text)
     assert verdict == "refuted"
     assert steps
 
 
 def test_nothing_is_proved_over_whole_games_if_a_box_can_be_filled_twice():
     counted = "state entries: 0..99 = 0\n" + ENTER + "entries := entries + 1\n"
-    text = f"extends yacht\nwithdraw box_open\n{counted}theorem one_each: entries == turns"
+    text = f"{SMALL}withdraw box_open\n{counted}theorem one_each: entries == turns"
     verdict, [steps] = verdict_on("one_each", text)
     assert (verdict, len(steps)) == ("refuted", 2)
 
 
 def test_the_cards_theorems_do_not_carry_over_to_a_turn_with_impossible_dice():
-    text = """extends yacht
-        override box choice(dice) = dice[1]
+    text = f"""{SMALL}
+        override box chance(dice) = dice[1]
         extend action roll(hold: Die -> bool, faces: Dice) dice := 40
-        theorem small_choice: throws == 0 implies score[choice] <= 6"""
+        theorem small_choice: throws == 0 implies score[chance] <= 6"""
     assert verdict_on("small_choice", text)[0] == "refuted"
     assert verdict_on("game_follows_card", text)[0] == "refuted"
 
 
+@pytest.mark.slow
 def test_the_exit_status_and_the_scorecard(tmp_path):
     (tmp_path / "low.rules").write_text("extends yacht\noverride box choice(dice) = 5")
     run = command("prove", "--rules", tmp_path / "low.rules")
