@@ -33,7 +33,7 @@ from yahtzee_oracle.language.tree import (
     Statement,
     When,
 )
-from yahtzee_oracle.language.types import BOOL, DIE, FACE, DiceSet, Enum, Map, Range, Type, values
+from yahtzee_oracle.language.types import BOOL, DiceSet, Enum, Map, Range, Type, values
 
 # A term, or for a map or a snapshot a tuple of these. The type checker has matched them up.
 Symbolic: TypeAlias = Any

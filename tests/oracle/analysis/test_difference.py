@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import pytest
-from tests.oracle.proving import helpers
 
+from tests.oracle.proving import helpers
 from tests.oracle.proving.helpers import SMALL, replies_to, slow
 from tests.running import command, shipped, spec_of
 from yahtzee_oracle.analysis.difference import compare

@@ -40,7 +40,7 @@ def pinned(machine, position):
 
 @pytest.mark.parametrize("name", ["handheld", "yatzy", "yacht"])
 def test_every_roll_in_every_box(name):
-    machine, dice = shipped(name), UnknownDice("dice")
+    machine, dice = shipped(name), UnknownDice("dice", shipped(name).spec.dice)
     points, start = machine.definition("points"), World({}).start(machine.spec.states)
     boxes = range(len(machine.spec.boxes))
     row = tuple(start.call(machine.spec.definitions["points"], (dice, box)) for box in boxes)
@@ -56,7 +56,7 @@ def test_every_roll_in_every_box(name):
 
 
 def test_the_counts_of_unknown_dice_are_those_of_their_faces():
-    dice = UnknownDice("dice")
+    dice = UnknownDice("dice", HANDHELD.spec.dice)
     assert is_forced([same(dice, (6, 2, 6, 1, 6))], same(dice.counts, (1, 1, 0, 0, 0, 3)))
 
 

@@ -6,12 +6,12 @@ from tests.running import command, spec_of
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.game.oracle import replies
 from yahtzee_oracle.language.load import claim_from
+from yahtzee_oracle.protocol.requests import Vocabulary, step_from
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.report import as_json
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.session import Session
-from yahtzee_oracle.protocol.requests import Vocabulary, step_from
 
 SMALL = f'extends "{Path(__file__).with_name("small.rules")}"\n'
 
