@@ -15,29 +15,29 @@ NO_BOX = "no_such_box"
 
 def own_box_names(session: Session, level: Level) -> dict[str, str]:
     """A name is taken if ours earns nothing at all, and that one earns what the box should."""
-    machine, found = session.machine, dict[str, str]()
-    for box, points in empty_card_points(machine).items():
-        rolls = [max(points, key=points.__getitem__), plainest_rolls(machine)[box][0]]
-        kind = Score if level == Level.SCORE else Enter
-        cases = [case_of(machine, level, [kind(dice, box)]) for dice in rolls]
+    names = {box: _own_name(session, level, box) for box in session.machine.spec.boxes}
+    return {box: name for box, name in names.items() if name}
 
-        def runs(name: str) -> list[Run]:
-            renamed = Session(machine, Renamed(session.subject, {box: name}), session.deadline)  # noqa: B023
-            played = list(renamed.run(cases))  # noqa: B023
-            session.losses += renamed.losses
-            return played
 
-        def is_right(name: str) -> bool:
-            played = [] if session.losses else runs(name)
-            return len(played) > 1 and all(run.first_wrong() is None for run in played)
+def _own_name(session: Session, level: Level, box: str) -> str | None:
+    machine, points = session.machine, empty_card_points(session.machine)[box]
+    rolls = [max(points, key=points.__getitem__), plainest_rolls(machine)[box][0]]
+    kind = Score if level == Level.SCORE else Enter
+    cases = [case_of(machine, level, [kind(dice, box)]) for dice in rolls]
 
-        if session.losses or not points[rolls[0]] or any(map(_may_have_paid, runs(box))):
-            continue
-        # Code that ends in a bare `else` is right for one box under any name.
-        if not is_right(NO_BOX):
-            names = (name for name in _names(machine.spec.boxes, box) if is_right(name))
-            found |= {box: name} if (name := next(names, None)) else {}
-    return found
+    def runs(name: str) -> list[Run]:
+        renamed = Session(machine, Renamed(session.subject, {box: name}), session.deadline)
+        played = [] if session.losses else list(renamed.run(cases))
+        session.losses += renamed.losses
+        return played
+
+    def is_right(name: str) -> bool:
+        return [run.first_wrong() for run in runs(name)] == [None] * len(cases)
+
+    # Code that ends in a bare `else` is right for one box under any name.
+    if not points[rolls[0]] or any(map(_may_have_paid, runs(box))) or is_right(NO_BOX):
+        return None
+    return next(filter(is_right, _names(machine.spec.boxes, box)), None)
 
 
 def _may_have_paid(run: Run) -> bool:

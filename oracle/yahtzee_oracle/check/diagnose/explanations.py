@@ -1,5 +1,6 @@
 """Small edits to the rules, each of which might be what a target does in their place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
@@ -125,7 +126,8 @@ def _roots(spec: Spec) -> list[tuple[str, Level, Expr, Rank]]:
                     roots.append((name, action.level, condition, Rank.BRANCH))
                 case Assign(value=value):
                     roots.append((name, action.level, value, Rank.DETAIL))
-    waiting: list[Expr] = [*spec.observed.values(), *(root for _, _, root, _ in roots)]
+    of_actions, roots = roots, []
+    waiting: list[Expr] = [*spec.observed.values(), *(root for _, _, root, _ in of_actions)]
     waiting += [spec.definitions["points"].body]
     used, seen = {"points", *spec.boxes}, set()
     while waiting:
@@ -138,7 +140,9 @@ def _roots(spec: Spec) -> list[tuple[str, Level, Expr, Rank]]:
         if name in used:
             level = max(definition.body.level, Level.CARD if name == "points" else Level.SCORE)
             roots.append((name, level, definition.body, Rank.DEFINITION))
-    return roots + [(s.rule.name, s.level, s.initial, Rank.DETAIL) for s in spec.states]
+    return (
+        roots + of_actions + [(s.rule.name, s.level, s.initial, Rank.DETAIL) for s in spec.states]
+    )
 
 
 def _changes(
@@ -199,7 +203,7 @@ def _of_details(node: Expr) -> Iterator[_Change]:
         yield from (_other_number(node, value + step) for step in steps)
     elif isinstance(node, Constant) and text in ("true", "false"):
         opposite = text == "false"
-        yield _Change(_refilled(node, opposite), f"`{text}` were `{str(opposite).lower()}`")
+        yield _Change(_refilled(node, opposite), _as_written(node.place, str(opposite).lower()))
     if not isinstance(node, Operation) or node.operands[0].place == node.place != _fold(node):
         return
     operator, operands = node.operator, node.operands
@@ -290,7 +294,17 @@ def _value(number: Expr) -> int:
 def _other_number(node: Expr, value: int) -> _Change:
     new = _refilled(cast(Constant, node), value)
     new = replace(new, type=Range(value, value)) if isinstance(new.type, Range) else new
-    return _Change(new, f"`{node.place.text}` were `{value}`")
+    return _Change(new, _as_written(node.place, str(value)))
+
+
+def _as_written(place: Place, new: str) -> str:
+    """A number or a truth value says little by itself, so the words beside it are quoted too."""
+    text = place.source.text
+    before = text[text.rfind("\n", 0, place.start) + 1 : place.start]
+    after = text[place.end :].partition("\n")[0].partition("#")[0]
+    before = re.split(r"\b(?:if|else|and|or|implies|for)\b|[^:<>=!]= ", before)[-1].lstrip()
+    after = re.split(r"\b(?:else|and|or|implies|for)\b", after)[0].rstrip()
+    return f"`{before}{place.text}{after}` were `{before}{new}{after}`"
 
 
 def _refilled(node: Constant, value: int) -> Constant:

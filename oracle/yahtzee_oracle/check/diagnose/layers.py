@@ -158,12 +158,26 @@ class Layers:
             if self._session.is_out_of_time:
                 break
             if fitting := best_fitting(self.model, candidates, wrong, agreeing, witness):
-                edited = self.model.edited(fitting[0].edit)
-                fault = Fault([], partial(mends, edited))
-                self._faults.append(fault)
-                self._adopt(fault, fitting)
+                games = [] if is_in_games else [m for m in self._open if not _is_probe(m)]
+                self._add_edit((games and self._fitting(fitting, games)) or fitting)
                 return True
         return False
+
+    def _add_edit(self, fitting: list[Explanation]) -> None:
+        """An earlier edit that this one makes needless was only a part of the same fault."""
+        parts = []
+        for earlier in [f for f in self._faults if f.explanations and not f.entries]:
+            sample = spread(earlier.mismatches, 30)
+            if wider := [
+                e for e in fitting if all(mends(m.model.edited(e.edit), m) for m in sample)
+            ]:
+                fitting = wider
+                parts += earlier.mismatches
+                self._faults.remove(earlier)
+        fault = Fault([], partial(_is_mended_by, fitting[0]))
+        self._faults.append(fault)
+        self._adopt(fault, fitting)
+        fault.mismatches[:0] = parts
 
     def _explain_empty_card(self) -> None:
         if self._level > Level.SCORE:
@@ -282,6 +296,10 @@ def _is_a_fault(mismatch: Mismatch) -> bool:
     return guard is None or guard.checked
 
 
+def _is_mended_by(explanation: Explanation, mismatch: Mismatch) -> bool:
+    return mends(mismatch.model.edited(explanation.edit), mismatch)
+
+
 def _have_moved(mismatch: Mismatch) -> bool:
     return have_moved(mismatch.expected, mismatch.actual)
 
@@ -292,7 +310,7 @@ def _fails_alike(symptom: Hashable, boxes: set[str], mismatch: Mismatch) -> bool
 
 def _mends_all(model: Model, mismatches: Sequence[Mismatch], explanation: Explanation) -> bool:
     edited = model.edited(explanation.edit)
-    return all(mends(edited, mismatch) for mismatch in spread(mismatches, 300))
+    return all(mends(edited, mismatch) for mismatch in spread(mismatches, 100))
 
 
 def _shuffled(runs: Sequence[Run]) -> list[Run]:

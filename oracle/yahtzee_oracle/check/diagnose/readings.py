@@ -45,18 +45,15 @@ def deciding_readings(
         path = rule.place.source.path
         is_ours = path and path.resolve().is_relative_to(files.SHIPPED)
         if is_ours and len(rule.readings) >= reading.number:
-            wrong = _wrong_fields(_machine(spec, ""), steps, actual)
-            rival = _machine(spec, reading.rival) if reading.rival else None
+            wrong = _wrong_fields(_machine(spec), steps, actual)
+            rival = _rival(spec, reading.rival) if reading.rival else None
             is_rival = rival and not _wrong_fields(rival, steps, actual)
             if wrong and (is_rival or wrong <= set(reading.shows_in)):
                 found.append(rule.readings[reading.number - 1])
     return tuple(dict.fromkeys(found))
 
 
-def _wrong_fields(
-    machine: Machine | None, steps: Sequence[Step], actual: Mapping[str, Any]
-) -> set[str]:
-    assert machine
+def _wrong_fields(machine: Machine, steps: Sequence[Step], actual: Mapping[str, Any]) -> set[str]:
     position = machine.start
     for step in steps:
         before, (reply, position) = position, answer(machine, position, step)
@@ -67,13 +64,14 @@ def _wrong_fields(
 
 
 @lru_cache(MACHINES_REMEMBERED)
-def _machine(spec: Spec, rival: str) -> Machine | None:
+def _machine(spec: Spec) -> Machine:
+    return Machine(spec)
+
+
+@lru_cache(MACHINES_REMEMBERED)
+def _rival(spec: Spec, text: str) -> Machine | None:
     """None if the rival does not fit this rule set."""
     try:
-        return Machine(
-            spec_from(*spec.sources, Source("rival.rules", rival), play_only=True)
-            if rival
-            else spec
-        )
+        return Machine(spec_from(*spec.sources, Source("rival.rules", text), play_only=True))
     except RuleError:
         return None
