@@ -40,8 +40,12 @@ class Blame:
         self._switches = [
             each
             for each in explanations(self._spec)
-            if each.rank != Rank.DETAIL
-            and (each.level < Level.DEVICE or each.rank in (Rank.GUARD, Rank.BRANCH))
+            if each.rank < Rank.DETAIL
+            or (
+                each.rank == Rank.STUCK
+                and each.rule in self._spec.definitions
+                and each.level < Level.DEVICE
+            )
         ]
         self._switched = cache(self._with_switch)
 
@@ -106,7 +110,7 @@ class Blame:
         for each in self._switches:
             if only in (None, each.rule) and each.level <= max(level, Level.CARD):
                 machine = self._switched(each)
-                if each.rank < Rank.FAR_FETCHED and self._gives(machine, before, steps, actual):
+                if self._gives(machine, before, steps, actual):
                     found.append(Suspect(each.rank, each.rule))
         for state, rule in self._counters():
             if only in (None, rule) and not found:

@@ -52,11 +52,13 @@ class Rank(IntEnum):
     """The test of an `if` or a `when` comes out otherwise."""
     DETAIL = 3
     """A number, an operator, or a part left out."""
-    FAR_FETCHED = 4
+    STUCK = 4
+    """A condition of the turn or the device never changes, or a guard always refuses."""
+    FAR_FETCHED = 5
     """A condition holds although the dice alone rule that out."""
-    VARIANT = 5
+    VARIANT = 6
     """A house rule, or another rule set."""
-    TABLE = 6
+    TABLE = 7
     """The points that the target was seen to pay, roll by roll."""
 
 
@@ -179,9 +181,10 @@ def _of_condition(spec: Spec, node: Expr, rank: Rank) -> Iterator[_Change]:
     rank = Rank.DETAIL if node.level == Level.SCORE and rank != Rank.GUARD else rank
     is_named = isinstance(node, Call) and node.level > Level.SCORE
     of_dice = _asked_of_dice(spec, node) if is_named or Rank.GUARD < rank < Rank.DETAIL else None
+    rank = Rank.STUCK if rank == Rank.DEFINITION and node.level > Level.CARD else rank
     always = Rank.FAR_FETCHED if of_dice and rank != Rank.GUARD else rank
     yield _Change(build.truth(True, place), f"{text} were always true", always)
-    never = Rank.DETAIL if rank == Rank.GUARD else rank
+    never = Rank.STUCK if rank == Rank.GUARD else rank
     yield _Change(build.truth(False, place), f"{text} were never true", never)
     if of_dice:
         callee = node.definition.rule.name if isinstance(node, Call) else None
