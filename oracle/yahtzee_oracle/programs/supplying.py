@@ -7,6 +7,7 @@ import random
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -36,6 +37,12 @@ def rig(dice: Iterable[int]) -> None:
 def answer(*lines: object) -> None:
     """The next calls of `input()` in a loaded program get these lines."""
     supply.answers = deque(map(str, lines))
+
+
+def until_input(call: Callable[[], object]) -> None:
+    """Runs code that scores and then goes on to the next turn, until it waits for the player."""
+    with suppress(Waiting):
+        call()
 
 
 def typed(prompt: object = "") -> str:

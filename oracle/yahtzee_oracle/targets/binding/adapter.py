@@ -27,7 +27,7 @@ def adapter_text(answer: Answer, spec: Spec, heading: str, setup: list[str]) -> 
     loads = [f"{name} = program.load({file!r})" for name, file in answer.modules.items()]
     start = "\n".join(setup + loads)
     helpers = [name for name in programs.__all__ if re.search(rf"(?<![\w.]){name}\(", start + body)]
-    standard = {"Counter": "collections", "Path": "pathlib"}
+    standard = {"Counter": "collections", "Path": "pathlib", "SimpleNamespace": "types"}
     imports = [
         f"from {module} import {name}\n"
         for name, module in standard.items()

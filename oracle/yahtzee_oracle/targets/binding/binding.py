@@ -225,7 +225,9 @@ def _unsure(path: Path, answer: Answer) -> str:
             f"{' or '.join(GAMES[name] for name in names)}. Say which:"
         ]
         return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
-    found = [*answer.leads, *_doubts(answer)] or ["Nothing in it looks like scoring code."]
+    found = [*answer.leads, *_doubts(answer)] or [
+        "No function in it looks like scoring code. The game's main loop cannot be called."
+    ]
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
     lines += [f"  {sentence}" for sentence in found]
     if not answer.modules:

@@ -15,6 +15,7 @@ from yahtzee_oracle.programs.limits import Waiting
 from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search import leads, sorting
 from yahtzee_oracle.targets.binding.search.arguments import mentions
+from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
 from yahtzee_oracle.targets.binding.search.choosing import Choice, Chooser
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, UNUSABLE, cell, outcome_of
@@ -120,6 +121,10 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
             return f"cannot be followed for the dice {dice}: {error or 'it gives no number'}"
         if error and due[at] and (is_asking or isinstance(error, Waiting)) and is_deliberate(error):
             return f"asks the player something for the dice {dice}"
+        if due[at] and not value and candidate.column.call.text.startswith(PLAYS_ON):
+            written = bench.scope["result"]
+            if written == bench.value([*lines[:-2], lines[-1]], dice):
+                return f"asks the player something for the dice {dice}"
         if value == CRASHED and error and not bench.raised(error):
             return f"gives no points for the dice {dice} where it gives them for others"
     return ""

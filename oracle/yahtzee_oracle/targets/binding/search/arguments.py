@@ -114,7 +114,7 @@ class Values:
         question = self._bench.question
         options: list[Option] = []
         for text in call_sites.passed(self._bench, function, at, name):
-            option, draws = made(text, 0.1 * len(options)), supply.draws
+            option, draws = made(text, 0.1 * len(options), text in ("[]", "{}")), supply.draws
             value = self._bench.value(option.lines)
             throws = supply.draws > draws and not self._bench.is_own(type(value))
             if value is not FAILED and not throws and text != "dice":
@@ -134,9 +134,10 @@ class Values:
         if used or question.suggests(name, "window"):
             cost = 0.4 if question.suggests(name, "window") else 4
             options.append(Option(f"StandIn({name!r})", cost, guessed=True))
-        plain = {"0": 2, "1": 3, "None": 3.5, "2": 5}
+        plain = {"False": 2.1, "0": 2, "1": 3, "None": 3.5, "2": 5}
         options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
+        options.append(made("Counter()", 2.2 if wants_card else 4.2, True))
         unique = {option.lines: option for option in sorted(options, key=lambda each: -each.cost)}
         return list(unique.values())
 
@@ -198,11 +199,12 @@ class Values:
     def for_constructor(self, kind: type, at: int, parameter: inspect.Parameter) -> list[Option]:
         """Whole expressions, with no statements before them."""
         name = parameter.name
-        texts = sorted(call_sites.passed(self._bench, kind.__name__, at, name), key=len)[:2]
+        texts = []
         for text, other in self._bench.classes:
             if other.__name__.lower().endswith(name.lower().replace("_", "")):
                 simple = [each for each in self.instances(text, other) if len(each.make) == 1]
                 texts += [each.make[0].partition(" = ")[2] for each in simple]
+        texts += sorted(call_sites.passed(self._bench, kind.__name__, at, name), key=len)[:2]
         is_name = self._bench.question.suggests(name, "person") and not name.endswith("s")
         texts += ["'Player'"] * is_name + ["1", "['Player']", "'Player'", "None", "[]", "2"]
         if self._bench.question.suggests(name, "window"):

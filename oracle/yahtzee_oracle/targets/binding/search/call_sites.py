@@ -25,7 +25,8 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
         given = [word.value for word in call.keywords if word.arg == parameter]
         for argument in given or call.args[position : position + 1]:
             # A variable is better made afresh than shared with the program's last game.
-            found += bench.source.assigned.get(last_name(argument), [])[:_MOST]
+            if not isinstance(argument, ast.Subscript):
+                found += bench.source.assigned.get(last_name(argument), [])[:_MOST]
             found.append((argument, unit))
     found += bench.source.assigned.get(parameter, [])
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])

@@ -119,6 +119,8 @@ class Callees:
                 takes = parameters_of(getattr(kind, name))
                 if name == "__init__":
                     yield Callee(IT, "", unit, None, text, kind)
+                    if len(takes) > 2:
+                        yield Callee(text, "", unit, takes[1:], text)
                 elif isinstance(member, (staticmethod, classmethod)) or _lacks_self(takes, is_read):
                     yield Callee(f"{text}.{name}", name, unit, takes, text)
                 elif issubclass(kind, Enum):
@@ -274,6 +276,7 @@ class Callees:
         """The texts anywhere in the program that name a box, and what it may make of them."""
         units = self._bench.source.units
         texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
+        texts += [box for rules in self._question.rule_sets for box in rules.points]
         for _, _, value in self._bench.data:
             texts += [
                 each

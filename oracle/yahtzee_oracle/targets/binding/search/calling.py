@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import re
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _NOTHING = Option("")
+PLAYS_ON = "until_input"
 _COMBINATIONS = 3000
 _ROW = 6
 
@@ -66,6 +68,7 @@ class Caller:
         if any("input" in unit.reads for unit in reach[:6]):
             typing.append(Option("", 0.5, steps=("answer(box)",), has_box=True))
             typing.append(Option("", 1.5, steps=("answer(box, 'y')",), has_box=True))
+            typing.append(Option(PLAYS_ON, 1.2, steps=("answer(box)",), has_box=True))
             typing.append(Option("", 2, steps=("answer('')",)))
         return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
 
@@ -149,6 +152,10 @@ class Caller:
         is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
         dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
         options = [each.dearer(dice_cost) for each in self.giver.encodings]
+        read = [node.attr for node in nodes if isinstance(node, ast.Attribute)] * (not is_box)
+        for face in [each for each in dict.fromkeys(read) if question.suggests(each, "face")][:1]:
+            objects = f"[SimpleNamespace({face}=face) for face in dice]"
+            options.append(Option(objects, dice_cost + 1.3, has_dice=True, guessed=True))
         if is_counts:
             options += [
                 replace(each, cost=each.cost / 4) for each in options if "ount" in each.text
@@ -200,6 +207,8 @@ class Caller:
         steps = tuple(rename(line) for pick in ordered for line in pick.steps)
         given = ", ".join(pick.text for pick in picks[3:] if pick.text)
         text = rename(callee.text if callee.parameters is None else f"{callee.text}({given})")
+        if picks[2].text == PLAYS_ON:
+            text = f"{PLAYS_ON}(lambda: {text})"
         variables = [m[1] for line in make + steps if (m := re.match(r"(\w+) = ", line))]
         roots: list[places.Place] = [(name,) for name in dict.fromkeys(variables) if name != text]
         if callee not in self._globals:

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Column
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
-from yahtzee_oracle.targets.binding.search.question import RuleSet
+from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.trials import GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
+_FEWEST = 3
 _MOST_ODD = 2
 """More boxes than this with the same oddity suggest that our call is what is wrong."""
 
@@ -24,12 +25,13 @@ class Choice:
     doubts: dict[str, str] = field(default_factory=dict)
     rivals: list[Candidate] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
+    head_start: float = 0
 
     @property
     def likeness(self) -> float:
         """How much the program is like this rule set, to tell one game from another."""
         best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
-        return sum(best.values()) - 0.6 * (len(self.rules.points) - len(best))
+        return self.head_start + sum(best.values()) - 0.6 * (len(self.rules.points) - len(best))
 
 
 class Chooser:
@@ -38,7 +40,14 @@ class Chooser:
         self._run: dict[Column, set[Unit]] = {}
 
     def recognize(self, rules: RuleSet) -> Choice:
-        return Choice(rules, candidates=Matcher(self._bench, rules, self._columns).candidates())
+        bench = self._bench
+        # A game is named after its last box. Where the points cannot tell, that name does.
+        names = [*bench.question.files, *(unit.name for unit in bench.source.units)]
+        names += [each for texts in bench.source.lists for each in texts]
+        is_named = any(list(rules.points)[-1] in words_of(name) for name in names)
+        is_usual = rules is bench.question.rule_sets[0]
+        candidates = Matcher(bench, rules, self._columns).candidates()
+        return Choice(rules, candidates=candidates, head_start=0.6 * is_named + 0.7 * is_usual)
 
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
@@ -81,14 +90,17 @@ class Chooser:
             return question.suggests(f"{callee.owner} {callee.name}", "advice")
 
         def is_outermost(each: Candidate) -> bool:
-            unit, call = each.column.call.callee.unit, each.column.call
-            if call.callee.text == IT:
+            unit, owner = each.column.call.callee.unit, each.column.call.callee.owner
+            if unit and unit.name == "__init__":
                 # A method that is called after the constructor has the last word.
-                return not any(
-                    c.column.call.callee.text != IT
-                    and c.column.call.callee.kind is call.callee.kind
-                    for c in candidates
-                )
+                callees = (other.column.call.callee for other in candidates)
+                if any(
+                    c.owner == owner
+                    and c.unit is not unit
+                    and c.unit not in self.units_run(each.column)
+                    for c in callees
+                ):
+                    return False
             return not any(
                 unit in self.units_run(other.column)
                 and self.units_run(each.column) < self.units_run(other.column)
@@ -154,6 +166,9 @@ class Chooser:
                 each.doubt = "never paid, perhaps because it needs something that it was not given"
         for each in small if len(small) > 1 or len(chosen) < len(points) else []:
             each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
+        if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
+            for each in chosen:
+                each.doubt = each.doubt or "may score it, but too little else was found to be sure"
         if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
             for each in chosen:
                 if not each.is_named and each.coverage <= 2:

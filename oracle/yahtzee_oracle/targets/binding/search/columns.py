@@ -88,7 +88,8 @@ class Column:
 
     @property
     def is_test(self) -> bool:
-        return any(self.values) and all(value in (0, 1, CRASHED) for value in self.values)
+        says_yes = any(value is True for value in self.values) or {0, 1} <= set(self.values)
+        return says_yes and all(value in (0, 1, CRASHED) for value in self.values)
 
     @property
     def length(self) -> int:
@@ -190,10 +191,12 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
             # The last `else` of a chain may be this box's code.
             box = question.box_in(token.name)
             columns = [each for each in columns if box and _pays_like(bench, each, box)]
+        probed = {column: column.values for column in columns}
         for column in columns:
             column.values = []
         for dice in question.rolls[: question.samples] if columns else []:
             _extend(bench, columns, call.attempt(bench, dice, token and token.value))
+        columns = [each for each in columns if each.values[: question.probes] == probed[each]]
         found += _repeatable(bench, columns) if supply.draws > draws else columns
     return found
 

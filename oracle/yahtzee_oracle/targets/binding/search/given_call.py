@@ -57,9 +57,6 @@ def columns_of_call(trials: Trials, answer: Answer) -> list[Column]:
         callee, (Option("", has_box=has_box),), (), (), text, trials.caller.globals_of(reach)
     )
     tokens = trials.callees.tokens_for(reach) if has_box else []
-    own = [trials.callees.token(box) for rules in bench.question.rule_sets for box in rules.points]
-    known_texts = {token.text for token in tokens}
-    tokens += [token for token in dict.fromkeys(own) if has_box and token.text not in known_texts]
     errors = [call.attempt(bench, bench.question.rolls[0], each.value) for each in tokens]
     errors = errors or [call.attempt(bench, bench.question.rolls[0], None)]
     trials.failures[callee] = errors[0] if all(errors) else None

@@ -57,7 +57,7 @@ class DiceGiver:
                 if inspect.ismodule(value) and value.__name__ == "numpy":
                     array = f"{alias}.{name}.array"
                     texts[f"{array}(dice)"] = 0.9
-                    texts[f"{array}([dice.count(face) for face in range(1, {end})])"] = 1.4
+                    texts[f"{array}([dice.count(face) for face in range(1, {end})])"] = 1.7
         return [Option(text, cost, has_dice=True) for text, cost in texts.items()] + self._dice
 
     @cached_property

@@ -39,7 +39,14 @@ class Candidate:
 class Matcher:
     def __init__(self, bench: Workbench, rules: RuleSet, columns: list[Column]) -> None:
         self._bench, self._rules = bench, rules
-        self._columns = [each for each in columns if UNUSABLE not in each.values]
+        texts = {each for unit in bench.source.units for each in unit.constants}
+        self._columns = [
+            each
+            for each in columns
+            # A key such as "Pair of 3" is there only for some of the dice that qualify.
+            if not (each.optional and each.title not in texts and any(map(str.isdigit, each.title)))
+            if UNUSABLE not in each.values
+        ]
         self._widths = Counter((each.call, each.token) for each in columns if any(each.values))
         self._writers = {each.call for each in columns if each.place != RESULT and any(each.pays)}
 
@@ -47,7 +54,7 @@ class Matcher:
         groups: dict[object, list[Column]] = defaultdict(list)
         for column in self._columns:
             is_idle_result = column.place == RESULT and column.call in self._writers
-            if not self._is_test(column) and not (is_idle_result and not any(column.pays)):
+            if not column.is_test and not (is_idle_result and not any(column.pays)):
                 groups[self._group(column)].append(column)
         found = []
         for columns in groups.values():
@@ -66,9 +73,6 @@ class Matcher:
             if column.is_test and column.place[0] == RESULT[0] and not column.is_default
             if self.box_of(column) == box or (like.token and column.token == like.token)
         ]
-
-    def _is_test(self, column: Column) -> bool:
-        return column.is_test and 1 in column.values
 
     def box_of(self, column: Column) -> str | None:
         return self._bench.question.box_in(self._name(column), self._rules)
@@ -124,7 +128,13 @@ class Matcher:
         live = {each.box for each in found if not each.is_dead}
         loose = [c for c in rest if c not in [each.column for each in found if not each.is_dead]]
         guessed = self._by_behaviour(loose, live)
-        found += guessed
+        # "None alike" or "one alike" pays like a box, but no game calls a helper so.
+        is_helper = len(found + guessed) <= _FEW + 2
+        found += [
+            each
+            for each in guessed
+            if not (is_helper and each.column.token and each.column.number in (0, 1))
+        ]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
         for each in sorted(found, key=lambda each: (each.is_dead, each.fit < FAINT)):
@@ -160,8 +170,12 @@ class Matcher:
     def _by_position(self, columns: list[Column]) -> list[Candidate]:
         points = self._rules.points
         by_number: dict[int, Column] = {}
+        # A program counts with 1, 2, 3 or with "1", "2", "3", and never with some of each.
+        kinds = Counter(
+            _kind(c) for c in columns if c.number is not None and any(c.pays) and not c.is_default
+        )
         for column in sorted(columns, key=lambda each: each.is_default or not any(each.pays)):
-            if column.number is not None:
+            if column.number is not None and kinds and _kind(column) is kinds.most_common(1)[0][0]:
                 by_number.setdefault(column.number, column)
         if len(by_number) < _FEW:
             return []
@@ -224,3 +238,7 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
+
+
+def _kind(column: Column) -> type:
+    return type(column.token and column.token.value)

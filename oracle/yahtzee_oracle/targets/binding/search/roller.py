@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
 from yahtzee_oracle.targets.binding.search.callees import Callee
@@ -40,7 +41,7 @@ def find_roller(trials: Trials) -> list[str]:
     found = [each for each in found if not bench.question.suggests(each[0].name, "again")] or found
     generators = {next(u for u in source.reach(unit) if u.draws) for _, unit, _, _ in found}
     return (
-        max(found, key=lambda each: len(source.reach(each[1])))[2] if len(generators) == 1 else []
+        min(found, key=lambda each: len(source.reach(each[1])))[2] if len(generators) == 1 else []
     )
 
 
@@ -105,7 +106,15 @@ def _readings(
 
 def _verified(bench: Workbench, lines: list[str]) -> list[str]:
     """The lines, if they throw every die anew, and count the faces as the scoring does."""
-    throws: list[Any] = [bench.value(lines) for _ in range(_THROWS)]
+    throws: list[Any] = []
+    draws = set()
+    for _ in range(_THROWS):
+        before = supply.draws
+        throws.append(bench.value(lines))
+        draws.add(supply.draws - before)
+    # A whole turn that keeps some dice draws more, or not always as many.
+    if len(draws) > 1 or draws.pop() > bench.question.count * len(lines):
+        return []
     if FAILED in throws or any(len(set(faces)) < 2 for faces in zip(*throws)):
         return []
     faces, seen = bench.question.faces, {face for throw in throws for face in throw}

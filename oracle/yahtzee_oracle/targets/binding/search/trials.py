@@ -101,7 +101,11 @@ class Trials:
             quality = self._quality(columns, callee if is_one_box and not call.has_box else None)
             if quality > best[0] or not best[1]:
                 best = quality, columns
-            if quality >= enough or len(seen) == _TABULATED + 2 * bool(best[0]):
+            # With a guessed argument, a box that does not work may need a better guess.
+            is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
+            if quality >= enough + (is_guess and not is_one_box) * _ROW or len(
+                seen
+            ) == _TABULATED + 2 * bool(best[0]):
                 break
         if best[0]:
             self.failures.pop(callee, None)

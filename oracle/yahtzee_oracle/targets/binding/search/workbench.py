@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from enum import Enum
 from functools import cache, cached_property
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from yahtzee_oracle import programs
@@ -65,7 +65,8 @@ class Workbench:
         program.count_steps()
         self.source = Source(program)
         self.scope: dict[str, Any] = {name: getattr(programs, name) for name in programs.__all__}
-        self.scope.update(dict.fromkeys(_ADAPTER_NAMES), Counter=Counter, program=program)
+        self.scope.update(dict.fromkeys(_ADAPTER_NAMES), program=program)
+        self.scope.update(Counter=Counter, SimpleNamespace=SimpleNamespace)
         self.modules: dict[str, ModuleType] = {}
         self.alias: dict[Path, str] = {}
         for path, module in program.modules.items():
