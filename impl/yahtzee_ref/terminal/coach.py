@@ -47,8 +47,15 @@ class Answer(Generic[T]):
         try:
             self.value = call()
         except (Exception, SystemExit) as error:
-            self.failure = str(error).strip().partition("\n")[0] or type(error).__name__
+            self.failure = _in_one_line(error)
         self.ready.set()
+
+
+def _in_one_line(error: BaseException) -> str:
+    line = str(error).strip().partition("\n")[0]
+    if line.endswith(":") and ". " in line:  # this sentence leads into the lines that are left out
+        line = f"{line.rpartition('. ')[0]}."
+    return line or type(error).__name__
 
 
 class Coaching:
@@ -139,7 +146,7 @@ class Coaching:
             if ended and coach.review:
                 self.review = self._ask(partial(coach.review, ended))
             if ended and coach.percentile:
-                self.percentile = self._ask(partial(coach.percentile, session.game.total))
+                self.percentile = self._ask(partial(self._rank, session.game.total, self.review))
 
     def review_lines(self) -> list[str]:
         """As much of the review and the percentile as has come."""
@@ -153,6 +160,11 @@ class Coaching:
         if percentile is None or not percentile.ready.is_set():
             return ""
         return percentile.value or f"No percentile: {percentile.failure}"
+
+    def _rank(self, total: int, review: Answer[Any] | None) -> str:
+        """What keeps a game from its review would only keep the player waiting again."""
+        assert self._coach.percentile
+        return "" if review and review.failure else self._coach.percentile(total)
 
     def _ask(self, call: Callable[[], T]) -> Answer[T]:
         answer = self._latest = Answer(call, self._latest)

@@ -86,15 +86,15 @@ def test_taking_a_hint_holds_just_its_dice_and_prefers_those_held(start, held, w
 
 
 def fail(_):
-    raise ValueError("too large\nto say more")
+    raise ValueError("too large. See this:\nmore")
 
 
 @pytest.mark.parametrize(
     ("change", "lines"),
     [
         ({}, ["A review of 13 turns.", "The percentile of 150."]),
-        ({"percentile": fail}, ["A review of 13 turns.", "No percentile: too large"]),
-        ({"review": fail}, ["No review: too large"]),
+        ({"percentile": fail}, ["A review of 13 turns.", "No percentile: too large."]),
+        ({"review": fail}, ["No review: too large."]),
     ],
 )
 def test_a_review_belongs_to_the_game_that_has_just_ended(start, change, lines):
