@@ -76,7 +76,8 @@ def _speaks_at_end_of_input(process: Process) -> bool:
 def _stack(process: Process) -> str:
     """Asks the host's `faulthandler` where the target is."""
     process.stderr_tail = b""
-    process.signal(signal.SIGUSR1)
+    if not process.ask_for_its_stack():
+        return ""
     deadline = monotonic() + _LAST_WORDS_SECONDS
     while HOST.encode() not in process.stderr_tail and monotonic() < deadline:
         process.pump(deadline - monotonic())

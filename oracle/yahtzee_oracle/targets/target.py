@@ -36,7 +36,7 @@ _SURPLUS_SECONDS = 0.02
 # A batch and its replies fit in the pipes, so the target works on while the caller does.
 _LARGEST_BATCH = 1000
 # A slow target gets small batches, so that the caller can stop in time.
-_FIRST_BATCH = 16
+_FIRST_BATCH = 4
 _BATCH_SECONDS = 0.2
 _REMEMBERED_REPLIES = 4096
 _REMEMBERED_BYTES = 8192

@@ -27,6 +27,13 @@ POINTS_SHOWN_AS = {
     Level.GAME: "total",
     Level.DEVICE: "roll_value",
 }
+_TELLS_OF_ANOTHER_GAME = frozenset({"ok", "dice", "arrow"})
+
+
+def has_wrong_points(mismatch: Mismatch) -> bool:
+    """Whether the target took the same dice for the same box, and paid another amount."""
+    is_same_entry = _TELLS_OF_ANOTHER_GAME.isdisjoint(mismatch.wrong)
+    return is_same_entry and POINTS_SHOWN_AS[mismatch.level] in mismatch.wrong
 
 
 class EmptyCard:
@@ -84,19 +91,20 @@ class EmptyCard:
         if run.is_probe or (run.trouble and run.trouble.kind.is_fatal):
             return
         entries = dict(entries_in(run.case, self._spec, pointed_at=True))
-        error, is_lost = RunningError(), False
+        error = RunningError()
         for at, ours in enumerate(run.case.expected):
             theirs = run.replies[at] if at < len(run.replies) else None
-            was_lost = is_lost
-            is_lost |= theirs is None or bool({"ok", "dice"} & set(differences(ours, theirs)))
+            if theirs is None or _TELLS_OF_ANOTHER_GAME.intersection(differences(ours, theirs)):
+                # A sweep is there to try every entry, so those that it never got to are probed too.
+                is_stopped = at in entries and (theirs is None or "ok" in differences(ours, theirs))
+                later = (e for n, e in entries.items() if n == at or (n > at and run.is_sweep))
+                yield from later if is_stopped else ()
+                return
             right, stated = getattr(ours, shown, None), getattr(theirs, shown, None)
-            is_wrong = right is not None and stated is not None and right != stated
-            if shown == "total" and right is not None and stated is not None:
-                is_wrong = error.new_error(stated, right) != 0
-            # A sweep is there to try every entry, so those that it never got to are probed too.
-            is_untried = is_lost and (run.is_sweep or not was_lost)
-            if at >= mismatch.at and at in entries and (is_untried or (is_wrong and not is_lost)):
-                yield entries[at]
+            if right is not None and stated is not None:
+                is_wrong = error.new_error(stated, right) if shown == "total" else stated != right
+                if is_wrong and at >= mismatch.at and at in entries:
+                    yield entries[at]
 
     def _with_totals(
         self, model: Model, entries: list[Enter], cases: list[Case], games: list[Run]

@@ -13,7 +13,7 @@ from random import Random
 
 from yahtzee_oracle.check.cases.case import case_of
 from yahtzee_oracle.check.diagnose.box_faults import BoxFaults, tables
-from yahtzee_oracle.check.diagnose.empty_card import POINTS_SHOWN_AS, EmptyCard
+from yahtzee_oracle.check.diagnose.empty_card import POINTS_SHOWN_AS, EmptyCard, has_wrong_points
 from yahtzee_oracle.check.diagnose.explanations import (
     Explanation,
     Rank,
@@ -188,11 +188,7 @@ class Layers:
             first = in_doubt if self.hides_total else spread(in_doubt, FIRST_PROBES)
             self._probe([*first, *self._empty_card.telling_entries()])
         for _ in range(MOST_EDITS if self._knows_the_card else 0):
-            # What goes wrong in a single box is that box's fault.
-            if (
-                len({getattr(m.entry, "box", m.at) for m in spread(self._probes())}) < 2
-                and self._last_steps()
-            ):
+            if _lie_in_one_box(spread(self._probes())):
                 break
             agreeing = _shuffled(self._agreeing_probes) + self._agreeing * (
                 self._level == Level.SCORE
@@ -241,7 +237,7 @@ class Layers:
 
     def _explain_points(self) -> None:
         machine, shown = self.model.machine, POINTS_SHOWN_AS[self._level]
-        wrong = {e: m for e, m in self._last_steps().items() if shown in m.wrong}
+        wrong = {e: m for e, m in self._last_steps().items() if has_wrong_points(m)}
         paid = {e: points_of(machine, machine.start, e) + m.error(shown) for e, m in wrong.items()}
         for box_fault in list(BoxFaults(self.model, paid)) if paid else ():
             entries = {entry: wrong[entry] for entry in box_fault.paid}
@@ -280,6 +276,12 @@ class Layers:
 
 def _is_probe(mismatch: Mismatch) -> bool:
     return mismatch.run.is_probe or mismatch.level == Level.SCORE
+
+
+def _lie_in_one_box(probes: Sequence[Mismatch]) -> bool:
+    """Then it is that box's fault, and no other rule need be tried."""
+    entries = [m.entry if has_wrong_points(m) or symptom_of(m) else None for m in probes]
+    return all(entries) and len({entry.box for entry in entries if entry}) < 2
 
 
 def _is_a_fault(mismatch: Mismatch) -> bool:
