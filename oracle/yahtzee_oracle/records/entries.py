@@ -41,6 +41,8 @@ class SumEntry(NamedTuple):
     label: str
     kind: str
     numbers: Mapping[str, int]
+    names_nobody: bool = False
+    """Whether the table has a column for the player or the game, which this row leaves empty."""
 
 
 class Header(NamedTuple):
@@ -61,6 +63,8 @@ class Text(NamedTuple):
     line: int
     why_no_turn: str
     """Empty if it may stand even there."""
+    has_points: bool = False
+    """Whether it has numbers where a card has points, and so may only stand below a whole card."""
 
 
 Entry: TypeAlias = BoxEntry | SumEntry | Header | Name | Text

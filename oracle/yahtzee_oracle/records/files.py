@@ -26,6 +26,8 @@ _MARKS = {
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DOCUMENTS = (b"%PDF", b"{\\rtf")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+# Byte-order marks, and the colours in a program's captured output.
+_INVISIBLE = re.compile(r"\ufeff|\x1b\[[\d;]*m")
 _SPLIT = "Split it into several files."
 
 
@@ -47,7 +49,7 @@ def read_pages(path: str | os.PathLike[str]) -> dict[str, list[str]]:
         )
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise InputError(f"{path} has more than {MOST_LINES:,} lines. {_SPLIT}")
-    return {"": re.split("\r{0,3}\n|\r", text.replace("\ufeff", "").removesuffix("\x1a"))}
+    return {"": re.split("\r{0,3}\n|\r", _INVISIBLE.sub("", text).removesuffix("\x1a"))}
 
 
 def _decode(content: bytes) -> str:

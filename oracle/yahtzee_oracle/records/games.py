@@ -6,11 +6,14 @@ else, a box that comes again is a fault of the game.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from yahtzee_oracle.game.steps import Enter, Roll
+from yahtzee_oracle.records.cells import whole_number
 from yahtzee_oracle.records.entries import BoxEntry, Entry, Header, Name, Owner, SumEntry, Text
 from yahtzee_oracle.records.record import Aside, Game, Mistake, OnTable, Sum, Turn
 from yahtzee_oracle.records.rows import Page
+from yahtzee_oracle.records.spellings import tidy
 from yahtzee_oracle.records.throws import throws_of
 
 MOST_GAMES = 100_000
@@ -45,6 +48,9 @@ class GameBuilder:
         self._last_owner = Owner()
         self._last_turn: int | None = None
         self._unread: set[int] = set()
+        self._spellings: dict[str, str] = {}
+        self._usual = cache(self._spelling)
+        self._since_a_total: set[Owner] = set()
 
     def games(self, entries: Iterable[Entry]) -> list[Game]:
         for entry in entries:
@@ -58,7 +64,9 @@ class GameBuilder:
                 case Name(line, role, value):
                     self._names[role], self._text = value, None
                     self._unread.add(line)
-                case Text(line, why):
+                case Text(line, why, has_points):
+                    if has_points and not self._is_between_games():
+                        raise Mistake(line, why)
                     self._text = entry if why else self._text
                     self._unread.add(line)
         games = list(map(self._finished, self._all))
@@ -77,20 +85,33 @@ class GameBuilder:
         record.sum_lines += map(self._aside, sorted(sums - turns))
         return games
 
+    def _is_between_games(self) -> bool:
+        last = self._open.get(self._named(self._last_owner))
+        return bool(last and (last.is_closed or self._lists_every_box(last)))
+
+    def _lists_every_box(self, current: _Open) -> bool:
+        return len(current.boxes) + len(current.boxes_above) >= len(self._page.spellings.boxes)
+
     def _aside(self, line: int) -> Aside:
         return Aside(line, self._lines[line - 1].strip(), self._page.worksheet)
 
     def _named(self, owner: Owner) -> Owner:
-        player, game = self._names["player"], self._names["game"]
+        """`Ann` and `ann` are one player, who goes by the first spelling."""
+        names = owner.player or self._names["player"], owner.game or self._names["game"]
         return (
-            Owner(owner.player or player, owner.game or game, owner.place)
-            if player or game
+            Owner(self._usual(names[0]), self._usual(names[1]), owner.place)
+            if any(names)
             else owner
         )
 
+    def _spelling(self, name: str) -> str:
+        name = whole_number(name) or name
+        return self._spellings.setdefault(tidy(name).strip(" ."), name)
+
     def _add_sum(self, entry: SumEntry) -> None:
         current = self._open.get(self._named(entry.owner))
-        if not current:
+        # Below several players' turns, a sum that names nobody is none of theirs.
+        if not current or (entry.names_nobody and len(self._since_a_total) > 1):
             self._unread.add(entry.line)
             return
         self._end_turn(current)
@@ -98,6 +119,7 @@ class GameBuilder:
         if entry.kind == "total":
             game.demote_totals()
             current.is_closed = True
+            self._since_a_total.clear()
         if entry.numbers:
             game.sums.append(
                 Sum(entry.line, entry.label, entry.kind, entry.numbers, len(game.turns))
@@ -118,8 +140,9 @@ class GameBuilder:
         elif current.is_closed or current.last_line < self._header_line:
             current = self._after_a_break(current, owner, entry)
         elif self._text and self._text.line > current.last_line:
-            raise Mistake(*self._text)
+            raise Mistake(self._text.line, self._text.why_no_turn)
         self._last_owner, current.last_line = entry.owner, entry.line
+        self._since_a_total.add(owner._replace(place=0) if owner.place else owner)
         current.turn_rows.append(entry)
         if entry.box and entry.throw is None:
             self._end_turn(current)
@@ -128,8 +151,7 @@ class GameBuilder:
         """While a column still names the same game, that game goes on."""
         owner = entry.owner
         is_named = owner.game and not owner.place and owner.game == self._last_owner.game
-        listed = len(current.boxes) + len(current.boxes_above)
-        return listed >= len(self._page.spellings.boxes) and not is_named
+        return self._lists_every_box(current) and not is_named
 
     def _start(self, owner: Owner, entry: BoxEntry) -> _Open:
         if len(self._all) + len(self._page.record.games) == MOST_GAMES:

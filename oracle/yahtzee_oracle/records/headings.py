@@ -160,10 +160,12 @@ class TableFinder:
 
     def _stands_over(self, cells: list[str], under: list[str]) -> bool:
         boxes = [at for at, c in enumerate(under) if self._spellings.boxes_named(c)]
-        named = [at for at in boxes if not under[at].isdigit()]
+        # A card may call its upper boxes 1 to 6.
+        is_first_box = under[:1] == ["1"] and heading_of(cells[0]).role is None
+        boxes = [at for at in boxes if not under[at].isdigit()] or [0] * is_first_box
         if not boxes or any(under[len(cells) :]):
             return False
-        box = (named or boxes)[0]
+        box = boxes[0]
         above = [cells[at] for at, cell in enumerate(under) if at != box and cell]
         roles = {heading_of(cell).role for cell in cells}
         if any(under[:box]) or any(map(self._dice.fills, under)):

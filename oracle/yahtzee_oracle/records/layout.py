@@ -94,6 +94,10 @@ class Planner:
         if len(boxes) >= 3 and not self._with_role("box"):
             return self._card_a_row(boxes)
         self._spread_merged_headings()
+        for at, heading in enumerate(self._headings):
+            # `Upper total` and `Bonus points` are clear, and are none of a turn's three numbers.
+            if self._spellings.sum_named(heading.text) not in (None, "total"):
+                self._headings[at] = Heading(heading.text, "other")
         layout = self._shared_columns()
         layout.cards = (
             self._repeated_cards() or self._owned_cards() or self._cards_of_one_box_column()
@@ -191,7 +195,7 @@ class Planner:
         numbers = self._with_role(*NUMBER_ROLES, among=others)
         players = [
             at
-            for at in others[box:]
+            for at in others[box:] or others
             if self._headings[at].role in (None, "player", "game")
             and 2 * sum(map(self._holds_points, self._cells(at))) >= len(self._cells(at))
             and (self._headings[at].text or self._cells(at))
@@ -230,7 +234,7 @@ class Planner:
         card = Card(owner, next(iter(having("box")), None))
         card.throw = next((at for at in having("throw") if self._mostly(at, is_value)), None)
         self._place_dice(card, having("dice"))
-        if card.throw is not None and "0" in self._cells(card.throw):
+        if card.throw is not None and "0" in map(whole_number, self._cells(card.throw)):
             card.first_throw = 0
         held, count = having("held"), self._dice.count
         is_one_row_a_throw = card.throw is not None or self._has_rows_without_a_box()

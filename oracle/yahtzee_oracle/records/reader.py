@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.protocol.requests import Vocabulary
@@ -23,6 +24,7 @@ from yahtzee_oracle.reporting.printable import one_line
 _JSON = re.compile(r"\s*(\[\s*)?(\{\s*([\"'}]|op\b|$)|\[\s*\]?\s*$)")
 _LINES_BEFORE_JSON = 1000
 _LINES_QUICKLY_READ = 20_000
+_spellings = lru_cache(16)(Spellings)
 
 
 class RecordFile:
@@ -47,7 +49,7 @@ class RecordFile:
             with self._placing_mistakes(""):
                 record = read_steps(self._pages[""], vocabulary)
         else:
-            record = self._sheets(Spellings(list(vocabulary.boxes), bonuses), dice)
+            record = self._sheets(_spellings(tuple(vocabulary.boxes), tuple(bonuses)), dice)
         if not any(game.turns or game.on_table for game in record.games):
             box = next(iter(vocabulary.boxes))
             raise InputError(

@@ -19,10 +19,11 @@ from yahtzee_oracle.records.cells import (
     number_in,
     split,
     turn_number_in,
+    whole_number,
 )
 from yahtzee_oracle.records.entries import BoxEntry, Entry, Name, Owner, SumEntry, Text, box_named
 from yahtzee_oracle.records.free_text import FreeText, FreeTurn, has_dice
-from yahtzee_oracle.records.headings import Table
+from yahtzee_oracle.records.headings import Table, heading_of
 from yahtzee_oracle.records.headless import HeadlessLines, as_card
 from yahtzee_oracle.records.layout import POINTS, Card, Layout, Planner
 from yahtzee_oracle.records.record import SCRATCHED, Aside, Mistake, Record, Unreadable
@@ -31,6 +32,8 @@ from yahtzee_oracle.records.spellings import Spellings, is_game_name, meanings_i
 _ROWS_SAMPLED = 200
 _NAME_LINE = re.compile(r"\W*([^\W\d]+)(?:\s*:\s*([^\W_][\w .'-]{0,30}?)|[\s#]*(\d{1,6}))\W*")
 _NOBODY = Owner()
+# In place of headings, for the numbers on a line of sums.
+_UNHEADED = (" ", "")
 
 
 class Page(NamedTuple):
@@ -55,6 +58,7 @@ class _Rows:
         self._width = len(table.headings)
         self._player = self._game = ""
         self._layout = layout = Layout(table.headings)
+        sample: list[list[str]] = []
         if table.headings:
             rows = [row for row in table.rows[:_ROWS_SAMPLED] if not is_comment(row.text)]
             sample = [cells for row in rows if (cells := self._sample_cells(row.text))]
@@ -62,6 +66,9 @@ class _Rows:
                 table.headings, sample, page.spellings, page.dice
             ).layout()
         self._values, self._unread = layout.values, layout.unread
+        self._notes = [
+            at for at in self._unread if not any(is_value(row[at]) for row in sample)
+        ] * (len(layout.cards) == 1)
         self._has_dice = not table.headings or any(card.rolls for card in layout.cards)
         self._kept_before = any(self._keeps_before(card) for card in layout.cards)
         self._headless = None if table.headings else HeadlessLines(table.rows, page.free)
@@ -76,8 +83,10 @@ class _Rows:
         if not card.kept or len(card.rolls) > 1 or card.throw is None:
             return False
         rows = filter(None, (self._cells(row.text) for row in self._table.rows[:_ROWS_SAMPLED]))
-        first = [cells for cells in rows if cells[card.throw] == str(card.first_throw)]
-        return not any(
+        first = [
+            cells for cells in rows if whole_number(cells[card.throw]) == str(card.first_throw)
+        ]
+        return bool(first) and not any(
             re.search("[1-9th]", cells[at], re.I) for cells in first for at in card.kept[0]
         )
 
@@ -199,7 +208,11 @@ class _Rows:
             if not card.rolls and not cell.isdigit():
                 roll, cell = dice.beside_number(cell)
                 rolls = [roll] if roll else rolls
-            if (number := number_in(cell, reading or f"`{name}`")) is not None:
+            if (
+                number := number_in(
+                    cell, "total" if reading == "total" else f"entry under `{layout.name_of(at)}`"
+                )
+            ) is not None:
                 numbers[name] = number
         for reading, names in card.twins:
             if len({numbers[name] for name in names if name in numbers}) > 1:
@@ -232,42 +245,37 @@ class _Rows:
         ):
             return []
         columns = {column.at: column.name for column in card.numbers}
-        if not any(cells[at] for at in columns):
-            spare = card.columns if card.numbers else [*card.columns, *self._unread]
-            columns = {at: "" for at in spare if is_value(cells[at])}
+        # The number may stand in a column for text, but under `Seconds` it adds up seconds.
+        spare = [
+            at for at in (*card.columns, *self._notes) if at not in columns and is_value(cells[at])
+        ]
+        if spare and not any(cells[at] for at in columns):
+            columns = {spare.pop(): ""}
+        names = [cells[at] not in ("", label) for at in (*layout.players, *layout.games)]
         owner = self._owner(cells, card.owner, label)
-        return self._sum_entry(
-            line, owner, label, named(label) or "", {columns[at]: cells[at] for at in columns}
-        )
-
-    def _sum_entry(
-        self, line: int, owner: Owner, label: str, kind: str, cells: dict[str, str]
-    ) -> list[Entry]:
-        """`X` may as well count a bonus as cross it out, so only a dash is read."""
-        cells = {name: cell for name, cell in cells.items() if cell}
-        is_read = {name: is_value(cell) and not cell.isalpha() for name, cell in cells.items()}
-        numbers = {name: number_in(cells[name]) or 0 for name in cells if is_read[name]}
-        unread: list[Entry] = [] if all(is_read.values()) else [Text(line, "")]
-        return [SumEntry(line, owner, label.strip(" *_`:"), kind, numbers), *unread]
+        row = SumEntry(line, owner, label, named(label) or "", {}, bool(names) and not any(names))
+        entries = _with_numbers(row, {name: cells[at] for at, name in columns.items()})
+        return [*entries, Text(line, "")] if set(spare) & set(card.columns) else entries
 
     def _whole_card(self, line: int, cells: list[str]) -> Sequence[Entry]:
         layout = self._layout
+        if min(layout.boxes) > 0 and heading_of(cells[0]).role in ("total", "other"):
+            return [Text(line, "")]  # The total or the average of the games above.
         if not any(is_value(cells[at]) for at in layout.boxes) and not self._is_pictured(cells):
             raise Unreadable("No box on this row holds points.")
         owner = self._owner(cells, Owner(place=line))
         entries: list[Entry] = []
         for at, box in layout.boxes.items():
             roll, cell = self._page.dice.beside_number(cells[at])
-            points = number_in(cell, f"number under `{layout.name_of(at)}`")
+            points = number_in(cell, f"entry under `{layout.name_of(at)}`")
             numbers = {} if points is None else {POINTS: points}
             entries.append(
                 BoxEntry(line, owner, box, (roll,) if roll else (), numbers, box_leads=True)
             )
         for at, kind in layout.sums.items():
             if cells[at]:
-                entries += self._sum_entry(
-                    line, owner, layout.name_of(at), kind, {POINTS: cells[at]}
-                )
+                row = SumEntry(line, owner, layout.name_of(at), kind, {})
+                entries += _with_numbers(row, {POINTS: cells[at]})
         return entries
 
     def _is_pictured(self, cells: list[str]) -> bool:
@@ -316,16 +324,33 @@ class _Rows:
                 return Name(line, role, named[2] or f"{named[1]} {named[3]}")
         if len(self._layout.cards) < 2 and (found := self._free.sum(text)):
             label, kind, numbers = found
-            cards = self._layout.cards
+            if len(numbers) > 1 and kind != "total":
+                return Text(line, "")  # Either may be the sum, as in `Bonus 63 35`.
+            cards, has_names = self._layout.cards, bool(self._layout.players or self._layout.games)
             owner = self._owner([""] * self._width, cards[0].owner if cards else _NOBODY)
-            return SumEntry(line, owner, label, kind, {"": numbers[-1]} if numbers else {})
+            return SumEntry(
+                line,
+                owner,
+                label,
+                kind,
+                dict(zip(_UNHEADED[-len(numbers) :], numbers, strict=False)),
+                has_names,
+            )
         if self._has_dice and (entry := self._without_dice(line, text)):
             return entry
         why += " If this is no turn, start it with #."
         if self._may_be_turn(text):
             raise Mistake(line, why)
         is_label = not any(map(str.isdigit, text)) or self._speaks_of_a_sum(text)
-        return Text(line, "" if is_label and not self._has_dice else why)
+        if is_label and not self._has_dice:
+            return Text(line, "")
+        cells = self._cells(text)
+        numbers = (column.at for card in self._layout.cards for column in card.numbers)
+        return Text(
+            line,
+            why,
+            bool(cells and not self._has_dice and any(is_value(cells[at]) for at in numbers)),
+        )
 
     def _without_dice(self, line: int, text: str) -> BoxEntry | None:
         """Among lines with dice, a box that is crossed out, or that has empty cells beside it."""
@@ -355,3 +380,11 @@ class _Rows:
 
     def _speaks_of_a_sum(self, text: str) -> bool:
         return any(map(self._page.spellings.sum_named, re.findall(r"[^\W\d_]+", text)))
+
+
+def _with_numbers(row: SumEntry, cells: dict[str, str]) -> list[Entry]:
+    """`X` may as well count a bonus as cross it out, so only a dash is read as 0."""
+    read = {name: cell for name, cell in cells.items() if is_value(cell) and not cell.isalpha()}
+    numbers = {name: number_in(cell) or 0 for name, cell in read.items()}
+    unread: list[Entry] = [Text(row.line, "")] if sum(map(bool, cells.values())) > len(read) else []
+    return [row._replace(label=row.label.strip(" *_`:"), numbers=numbers), *unread]

@@ -11,7 +11,7 @@ from itertools import product
 from typing import Any
 
 _LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe"})
-_IN_BRACKETS = re.compile(r"\(.*\)")
+_REMARK = re.compile(r"\(.*\)|=.*|^[A-Za-z]+\.(?=[A-Z]{3})")
 _SHORTEST_MISSPELLED = 4
 REMEMBERED_CELLS = 1 << 16
 
@@ -87,8 +87,8 @@ def words_in(key: str) -> frozenset[str]:
 
 
 def without_remark(text: str) -> str:
-    """A remark in brackets, as in `Total (so far)`, is no part of a name."""
-    return _IN_BRACKETS.sub("", text)
+    """`Total (so far)`, `Aces = 1` and `Category.ACES` have more in them than the name."""
+    return _REMARK.sub("", text)
 
 
 class Spellings:

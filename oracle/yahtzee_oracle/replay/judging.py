@@ -123,14 +123,8 @@ class _Judge:
                 return None
         if slip.since is not None or slip.row:
             # No single turn is to blame, but the amount may be that of a bonus.
-            total = machine.observe(outcome.after, "total")
             paid = bonuses_between(machine, machine.start, outcome.after)
-            named = (name for name, gain in paid.items() if gain == -error)
-            return (
-                next(named, "total")
-                if error < 0
-                else rule_of_sum(machine, "total", outcome.after, total + error)
-            )
+            return next((name for name, gain in paid.items() if gain == -error), "total")
         rivals = [machine, house_rule.machine] if house_rule else []
         if len({points_of(each, each.start, entry) for each in rivals}) > 1:
             return self._wrong_box(slip, outcome, entry, error)

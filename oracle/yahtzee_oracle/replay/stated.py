@@ -81,7 +81,7 @@ def _row_of_sums(row: Sum, readings: Readings) -> list[StatedSum]:
     numbers = {
         name: max(number, 0)
         for name, number in row.numbers.items()
-        if (name in readings or not name) and (number != SCRATCHED or not is_total)
+        if (name in readings or not name.strip()) and (number != SCRATCHED or not is_total)
     }
     own = [name for name in numbers if readings.get(name) != "final"]
     points = [name for name in own if readings.get(name) == "points"]
@@ -90,6 +90,6 @@ def _row_of_sums(row: Sum, readings: Readings) -> list[StatedSum]:
     for name, number in numbers.items():
         reading = readings.get(name, "total" if "total" in readings.values() else None)
         kind = row.kind if name in main else "total" if reading == "final" else "subtotal"
-        label = row.label if name in main else name
+        label = row.label if name in main else name.strip() or row.label
         found.append(StatedSum(row.line, label, kind, number, row.turns_above, reading == "total"))
     return found

@@ -22,7 +22,7 @@ def conflict(run):
     return [entry["text"] for entry in finding["entries"]]
 
 
-@pytest.fixture(params=["oracle first", "solver alone"])
+@pytest.fixture(params=["oracle first", pytest.param("solver alone", marks=pytest.mark.slow)])
 def either_way(request, monkeypatch):
     if request.param == "solver alone":
         monkeypatch.setattr(WitnessSearch, "likely_games", lambda *_: iter(()))
@@ -147,6 +147,7 @@ def test_what_the_solver_leaves_open_is_undecided(replay):
     assert run.json["games"][0]["verdict"] == "undecided"
 
 
+@pytest.mark.slow
 def test_a_card_that_no_throws_can_play_does_not_pass(replay, tmp_path):
     rules = tmp_path / "never-fifty.rules"
     rules.write_text(
@@ -157,6 +158,7 @@ def test_a_card_that_no_throws_can_play_does_not_pass(replay, tmp_path):
     assert replay(["Box,Points", "Yahtzee,0"], "--rules", rules).status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", shipped_names())
 def test_the_card_of_any_legal_game_is_possible(replay, rules):
     machine = shipped(rules)
@@ -196,3 +198,9 @@ def test_the_conflict_is_the_smallest_and_not_just_one_that_cannot_shrink():
         return None if any(each <= set(claims) for each in conflicts) else list(claims)
 
     assert smallest_conflict("x", others, test) == ["a", "f"]
+
+
+@pytest.mark.parametrize(("second", "status"), [(100, 0), (200, 0), (300, 1)])
+def test_a_row_for_each_bonus(replay, second, status):
+    sheet = [*card(FIVE_ALIKE), "Yahtzee bonus,100", f"Yahtzee bonus,{second}", "Total,523"]
+    assert replay(sheet).status == status

@@ -134,3 +134,17 @@ def test_output_stays_in_proportion(replay):
     never_full = ["11123 Ones"] * 400
     assert len(replay(never_full).out.splitlines()) < 2 * len(never_full)
     assert max(len(f["steps"]) for f in replay(never_full, "--json").json["findings"]) < 60
+
+
+def test_a_name_in_another_case_is_the_same_player(replay):
+    sheet = ["Game,Player,Dice,Box", "1,Zoë,11123,Ones", "1.0,ZOE,22245,Twos"]
+    assert games(replay(sheet, "--json")) == [("Zoë", "conforms", 9)]
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [("rows", "Total,,,,608"), ("a row each", "Average" + ",4.5" * 13), ("columns", "Wins,0,1")],
+)
+def test_a_row_about_all_the_players_is_unread(replay, name, row):
+    run = replay([*TWO_PLAYERS[name], row], "--json")
+    assert (totals(run), [line["text"] for line in run.json["ignored"]]) == ([303, 305], [row])

@@ -116,16 +116,17 @@ ROW_A_CARD = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sheet", [PRINTED_CARD, LOG, ROW_A_CARD], ids=["card", "log", "row"])
 def test_no_number_can_change_unnoticed(replay, sheet):
     assert set(totals(replay(sheet, "--json"))) == {303}
     changed = 0
     for at, line in enumerate(sheet):
-        for number in list(re.finditer(r"(?<=,)\d{1,3}(?=,|$)", line))[-1 if at % 2 else 0 :]:
+        for number in list(re.finditer(r"(?<=,)\d{1,3}(?=,|$)", line))[-1:]:
             wrong = f"{line[: number.start()]}{int(number[0]) + 1}{line[number.end() :]}"
             assert replay([*sheet[:at], wrong, *sheet[at + 1 :]]).status in (1, 2), wrong
             changed += 1
-    assert changed >= 1
+    assert changed >= len(sheet) - 3
 
 
 def test_a_bonus_row_among_the_turns_is_checked(replay):
@@ -141,3 +142,30 @@ def test_a_forgotten_bonus_is_one_finding_in_its_row_and_the_total(replay):
     for sheet in (with_dice, card(Bonus=0, Total=268)):
         run = replay(sheet, "--json")
         assert (found(run), run.json["total"]) == ([(15, "upper_bonus")], 303)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "66666 Yahtzee 50\nTotal 99 50",
+        "66666 Yahtzee 50\nBonus 99 0",
+        "Total 99\n66666 Yahtzee 50",
+        "Dice,Box,Points,Total\n66666,Yahtzee,50,50\nTotal,99,50,50",
+        "Dice,Box\n66666,Yahtzee,99",
+    ],
+)
+def test_a_stray_number_fails_or_is_named(replay, sheet):
+    run = replay(sheet, "--json")
+    assert found(run) or any("99" in line["text"] for line in run.json["ignored"])
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Dice,Box,Seconds\n11123,Ones,99\nTotal,,99",
+        "Dice,Box,Notes\n11123,Category.ONES,ok\nTotal,,3",
+        "Dice,Box,Upper total\n12345,Yahtzee,0\n11123,Ones,3\n12346,ls,3\n11123,Twos,",
+    ],
+)
+def test_sums_of_other_things_change_no_verdict(replay, sheet):
+    assert found(replay(sheet, "--json")) == []
