@@ -77,31 +77,34 @@ def best_chance_by_total(
             blocks = (throws + columns[some]).ravel(), np.tile(totals[some], len(throws))
             worth = empty(len(rules.box_of), len(blocks[0]) * LANES)
             open_boxes = np.zeros((len(turn.open_boxes), len(columns[some])), np.bool_)
-            _look_up(*blocks, *outcomes, *windows[turns + 1], later_cells, worth, open_boxes)
+            _look_up(*blocks, *outcomes, *windows[turns + 1][:3], later_cells, worth, open_boxes)
             allowed = turn.allowed.take(columns[some], axis=2).repeat(LANES, axis=2)
             options = Options(allowed, open_boxes, worth, np.zeros((len(later), worth.shape[1])))
             cells.reshape(-1, LANES)[rows[some]] = solver.values(options, 0.0).reshape(-1, LANES)
         return chunk[over]
 
-    cells, done = empty(1, LANES), 0
-    for turns, layer in reversed(list(enumerate(reachable.layers[:-1]))):
+    def fill(turns: int, cells: Table, ended: Chunk) -> None:
+        here, layer = windows[turns], reachable.layers[turns]
+        numbers, offsets = cells_of(ended, here.highest[ended] - here.lowest[ended] + 1)
+        totals = here.lowest[numbers] + offsets + here.most_to_gain[numbers]
+        cells[0, here.starts[numbers] + offsets] = condition.is_met(
+            layer.positions, numbers, totals
+        )
+
+    cells, done, whole = empty(1, LANES), 0, cell_count(windows)
+    for turns in reversed(range(len(windows) - 1)):
         here, later_cells = windows[turns], cells
         cells = empty(1, int(here.starts[-1]))
-        for chunk, ended in map_chunks(partial(solve, turns, cells, later_cells), len(layer)):
-            progress(
-                "Finding the best chance",
-                done + int(here.starts[chunk[-1] + 1]),
-                cell_count(windows),
-            )
-            numbers, offsets = cells_of(ended, here.starts[ended + 1] - here.starts[ended])
-            totals = (here.lowest[numbers] + offsets).astype(np.float64)
-            cells[0, here.starts[numbers] + offsets] = condition.is_met(
-                layer.positions, numbers, totals
-            )
+        is_settled = here.is_settled & condition.reads_only_total
+        fill(turns, cells, np.flatnonzero(is_settled))
+        work = partial(solve, turns, cells, later_cells)
+        for chunk, ended in map_chunks(work, np.flatnonzero(~is_settled)):
+            progress("Finding the best chance", done + int(here.starts[chunk[-1] + 1]), whole)
+            fill(turns, cells, ended)
         done += int(here.starts[-1])
 
     def chance(number: int, total: int) -> float:
-        lowest, highest, start = (int(part[number]) for part in windows[0])
+        lowest, highest, start = (int(part[number]) for part in windows[0][:3])
         return float(cells[0, start + min(max(total, lowest), highest) - lowest])
 
     return chance

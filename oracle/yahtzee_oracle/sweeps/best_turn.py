@@ -7,6 +7,8 @@ Of options that are worth the same, a box comes before a keep, an earlier box be
 and a keep before any part of it.
 """
 
+from collections.abc import Callable
+from functools import cache
 from itertools import accumulate, combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from yahtzee_oracle.sweeps.lanes import (
     Indices,
     Rows,
     Table,
+    any_lane,
     empty,
     every,
     larger,
@@ -53,13 +56,13 @@ class TurnSolver:
             rules.outcome_of,
             rules.box_starts,
             rules.destination_of,
-            [1 + len(keep) for keep in keeps],
+            np.searchsorted(list(map(len, keeps)), range(dice.count + 2)),
             [[number[tuple(sorted((*keep, face)))] for face in dice.faces] for keep in partial],
             [keep for some in fewer for keep in some],
             list(accumulate(map(len, fewer), initial=0)),
         )
         self._tables = [np.array(table, np.uint32) for table in tables]
-        self._keeps = len(keeps)
+        self._keeps, self._faces = len(keeps), tuple(dice.faces)
 
     def values(self, options: Options, if_stuck: float) -> Floats:
         """What the turn is worth in each position. A roll that fits no box is worth `if_stuck`."""
@@ -85,15 +88,22 @@ class TurnSolver:
         sizes = outcomes, keeps, keeps, (throws + 1) * keeps, 2 * keeps + outcomes
         scratch = [np.empty(len(open_boxes), np.uint32), *(empty(size, LANES) for size in sizes)]
         inputs = throws, penalties, open_boxes, gains, futures, if_stuck
-        _play(*self._tables, *inputs, *scratch, results, chances)
+        play = _kernel_for(len(self._faces))
+        play(self._faces, *self._tables, *inputs, *scratch, results, chances)
 
 
-@kernel
+@cache
+def _kernel_for(face_count: int) -> Callable[..., None]:
+    """The length of a tuple is part of its type, which lets Numba unroll the loops over faces."""
+    return kernel(_play)
+
+
 def _play(
+    faces: tuple[int, ...],
     outcome_of: Indices,  # by roll and box
     box_starts: Indices,  # in the outcomes
     destination_of: Indices,
-    option_of: Indices,  # by keep: its place among a throw's options
+    size_starts: Indices,  # in the keeps, which are in order of size
     more: Indices,  # by keep and face: the keep with that die added
     fewer: Indices,  # the keeps with one die less
     fewer_starts: Indices,
@@ -112,8 +122,9 @@ def _play(
     results: Table,  # the turn's value; and when following, the position's chance, then variance
     chances: Table,  # empty unless following
 ) -> None:
-    keeps, first_roll, outcomes = option_of.shape[0], more.shape[0], destination_of.shape[0]
+    keeps, first_roll, outcomes = kept.shape[0], more.shape[0], destination_of.shape[0]
     options, columns = penalties.shape[0] // throws, penalties.shape[1]
+    dice, box_picks = size_starts.shape[0] - 2, throws * keeps
     following, tables = chances.shape[0] > 0, gains.shape[1] // columns
     for block in range(columns // LANES):
         column, box_count = block * LANES, 0
@@ -121,9 +132,10 @@ def _play(
             boxes[box_count] = box
             box_count += open_boxes[box, block]
 
-        for left in range(throws):
+        for left in range(throws):  # the throws that could still follow
             throw = throws - 1 - left
-            if left < tables:
+            keep_picks = throw * keeps
+            if left < tables:  # so just once, unless what a box does depends on the throw
                 table = tables - 1 - left
                 at, first = table * columns + column, table * outcomes
                 for place in range(box_count):
@@ -131,38 +143,37 @@ def _play(
                         future = read(futures, destination_of[outcome], at)
                         store(worth, first + outcome, read(gains, outcome, at) + future)
                 # The best box for each roll.
-                for keep in range(first_roll, keeps):
+                for roll in range(keeps - first_roll):
                     best, pick = every(if_stuck), every(2 * keeps)
                     for place in range(box_count):
-                        row = first + outcome_of[keep - first_roll, boxes[place]]
+                        row = first + outcome_of[roll, boxes[place]]
                         if following:
                             pick = where(load(worth, row) > best, every(2 * keeps + row), pick)
                         best = larger(load(worth, row), best)
-                    store(scored, keep, best)
+                    store(scored, first_roll + roll, best)
                     if following:
-                        store(picks, throws * keeps + keep, pick)
+                        store(picks, box_picks + first_roll + roll, pick)
             # The best option among each keep's parts, which for a roll is its worth.
-            for keep in range(0 if left else first_roll, keeps):
-                best, pick = every(-np.inf), every(keep)
-                if keep >= first_roll:
-                    best = load(scored, keep) + read(penalties, throw * options, column)
-                    pick = load(picks, throws * keeps + keep) if following else pick
-                if left:
-                    held = load(kept, keep) + read(
-                        penalties, throw * options + option_of[keep], column
-                    )
-                    pick, best = where(held > best, every(keep), pick), larger(held, best)
-                    for place in range(fewer_starts[keep], fewer_starts[keep + 1]):
+            may_score = read(penalties, throw * options, column)
+            for size in range(0 if left else dice, dice + 1):
+                may_hold = read(penalties, throw * options + 1 + size, column)
+                for keep in range(size_starts[size], size_starts[size + 1]):
+                    best = load(kept, keep) + may_hold if left else every(-np.inf)
+                    pick = every(keep)
+                    if size == dice:
+                        score = load(scored, keep) + may_score
+                        if following:
+                            pick = where(best > score, pick, load(picks, box_picks + keep))
+                        best = larger(best, score)
+                    for place in range(fewer_starts[keep], fewer_starts[keep + (left > 0)]):
                         part = load(kept, fewer[place])
                         if following:
-                            pick = where(
-                                part > best, load(picks, throw * keeps + fewer[place]), pick
-                            )
+                            pick = where(part > best, load(picks, keep_picks + fewer[place]), pick)
                         best = larger(part, best)
-                store(kept, keep, best)
-                if following:
-                    store(picks, throw * keeps + keep, pick)
-            _average(more, kept)
+                    store(kept, keep, best)
+                    if following:
+                        store(picks, keep_picks + keep, pick)
+            _average(faces, more, kept)
         write(results, 0, column, load(kept, 0))
 
         if following:
@@ -170,7 +181,7 @@ def _play(
                 store(flows, row, every(0))
             store(flows, 0, read(results, 1, column))
             for throw in range(throws):
-                _throw_and_pick(more, keeps, picks, throw * keeps, flows)
+                _throw_and_pick(faces, more, keeps, picks, throw * keeps, flows)
             variance = every(0)
             for row in range(worth.shape[0]):
                 chance = load(flows, 2 * keeps + row)
@@ -181,27 +192,31 @@ def _play(
 
 
 @inlined
-def _average(more: Indices, kept: Rows) -> None:
+def _average(faces: tuple[int, ...], more: Indices, kept: Rows) -> None:
     """From what each roll is worth to what each keep is."""
-    share = every(1 / more.shape[1])
+    share = every(1 / len(faces))
     for back in range(more.shape[0]):
         keep = more.shape[0] - 1 - back
         total = load(kept, more[keep, 0])
-        for face in range(1, more.shape[1]):
+        for face in range(1, len(faces)):
             total = total + load(kept, more[keep, face])
         store(kept, keep, total * share)
 
 
 @inlined
-def _throw_and_pick(more: Indices, keeps: int, picks: Rows, first_pick: int, flows: Rows) -> None:
+def _throw_and_pick(
+    faces: tuple[int, ...], more: Indices, keeps: int, picks: Rows, first_pick: int, flows: Rows
+) -> None:
     """From the chance of each keep to that of each roll, and on to the option picked for it."""
-    share = every(1 / more.shape[1])
+    share = every(1 / len(faces))
     for keep in range(keeps):
         chance = load(flows, keep)
         store(flows, keep, every(0))
-        store(flows, keeps + keep, chance)
-        for face in range(more.shape[1] if keep < more.shape[0] else 0):
-            store(flows, more[keep, face], load(flows, more[keep, face]) + chance * share)
+        if keep >= more.shape[0]:
+            store(flows, keeps + keep, chance)
+        elif any_lane(chance):
+            for face in range(len(faces)):
+                store(flows, more[keep, face], load(flows, more[keep, face]) + chance * share)
     for roll in range(more.shape[0], keeps):
         for lane in range(LANES):
             pick = np.uint32(picks[np.uint32(first_pick + roll), lane])

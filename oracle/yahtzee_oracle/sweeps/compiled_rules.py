@@ -16,11 +16,12 @@ from yahtzee_oracle import cache
 from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.batch import NOTHING, Program, assemble
 from yahtzee_oracle.backends.python import Machine
+from yahtzee_oracle.backends.symbolic import choose
 from yahtzee_oracle.backends.terms import Term, Variable
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.proving.summary import require_proved_summary
 from yahtzee_oracle.sweeps.choice_rules import Choices, Outcome
-from yahtzee_oracle.sweeps.formulas import mentions
+from yahtzee_oracle.sweeps.formulas import mentions, substitute
 from yahtzee_oracle.sweeps.proofs import AnyPosition
 from yahtzee_oracle.sweeps.throw_rules import require_ordinary_throws, throwing
 
@@ -33,8 +34,8 @@ class CompiledRules:
 
     status: Program  # whether the game is over; whether each box is filled
     key: Program
-    # Whether a box may be chosen; whether 0, 1, ... dice may be held; the turn's state
-    # after a throw.
+    # In a game that goes on: whether a box may be chosen; whether 0, 1, ... dice may be held; the
+    # turn's state after a throw.
     throw: Program
     # These two have a stage for each box. `entry` also takes whether a box may be chosen.
     entry: Program  # the total's gain, by outcome; then the key, by destination; or NOTHING
@@ -96,19 +97,21 @@ def compile_tracking(position: AnyPosition, tracked: Sequence[Term]) -> Compiled
     may_throw, thrown = throwing(position, world)
     of_turn = zip(position.numbers(world, Level.GAME), thrown, strict=True)
     stages = [1 + box for box in box_of]
-    key_stages = [stages[first] for first in starts[:-1] for _ in outcomes[0].key]
+    boxes = [box_of[first] for first in starts[:-1]]  # by destination
+    key_stages = [1 + box for box in boxes for _ in outcomes[0].key]
     parts = range(len(outcomes[0].shares))
     shares = [outcome.shares[part] for part in parts for outcome in outcomes]
     over, filled = (world.value(spec.observed[name]) for name in ("over", "filled"))
+    allowed = terms.all_of(choices.common_guards), *may_throw
     return CompiledRules(
         status=assemble(inputs, [over, *filled]),
         key=assemble(inputs, choices.key(world)),
-        throw=assemble(inputs, [terms.all_of(choices.common_guards), *may_throw, *thrown]),
+        throw=assemble(inputs, [*(substitute(term, {over: False}) for term in allowed), *thrown]),
         entry=assemble(
             (*inputs, may_choose), _gains_and_keys(may_choose, destinations), stages + key_stages
         ),
         shares=assemble(inputs, shares, stages * len(parts)),
-        successor=_successor(inputs, destinations),
+        successor=_successor(inputs, destinations, boxes),
         outcome_of=outcome_of,
         box_of=box_of,
         destination_starts=starts,
@@ -128,15 +131,29 @@ def _gains_and_keys(may_choose: Term, destinations: list[list[Outcome]]) -> list
     return gains + keys
 
 
-def _successor(inputs: tuple[Term, ...], destinations: list[list[Outcome]]) -> Program:
-    """Takes the destination's first legal outcome. Any would do, as all lead to the same key."""
+def _successor(
+    inputs: tuple[Term, ...], destinations: list[list[Outcome]], boxes: list[int]
+) -> Program:
+    """Takes any legal outcome of the destination, as all lead to the same key."""
     wanted, numbers = Variable("destination"), list(inputs)
-    for destination, outcomes in enumerate(destinations):
-        waiting = terms.equal(wanted, destination)
-        for outcome in {outcome.legal: outcome for outcome in outcomes}.values():
-            taken = terms.and_(waiting, outcome.legal)
-            waiting = terms.and_(waiting, terms.not_(outcome.legal))
-            for place, new in enumerate(outcome.numbers):
-                if new is not inputs[place]:
-                    numbers[place] = terms.ite(taken, new, numbers[place])
+    for box in dict.fromkeys(boxes):
+        own = [destination for destination, other in enumerate(boxes) if other == box]
+        after = _one_of(
+            {
+                terms.equal(wanted, d): _one_of({o.legal: o.numbers for o in destinations[d]})
+                for d in own
+            }
+        )
+        is_wanted = terms.between(own[0], wanted, own[-1])
+        for place, new in enumerate(after):
+            if new is not inputs[place]:
+                numbers[place] = terms.ite(is_wanted, new, numbers[place])
     return assemble((*inputs, wanted), numbers)
+
+
+def _one_of(cases: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
+    """The numbers of a case whose condition holds, given that there is one."""
+    (_, numbers), *others = cases.items()
+    for condition, theirs in others:
+        numbers = choose(condition, theirs, numbers)
+    return numbers

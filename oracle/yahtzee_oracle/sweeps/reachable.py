@@ -38,7 +38,7 @@ from yahtzee_oracle.sweeps.transitions import Turn, turn_from
 
 MOST_POSITIONS = 10_000_000  # about 1 GB
 LARGEST_TOTAL = 10**9  # Beyond this, rounding would show in the six decimals of a mean.
-SAMPLED_ORDERS = 4
+SAMPLED_ORDERS = 3
 
 
 @dataclass(frozen=True)

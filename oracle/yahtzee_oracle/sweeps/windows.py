@@ -1,6 +1,7 @@
 """A number for each total that matters in each position: a *window* of cells in one long row."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from yahtzee_oracle.progress import Progress
 from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
-from yahtzee_oracle.sweeps.lanes import LANES, Floats
+from yahtzee_oracle.sweeps.lanes import LANES, Flags, Floats
 from yahtzee_oracle.sweeps.reachable import LARGEST_TOTAL, Reachable
 
 Integers: TypeAlias = NDArray[np.int64]
@@ -22,6 +23,8 @@ class Windows(NamedTuple):
     lowest: Integers
     highest: Integers
     starts: Integers  # of its cells, and last the number of all cells
+    most_to_gain: Floats
+    is_settled: Flags  # whether all its games end on one side of the totals that matter
 
 
 def whole_blocks(widths: NDArray[Any]) -> Integers:
@@ -50,7 +53,8 @@ def windows_for(
         lowest = np.clip(layer.lowest, low - most, high - least).astype(np.int64)
         highest = np.clip(np.inf if with_head_starts else layer.highest, low - most, high - least)
         starts = np.append(0, np.cumsum(whole_blocks(highest - lowest + 1)))
-        found.append(Windows(lowest, highest.astype(np.int64), starts))
+        is_settled = (highest <= low - most) | (lowest >= high - least)
+        found.append(Windows(lowest, highest.astype(np.int64), starts, most, is_settled))
     return found
 
 
@@ -68,9 +72,13 @@ def still_to_gain(reachable: Reachable, progress: Progress) -> list[Floats]:
 
     def bounds(turns: int, chunk: Chunk) -> None:
         turn, later = reachable.turn(turns, chunk)
-        rest = found[turns + 1][:, later][:, reachable.rules.destination_of]
-        least = np.where(turn.gains > -np.inf, turn.gains + rest[0], np.inf)
-        most = turn.gains + rest[1]
+        least, most = np.empty((2, *later.shape))
+        for destination, (first, end) in enumerate(pairwise(reachable.rules.destination_starts)):
+            gains = turn.gains[first:end]
+            gains.min(axis=0, out=least[destination], where=gains > -np.inf, initial=np.inf)
+            gains.max(axis=0, out=most[destination])
+        least += found[turns + 1][0].take(later)
+        most += found[turns + 1][1].take(later)
         by_column = -1, len(turn.over)
         both = np.array([least.reshape(by_column).min(axis=0), most.reshape(by_column).max(axis=0)])
         both = both[:, : len(chunk)]
