@@ -1,8 +1,7 @@
-"""One turn as a formula, in three degrees of detail. The coarser ones are far quicker to solve.
+"""One turn as a formula, in several degrees of detail. The coarser ones are far quicker to solve.
 
-`Entry` and `RoughTurn` allow everything that a real turn can do, and perhaps more: they can prove
-that a goal is out of reach, but their games must be tried in the oracle. `ExactTurn` allows only
-what can be played.
+A coarse turn can do all that a real one can, and perhaps more. So it can prove that a goal is out
+of reach, but a game that it finds must be tried in the oracle.
 """
 
 from abc import ABC, abstractmethod
@@ -25,6 +24,7 @@ class AnyTurn(ABC):
     """The unknowns of one turn. Their names start with `name`."""
 
     level: Level  # whose state the turn reads and writes
+    is_exact = True  # whether all that it allows is legal at that level
 
     def __init__(self, lemmas: Lemmas, name: str) -> None:
         self._lemmas, self._spec, self._name = lemmas, lemmas.spec, name
@@ -84,7 +84,9 @@ class _Throws(AnyTurn):
     def fill(self, before: World, box: int) -> tuple[Term, World]:
         possible, thrown = self.begin(before)
         allowed, chosen = thrown.step(self._spec.actions["choose"], (box,))
-        return terms.and_(possible, allowed), chosen
+        # A turn that is not exact starts from any dice, so those of this one need not be kept.
+        forgotten = {} if self.is_exact else _only(before, self._table)
+        return terms.and_(possible, allowed), chosen.having(forgotten)
 
     def _either(self, test: Term, then: World, otherwise: World) -> World:
         pick = ((s, choose(test, then.state[s], otherwise.state[s])) for s in self._thrown)
@@ -96,17 +98,14 @@ class RoughTurn(_Throws):
     throws can change is anything that the invariants allow.
     """
 
+    is_exact = False
+
     def __init__(self, lemmas: Lemmas, name: str) -> None:
         super().__init__(lemmas, name)
         self._throws = Variable(f"{name}.throws")
         self._is_begun = Variable(f"{name}.begun", is_bool=True)
         self._last = self._unknowns(self._roll, "last.")
         self._earlier = _only(lemmas.start.anywhere(self._thrown, f"{name}.earlier."), self._thrown)
-
-    def fill(self, before: World, box: int) -> tuple[Term, World]:
-        possible, after = super().fill(before, box)
-        # `begin` never reads the dice of an earlier turn, so there is no need to follow them.
-        return possible, after.having(_only(before, self._table))
 
     def begin(self, before: World) -> tuple[Term, World]:
         earlier = before.having(self._earlier)
@@ -125,18 +124,23 @@ class RoughTurn(_Throws):
         return throws if box is None else [*throws, Move("choose", (box,))]
 
 
-class ExactTurn(_Throws):
-    """Up to `most` throws, each with its holds and its faces."""
+class WholeTurn(_Throws):
+    """Up to `most` throws, each with its holds and its faces.
 
-    def __init__(self, lemmas: Lemmas, name: str, most: int) -> None:
+    Unless it `is_exact`, the dice that the turn before has left on the table may show anything.
+    """
+
+    def __init__(self, lemmas: Lemmas, name: str, most: int, is_exact: bool = False) -> None:
         super().__init__(lemmas, name)
-        self.most = most
+        self.most, self.is_exact = most, is_exact
+        left = unknown(f"{name}.left", self._spec.dice.type)
+        self._left_on_table = {} if is_exact else dict.fromkeys(self._table, left)
         self._count = Variable(f"{name}.throws")
         self._count.domain = terms.between(0, self._count, most)
         self._rolls = [self._unknowns(self._roll, f"throw{n + 1}.") for n in range(most)]
 
     def begin(self, before: World) -> tuple[Term, World]:
-        now, conditions = before, []
+        now, conditions = before.having(self._left_on_table), []
         for number, (allowed, thrown) in enumerate(self._throw_by_throw(before), 1):
             is_made = terms.at_most(number, self._count)
             conditions.append(terms.implies(is_made, allowed))
@@ -154,6 +158,7 @@ class ExactTurn(_Throws):
         return throws if box is None else [*throws, Move("choose", (box,))]
 
     def _throw_by_throw(self, world: World) -> Iterable[tuple[Term, World]]:
+        world = world.having(self._left_on_table)
         for arguments in self._rolls:
             allowed, world = world.step(self._roll, arguments)
             yield allowed, world

@@ -15,7 +15,7 @@ from yahtzee_oracle.backends.terms import Term, Variable
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.language.types import Value
 from yahtzee_oracle.proving.any_game import AnyGame, KindOfTurn
-from yahtzee_oracle.proving.any_turn import Entry, ExactTurn, RoughTurn
+from yahtzee_oracle.proving.any_turn import Entry, RoughTurn, WholeTurn
 from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.explore import explore, spare_dice
 from yahtzee_oracle.proving.goals import BackEndsDisagree, Goal, Reached, Unknown
@@ -31,8 +31,8 @@ BY_EXPLORING = "by trying moves in the oracle"
 KINDS_OF_TURN: tuple[KindOfTurn, ...] = (
     Entry,
     RoughTurn,
-    partial(ExactTurn, most=3),
-    partial(ExactTurn, most=6),
+    partial(WholeTurn, most=3),
+    partial(WholeTurn, most=6, is_exact=True),
 )
 # What trying moves may cost before a more detailed formula gets its turn.
 WORK_OF_A_GLANCE = 300_000
@@ -101,8 +101,6 @@ class Inquiry:
             return False
         if model is None:
             return bool(lemmas.each_box_chosen_once) and lemmas.follow_from(Level.GAME, level)
-        if isinstance(self._game.next_turn, ExactTurn):
-            return False
         # No formula follows the device, so it helps there only by a better game to start from.
         return level < Level.DEVICE or not self._is_lead_whole or bool(lemmas.spec.carried_states)
 
@@ -146,7 +144,7 @@ class Inquiry:
         moves = game.moves(model)
         if goal.level > Level.CARD:
             moves += game.next_turn.moves(model, None)
-        if not isinstance(game.next_turn, RoughTurn) and goal.level <= game.level:
+        if game.next_turn.is_exact and goal.level <= game.level:
             end = after_all(machine, machine.start, moves)
             if end is None or not self._holds(end, *given):
                 raise BackEndsDisagree(f"{moves} does not meet `{goal.condition.place.text}`")
@@ -205,9 +203,9 @@ def covering_proof(
     if not (once and lemmas.follow_from(game.level, level)):
         return None
     obligations = [*once.obligations, tuple(impossible)]
-    if isinstance(turn := game.next_turn, ExactTurn):
+    if isinstance(turn := game.next_turn, WholeTurn):
         # The first turn with more throws would come after turns that the formula does cover.
-        longer = ExactTurn(lemmas, "longer", turn.most + 1).is_all_thrown(game.end)
+        longer = WholeTurn(lemmas, "longer", turn.most + 1, turn.is_exact).is_all_thrown(game.end)
         if not attempt(OVER_WHOLE_GAMES, [[*game.constraints, longer]], budget):
             return None
         obligations.append([*game.constraints, longer])

@@ -1,75 +1,144 @@
 """Proves that a rule set's summary loses nothing, which a sweep over summaries rests on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from typing import TypeAlias
 
 from yahtzee_oracle import cache
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.python import Machine, Move
+from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.backends.symbolic import World, same, unknown_arguments
 from yahtzee_oracle.backends.terms import Term
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language import build
-from yahtzee_oracle.language.tree import Expr, Level, Spec, Summary
+from yahtzee_oracle.language.tree import Do, Expr, Level, Spec, Summary, statements
 from yahtzee_oracle.proving.any_game import AnyGame
 from yahtzee_oracle.proving.any_turn import Entry
 from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import Unknown
 from yahtzee_oracle.proving.inquiry import KINDS_OF_TURN, OVER_WHOLE_GAMES, covering_proof, shorten
-from yahtzee_oracle.proving.lemmas import attempt
-from yahtzee_oracle.proving.playable import entries_of, play
+from yahtzee_oracle.proving.lemmas import Proof, attempt
+from yahtzee_oracle.proving.playable import THROWS_TRIED, after_all, entries_of, play
 from yahtzee_oracle.proving.results import Result, undisputed
 from yahtzee_oracle.proving.search import FROM_INVARIANTS, Search
-from yahtzee_oracle.proving.solver import satisfy
+from yahtzee_oracle.proving.solver import Model, satisfy
 
 NAME = "summary_loses_nothing"
+UNKNOWN = Unknown((FROM_INVARIANTS, OVER_WHOLE_GAMES))
+TOLD_APART = (
+    "These two games have the same summary before their last turn, but that turn tells them"
+    " apart. Add what they differ in, with `override summary`."
+)
+
+Game: TypeAlias = tuple[Move, ...]
+Outcome: TypeAlias = Proof | Unknown | tuple[Game, Game]
 
 
 def prove_summary(search: Search, summary: Summary, budget: Budget) -> Result:
-    """Two cards with the same summary answer every move alike."""
-    spec, lemmas, rule = search.spec, search.lemmas, replace(summary.rule, name=NAME)
-    parameters = spec.actions["enter"].parameters
-    arguments = unknown_arguments(parameters)
-    now = build.snapshot("summary", summary.parts, rule.place)
-    future = _future(spec, now)
+    """Two cards with the same summary answer every move alike: entries, throws and choices."""
+    rule, proofs = replace(summary.rule, name=NAME), []
+    for level in (level for level in search.spec.levels if level <= Level.GAME):
+        outcome = _TwoCards(search, summary, level).compared(budget)
+        if isinstance(outcome, tuple):
+            played = play(search.machine, outcome[0]).moves
+            return Result(rule, "refuted", "by two games", TOLD_APART, outcome, played=played)
+        if isinstance(outcome, Unknown):
+            return undisputed(rule, outcome)
+        proofs.append(outcome)
+    is_direct = all(proof.method == FROM_INVARIANTS for proof in proofs)
+    obligations = tuple(obligation for proof in proofs for obligation in proof.obligations)
+    return undisputed(rule, Proof(FROM_INVARIANTS if is_direct else OVER_WHOLE_GAMES, obligations))
 
-    def told_apart(one: World, other: World) -> list[Term]:
-        return [
-            *lemmas.facts(one, Level.CARD),
-            *lemmas.facts(other, Level.CARD),
-            same(one.value(now), other.value(now)),
-            terms.not_(same(one.value(future, arguments), other.value(future, arguments))),
+
+class _TwoCards:
+    """Looks for two cards with one summary that the moves of a level tell apart."""
+
+    def __init__(self, search: Search, summary: Summary, level: Level) -> None:
+        self.search, self.level = search, level
+        spec, place = search.spec, summary.rule.place
+        self.actions = spec.moves_of(level)
+        self.parameters = tuple(p for action in self.actions for p in action.parameters)
+        self.arguments = unknown_arguments(self.parameters)
+        self.summary = build.snapshot("summary", summary.parts, place)
+        self.future = _future(spec, self.summary) if level == Level.CARD else _read_by_turn(spec)
+        # Both cards meet the same state of the turn.
+        anywhere = search.lemmas.world(level)
+        self.turn = {s: value for s, value in anywhere.state.items() if s.level > Level.CARD}
+
+    def compared(self, budget: Budget) -> Outcome:
+        search, lemmas = self.search, self.search.lemmas
+        cards = lemmas.world(self.level), lemmas.start.anywhere(search.spec.states, "other.")
+        if proof := attempt(FROM_INVARIANTS, [self._told_apart(*cards)], budget.share(0.5)):
+            return proof
+        for kind in KINDS_OF_TURN if Level.GAME in search.spec.levels else [Entry]:
+            games = search.games(kind), AnyGame(lemmas, kind, "other.")
+            query = [*games[0].constraints, *games[1].constraints]
+            query += self._told_apart(games[0].end, games[1].end)
+            try:
+                model = satisfy(query, budget)
+            except Undecided:
+                break
+            if model is None:
+                # A sweep stands one card for all with its summary, and may pick an unplayable one.
+                proof = covering_proof(lemmas, games[0], query, self.level, budget)
+                return proof if proof and kind is Entry else UNKNOWN
+            model, _ = shorten(query, model, games, budget.share(0.05))
+            if found := self._played(model, games):
+                return found
+        return UNKNOWN
+
+    def _told_apart(self, *cards: World) -> list[Term]:
+        one, other = worlds = [card.having(self.turn) for card in cards]
+        same_future = same(*(world.value(self.future, self.arguments) for world in worlds))
+        facts = (fact for world in worlds for fact in self.search.lemmas.facts(world, self.level))
+        same_summary = same(one.value(self.summary), other.value(self.summary))
+        return [*facts, same_summary, terms.not_(same_future)]
+
+    def _played(self, model: Model, games: Sequence[AnyGame]) -> tuple[Game, Game] | None:
+        """The model's two games, each with a last turn in which the oracle tells them apart."""
+        machine, spec = self.search.machine, self.search.spec
+        one, other = both = [play(machine, game.moves(model)) for game in games]
+        carried = [build.read(state, state.rule.place) for state in spec.carried_states]
+        shared = [self.summary, *(carried if self.level == Level.GAME else [])]
+        if any(machine.function(e)(one.end) != machine.function(e)(other.end) for e in shared):
+            return None
+        given = {name: model.value(argument) for name, argument in self.arguments.items()}
+        moves = [
+            Move(a.rule.name, tuple(given[p.name] for p in a.parameters)) for a in self.actions
         ]
+        if self.level == Level.CARD:
+            future = machine.function(self.future, self.parameters)
+            if future(one.end, *given.values()) == future(other.end, *given.values()):
+                return None
+            first, second = ((*entries_of(machine, each.moves), *moves) for each in both)
+            return first, second
+        dice = model.value(self.search.lemmas.world(Level.GAME).value(spec.observed["dice"]))
+        throw = Move("roll", (spec.dice.nothing_held, dice))
+        for throws, move in product(range(THROWS_TRIED + 1), moves):
+            turn = [*[throw] * throws, move]
+            if self._seen(one.end, turn) != self._seen(other.end, turn):
+                return (*one.moves, *turn), (*other.moves, *turn)
+        return None
 
-    cards = lemmas.world(Level.CARD), lemmas.start.anywhere(spec.states, "other.")
-    if proof := attempt(FROM_INVARIANTS, [told_apart(*cards)], budget.share(0.5)):
-        return undisputed(rule, proof)
-    unknown = undisputed(rule, Unknown((FROM_INVARIANTS, OVER_WHOLE_GAMES)))
-    machine = search.machine
-    for kind in KINDS_OF_TURN if Level.GAME in spec.levels else [Entry]:
-        games = search.games(kind), AnyGame(lemmas, kind, "other.")
-        query = [*games[0].constraints, *games[1].constraints]
-        query += told_apart(games[0].end, games[1].end)
-        try:
-            model = satisfy(query, budget)
-        except Undecided:
-            return unknown
-        if model is None:
-            # A sweep stands one card for all with its summary, and may not pick a playable one.
-            proof = covering_proof(lemmas, games[0], query, Level.CARD, budget)
-            return undisputed(rule, proof) if proof and kind is Entry else unknown
-        model, _ = shorten(query, model, games, budget.share(0.05))
-        last = Move("enter", tuple(map(model.value, arguments.values())))
-        both = [play(machine, game.moves(model)) for game in games]
-        summaries = {machine.function(now)(played.end) for played in both}
-        futures = {machine.function(future, parameters)(p.end, *last.arguments) for p in both}
-        if all(played.is_whole for played in both) and len(summaries) == 1 and len(futures) > 1:
-            note = (
-                "These two games have the same summary before their last turn, but that turn tells"
-                " them apart. Add what they differ in, with `override summary`."
-            )
-            shown = tuple((*entries_of(machine, played.moves), last) for played in both)
-            return Result(rule, "refuted", "by two games", note, shown, played=both[0].moves)
-    return unknown
+    def _seen(self, start: Position, turn: list[Move]) -> object:
+        """Whether a turn is allowed, and if so what it earns and leaves for later turns."""
+        machine, spec = self.search.machine, self.search.spec
+        if (end := after_all(machine, start, turn)) is None:
+            return None
+        carried = [end[spec.states.index(state)] for state in spec.carried_states]
+        gain = machine.observe(end, "total") - machine.observe(start, "total")
+        return gain, carried, machine.function(self.summary)(end)
+
+
+def _read_by_turn(spec: Spec) -> Expr:
+    """Each value that `roll` and `choose` work out, beside the entry that they make."""
+    values = [expr for action in spec.moves_of(Level.GAME) for expr in action.expressions]
+    entries = [
+        s.move for a in spec.moves_of(Level.GAME) for s in statements(a.body) if isinstance(s, Do)
+    ]
+    own = [part for value in values for part in (value.children if value in entries else [value])]
+    return build.snapshot("turn", own, spec.actions["choose"].rule.place)
 
 
 def _future(spec: Spec, summary: Expr) -> Expr:
@@ -93,11 +162,12 @@ def require_proved_summary(machine: Machine) -> Summary:
         )
     if cache.load(NAME, spec.digest) is None:
         search = Search(machine)
-        result = prove_summary(search, spec.summary, Budget())
-        if result.verdict != "proved":
+        outcome = _TwoCards(search, spec.summary, Level.CARD).compared(Budget())
+        if not isinstance(outcome, Proof):
+            verdict = "unknown" if isinstance(outcome, Unknown) else "refuted"
             raise InputError(
-                f"the summary at {result.rule.place} is not proved to lose nothing under"
-                f" `{spec.name}` (the verdict is {result.verdict}). Run `yahtzee-spec prove` on"
+                f"the summary at {spec.summary.rule.place} is not proved to lose nothing under"
+                f" `{spec.name}` (the verdict is {verdict}). Run `yahtzee-spec prove` on"
                 " this rule set to see why, and restate it with `override summary`."
             )
         if not search.lemmas.each_box_once:

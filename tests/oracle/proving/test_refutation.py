@@ -73,6 +73,15 @@ def test_a_bonus_at_70_breaks_the_inherited_summary():
     assert require_proved_summary(Machine(restated)) is restated.summary
 
 
+def test_the_summary_must_hold_what_the_turn_reads_from_the_card():
+    text = SMALL + "override def throw_left = throws < (2 if score[chance] > 20 else 3)\n"
+    [result] = [r for r in prove_all(spec_of(text)).results if r.verdict != "proved"]
+    assert (result.rule.name, result.verdict) == ("summary_loses_nothing", "refuted")
+    machine = Machine(spec_of(text))
+    assert {replies(machine, steps_of(machine, g))[-1].ok for g in result.games} == {True, False}
+    assert not refuted(text + "override summary filled, score[chance] > 20")
+
+
 def test_a_range_that_is_too_narrow_gets_advice():
     note, _ = refuted(SMALL + "override box chance(dice) = 2 * pips(dice)")["range_of_score"]
     assert re.search(
