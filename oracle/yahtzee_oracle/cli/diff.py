@@ -1,6 +1,7 @@
 """`diff`: where two rule sets differ in meaning."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from yahtzee_oracle.cli.common import (
     Status,
@@ -9,6 +10,10 @@ from yahtzee_oracle.cli.common import (
     progress_bar,
 )
 from yahtzee_oracle.cli.prove import add_timeout_option
+from yahtzee_oracle.progress import Progress
+
+if TYPE_CHECKING:
+    from yahtzee_oracle.language.tree import Spec
 
 STATUSES = {"same": Status.SUCCESS, "different": Status.FAILURE, "unknown": Status.UNDECIDED}
 
@@ -23,6 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+def _mean(spec: "Spec", progress: Progress) -> float:
+    from yahtzee_oracle.analysis.values import load_values
+    from yahtzee_oracle.backends.python import Machine
+
+    machine = Machine(spec)
+    at_start: int = machine.observe(machine.start, "total")
+    return at_start + load_values(spec, progress).to_come(machine.start)
+
+
 def run(args: argparse.Namespace) -> Status:
     from yahtzee_oracle.analysis import difference_report
     from yahtzee_oracle.analysis.difference import compare
@@ -33,9 +47,7 @@ def run(args: argparse.Namespace) -> Status:
     means = []
     with progress_bar() as progress:
         if args.worth:
-            from yahtzee_oracle.analysis.optimal import solve
-
-            means = [solve(spec, progress=progress).mean for spec in (a, b)]
+            means = [_mean(spec, progress) for spec in (a, b)]
         comparison = compare(a, b, args.timeout, progress)
     if args.json:
         worth = {"means": means, "worth": means[1] - means[0]} if means else {}

@@ -16,6 +16,7 @@ Choice = tuple[Value, ...]
 MOST_TRIED_AT_ONCE = 200_000
 MOST_LISTED = 10_000
 MOST_ASKED_ALONE = 50
+OUT_OF_BUDGET = Unknown(("to find a game for each value",))
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,11 @@ def _one_by_one(
 ) -> Reached | Unreached | Unknown:
     """Induction may settle a value that the formula of all games could not."""
     proofs: dict[Choice, Proof] = {}
-    other: Reached | Unknown = Unknown(("as many values as the budget allowed",))
+    other: Reached | Unknown = OUT_OF_BUDGET
     for done, choice in enumerate(choices):
+        if done and budget.is_spent:
+            other, is_all = OUT_OF_BUDGET, False
+            break
         outcome = search.decide(goal.with_values(choice), budget.share(1 / (len(choices) - done)))
         if isinstance(outcome, Proof):
             proofs[choice] = outcome

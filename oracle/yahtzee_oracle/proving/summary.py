@@ -113,7 +113,8 @@ class _TwoCards:
                 return None
             first, second = ((*entries_of(machine, each.moves), *moves) for each in both)
             return first, second
-        dice = model.value(self.search.lemmas.world(Level.GAME).value(spec.observed["dice"]))
+        on_table = self.search.lemmas.dice_on_the_table
+        dice = model.value(self.turn[on_table[0]]) if on_table else given["faces"]
         throw = Move("roll", (spec.dice.nothing_held, dice))
         for throws, move in product(range(THROWS_TRIED + 1), moves):
             turn = [*[throw] * throws, move]
