@@ -7,19 +7,20 @@
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import chain, compress, islice, product
+from itertools import chain, compress, islice
 from math import inf
 from random import Random
 from typing import NamedTuple
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
-from yahtzee_oracle.check.cases.case import is_legal, plainest_rolls, specified_moves
+from yahtzee_oracle.check.cases.case import specified_moves
 from yahtzee_oracle.check.cases.coverage import Coverage
 from yahtzee_oracle.check.cases.goals import BranchGoal, goals_of, theorem_goals
 from yahtzee_oracle.check.cases.loaded_dice import LoadedDice
-from yahtzee_oracle.game.oracle import entry_arguments, points_of, step_of
+from yahtzee_oracle.check.cases.short_games import short_game
+from yahtzee_oracle.game.oracle import entry_arguments, step_of
 from yahtzee_oracle.game.steps import Enter
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Expr, Level, Local
@@ -247,46 +248,11 @@ class CardSearch:
                 self._replay(found)
 
     def _boundary_games(self) -> Iterator[list[_Tried]]:
-        """For each value at a boundary, a short game that gets there and does nothing else.
-
-        A target's other faults would spoil an eventful game, and so hide one at the boundary.
-        """
         for number, goal in enumerate(self.goals):
             if not goal.action and goal.is_boundary and number in self._met_at:
                 game, index = min(self._met_at[number], key=lambda where: where[1])
                 entries = [tried.entry for tried in game[: index + 1] if tried.is_legal]
-                if goal.is_essential and len(entries) > 2:
-                    question = Goal(goal.condition, entries_only=True)
-                    shortest = self._solver.reach(question, Budget(WORK_FOR_A_QUICK_QUESTION))
-                    if isinstance(found := self._entries(shortest), list):
-                        entries = min(found, entries, key=len)
-                yield self._replay(_simplified(self._machine, entries, goal.condition))
-
-
-def _simplified(machine: Machine, entries: list[Enter], condition: Expr) -> list[Enter]:
-    """Without the entries that the condition can do without, and with plainer dice."""
-    holds = machine.function(condition)
-
-    def will_do(game: Sequence[Enter]) -> bool:
-        position = machine.start
-        for entry in game:
-            if not is_legal(machine, position, entry):
-                return False
-            position = machine.after(position, Move("enter", entry_arguments(machine.spec, entry)))
-        return bool(holds(position))
-
-    for at in reversed(range(len(entries))):
-        entry, start = entries[at], machine.start
-        plainer = (
-            Enter(dice, entry.box, entry.throw) for dice in plainest_rolls(machine)[entry.box]
-        )
-        points = points_of(machine, start, entry)
-        as_rich = (each for each in plainer if points_of(machine, start, each) == points)
-        for instead in chain([()], product(islice(as_rich, 1))):
-            if will_do(simpler := [*entries[:at], *instead, *entries[at + 1 :]]):
-                entries = simpler
-                break
-    return entries
+                yield self._replay(short_game(self._machine, goal, entries))
 
 
 def _fewest(games: list[list[_Tried]], covered: _Pairs) -> list[list[_Tried]]:

@@ -44,7 +44,7 @@ MOST_THROWS = 100
 class Case(NamedTuple):
     level: Level
     script: list[Step]
-    """It starts with `New` or `Reset`. At the level `score` it is a single `Score`."""
+    """It starts with `New` or `Reset`. At the level `score` it has only `Score` steps."""
     expected: list[Reply]
     """A reply to each step, with every observation that a target may show."""
     refusals: dict[int, str]

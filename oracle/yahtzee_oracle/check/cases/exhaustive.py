@@ -17,19 +17,17 @@ from yahtzee_oracle.language.tree import Level
 MOST_HOLD_PAIRS = 1_000
 
 
-def scores(machine: Machine, orders: Orders, box: str, throw: int | None) -> list[Case]:
-    """A case for each roll in one box."""
-    is_order_ignored = ignores_order(machine.spec, Level.CARD)
-    no_refusals: dict[int, str] = {}
-    cases = []
-    for each_order in orders.values():
-        expected: list[Reply] = []
-        for dice in each_order:
-            step = Score(dice, box, throw)
-            if not (expected and is_order_ignored):
-                expected = [Points(points_of(machine, machine.start, step))]
-            cases.append(Case(Level.SCORE, [step], expected, no_refusals))
-    return cases
+def scores(machine: Machine, orders: Orders, box: str, throw: int | None) -> Case:
+    """Each roll in one box, all in one script."""
+    alike: Iterable[list[Dice]] = filter(None, orders.values())
+    if not ignores_order(machine.spec, Level.CARD):
+        alike = ([dice] for each_order in alike for dice in each_order)
+    whole = Case(Level.SCORE, [], [], {})
+    for rolls in alike:
+        points = points_of(machine, machine.start, Score(rolls[0], box, throw))
+        whole.script.extend([Score(dice, box, throw) for dice in rolls])
+        whole.expected.extend([Points(points)] * len(rolls))
+    return whole
 
 
 def rolls_entered(

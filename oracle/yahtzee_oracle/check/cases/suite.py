@@ -64,12 +64,32 @@ class Part:
     def cases(self) -> list[Case]:
         return list(self._make())
 
+    @cached_property
+    def as_one(self) -> Case | None:
+        """At the level `score`, all the cases as one script, which is far quicker to handle."""
+        return None
+
     def __iter__(self) -> Iterator[Case]:
         return iter(self.cases)
 
     def is_ready(self, seconds: float = 0) -> bool:
         """False if reading it would mean waiting for `Suite.prefetch`. Waits up to `seconds`."""
         return self._wait(seconds)
+
+
+class _Scores(Part):
+    def __init__(self, what: str, make_one: Callable[[], Case]) -> None:
+        super().__init__(Level.SCORE, EXHAUSTIVE, what, self._split)
+        self._make_one = make_one
+
+    @cached_property
+    def as_one(self) -> Case:
+        return self._make_one()
+
+    def _split(self) -> Iterator[Case]:
+        level, script, expected, no_refusals = self.as_one
+        for step, reply in zip(script, expected, strict=True):
+            yield Case(level, [step], [reply], no_refusals)
 
 
 class Suite:
@@ -165,14 +185,12 @@ class Suite:
         self, rank: _Rank, level: Level, what: str, orders: Orders, throw: int | None = None
     ) -> Iterator[tuple[_Rank, Part]]:
         machine = self.machine
-        make: _Maker
         if level == Level.SCORE:
             # A part for each box, as a part ends early when the target keeps crashing.
             for box in machine.spec.boxes:
-                make = partial(exhaustive.scores, machine, orders, box, throw)
-                yield rank, Part(level, EXHAUSTIVE, what, make)
+                yield rank, _Scores(what, partial(exhaustive.scores, machine, orders, box, throw))
             return
-        make = partial(exhaustive.rolls_entered, machine, level, orders, throw)
+        make: _Maker = partial(exhaustive.rolls_entered, machine, level, orders, throw)
         if level == Level.DEVICE:
             make = partial(exhaustive.rolls_displayed, machine, orders, throw)
         # Other orders are copies, which are quicker to make than to read from a file.

@@ -26,6 +26,11 @@ def test_a_boundary_gives_five_goals():
     assert shown(small_suite(), "upper_subtotal") >= {13, 14, 15}
 
 
+def test_a_boundary_gets_a_shortest_game():
+    games = cases_of(small_suite(), CARD, AIMED)
+    assert any(game.expected[2].upper_subtotal == 13 for game in games)
+
+
 def test_each_goal_of_the_card_is_reached_or_proved_out_of_reach():
     coverage = small_suite().coverage([CARD, GAME])
     assert coverage.reached + coverage.unreachable == len(goals_of(small().spec, CARD))

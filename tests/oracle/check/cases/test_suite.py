@@ -66,6 +66,13 @@ def test_scoring_by_the_throw_is_sent_with_each_throw_and_without_one():
     assert {step.throw for step in steps} == {None, 1, 2, 3}
 
 
+def test_the_scores_of_a_part_also_come_as_one_script():
+    scores, card = small_suite().parts([Level.SCORE])[-1], small_suite().parts([Level.CARD])[0]
+    pairs = zip(scores.as_one.script, scores.as_one.expected, strict=True)
+    assert [(*case.script, *case.expected) for case in scores] == list(pairs) != []
+    assert card.as_one is None
+
+
 def test_replies_are_shared_between_orders_only_if_no_rule_looks_at_a_die():
     guard = "extend action roll(hold: Die -> bool, faces: Dice)\n  require low: faces[1] < 3\n"
     machines = shipped("handheld"), small(rules.FIRST_DIE), small(f"level game\n{guard}")
