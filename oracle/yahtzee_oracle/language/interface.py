@@ -2,12 +2,10 @@
 
 from yahtzee_oracle.language.requirements import NUMBER
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.language.types import BOOL, DIE, FACE, DiceSet, Enum, Map, Range, Type
-
-_USUAL = DiceSet(DIE, FACE)
+from yahtzee_oracle.language.types import BOOL, DiceSet, Enum, Map, Range, Type
 
 
-def observed(box: Enum, dice: DiceSet = _USUAL) -> dict[Level, dict[str, Type]]:
+def observed(box: Enum, dice: DiceSet) -> dict[Level, dict[str, Type]]:
     """What each level shows. Each is a `state`, or a `def` without parameters."""
     return {
         Level.CARD: {

@@ -66,19 +66,10 @@ Scalar: TypeAlias = Bool | Range | Enum
 Type: TypeAlias = Scalar | Map | Snapshot
 
 BOOL = Bool()
-DIE = Range(1, 5, "Die")
-FACE = Range(1, 6, "Face")
-DICE = Map(DIE, FACE)
-HOLD = Map(DIE, BOOL)
-NOTHING_HELD = (False,) * DIE.high
 
 
 def values(type: Range | Enum) -> range:
     return range(type.low, type.high + 1)
-
-
-# The 252 rolls that differ in more than their order.
-ROLLS = tuple(combinations_with_replacement(values(FACE), len(values(DIE))))
 
 
 @dataclass(frozen=True)

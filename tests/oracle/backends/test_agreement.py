@@ -8,17 +8,15 @@ import pytest
 
 from tests.running import shipped
 from yahtzee_oracle.backends import terms
-from yahtzee_oracle.backends.playing import lift
 from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.backends.symbolic import UnknownDice, World, leaves, same, unknown_arguments
+from yahtzee_oracle.game.playing import lift
 from yahtzee_oracle.language.files import shipped_names
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.parameters import each_value
 from yahtzee_oracle.proving.solver import satisfy
-
-ROLLS = shipped("plain").spec.dice.rolls
 
 HANDHELD = shipped("handheld")
 
@@ -38,14 +36,14 @@ def pinned(machine, position):
     return world, same(tuple(world.state.values()), position)
 
 
-@pytest.mark.parametrize("name", ["handheld", "yatzy", "yacht"])
+@pytest.mark.parametrize("name", ["handheld", "yatzy", "yacht", "crag"])
 def test_every_roll_in_every_box(name):
     machine, dice = shipped(name), UnknownDice("dice", shipped(name).spec.dice)
     points, start = machine.definition("points"), World({}).start(machine.spec.states)
-    boxes = range(len(machine.spec.boxes))
+    boxes, rolls = range(len(machine.spec.boxes)), machine.spec.dice.rolls
     row = tuple(start.call(machine.spec.definitions["points"], (dice, box)) for box in boxes)
-    expected = {roll: tuple(points(machine.start, roll, box) for box in boxes) for roll in ROLLS}
-    for ordered in product(range(1, 7), repeat=5):
+    expected = {roll: tuple(points(machine.start, roll, box) for box in boxes) for roll in rolls}
+    for ordered in product(range(1, 7), repeat=len(dice)):
         python = tuple(points(machine.start, ordered, box) for box in boxes)
         assert python == expected[tuple(sorted(ordered))]
     cases = (
@@ -61,19 +59,23 @@ def test_the_counts_of_unknown_dice_are_those_of_their_faces():
 
 
 def loaded_entries(machine, rng, turns):
-    position, entries = machine.start, []
-    while len(entries) < turns:
-        dice = (rng.randint(1, 6),) * 5 if rng.random() < 0.6 else rng.choice(ROLLS)
-        move = Move("enter", (dice, rng.randrange(len(machine.spec.boxes))))
+    spec, position, entries = machine.spec, machine.start, []
+    while len(entries) < min(turns, len(spec.boxes)):
+        alike = (rng.choice(spec.dice.faces),) * spec.dice.count
+        dice = alike if rng.random() < 0.6 else rng.choice(spec.dice.rolls)
+        throw = [rng.choice(spec.scoring_throws)] if spec.scoring_throws else []
+        move = Move("enter", (dice, rng.randrange(len(spec.boxes)), *throw))
         if not machine.refusal(position, move):
             position = machine.after(position, move)
             entries.append(move)
     return entries
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", shipped_names())
 def test_every_action_in_random_positions(name):
     machine, rng = shipped(name), random.Random(name)
+    rolls = machine.spec.dice.rolls
     for action in machine.spec.actions.values():
         arguments = unknown_arguments(action.parameters)
         for _ in range(3):
@@ -84,7 +86,7 @@ def test_every_action_in_random_positions(name):
                 machine.start, *moves[: rng.choice(stops or range(len(moves)))]
             )
             given = tuple(
-                rng.choice(ROLLS if p.name in ("dice", "faces") else [*each_value(p.type)])
+                rng.choice(rolls if p.name in ("dice", "faces") else [*each_value(p.type)])
                 for p in action.parameters
             )
             move = Move(action.rule.name, given)
@@ -147,7 +149,9 @@ def generate(sort, depth, rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize(
+    "seed", [*range(40), *(pytest.param(n, marks=pytest.mark.slow) for n in range(40, 200))]
+)
 def test_generated_expressions(seed):
     rng = random.Random(seed)
     text = generate(rng.choice(["NUMBER", "TRUTH"]), 4, rng)

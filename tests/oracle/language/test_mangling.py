@@ -12,9 +12,9 @@ from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.language.files import SHIPPED
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.source import RuleError
+from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import prove
 from yahtzee_oracle.proving.search import Search
-from yahtzee_oracle.proving.solver import Deadline
 
 pytestmark = pytest.mark.slow
 
@@ -75,4 +75,5 @@ def test_a_mangled_claim(text):
     except RuleError as error:
         assert_located(error)
     else:
-        assert prove(SEARCH, claim, Deadline.after(5)).verdict in ("proved", "refuted", "unknown")
+        result = prove(SEARCH, claim, Budget(work=10_000_000))
+        assert result.verdict in ("proved", "refuted", "unknown")
