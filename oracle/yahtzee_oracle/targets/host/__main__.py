@@ -5,7 +5,12 @@ import sys
 
 if __name__ == "__main__":
     if sys.version_info < (3, 9):  # noqa: UP036
-        sys.exit("This Python is " + sys.version.split()[0] + ". A target needs 3.9 or later.")
+        import json
+
+        sys.stdin.readline()
+        cause, fix = "Its Python is " + sys.version.split()[0] + ".", "Use 3.9 or later."
+        print(json.dumps({"error": cause, "fix": fix, "traceback": "", "place": ""}))
+        sys.exit()
 
     # Python has put this folder on the import path, where it would hide the target's modules.
     if not getattr(sys.flags, "safe_path", False):
