@@ -1,8 +1,8 @@
-"""The solver beside yatzy-solver, on `official`, and the exhaustive check.
+"""The solver beside yatzy-solver, on `official`; the odds; and the exhaustive check.
 
 Like for like, both sides find every reachable state and its value, in double precision, with as
-many threads. Ours has its code compiled and no values stored. yatzy-solver works out no standard
-deviation and no contributions, so their cost is a row of its own. A whole `solve` includes them.
+many threads. Ours has its code compiled and no values stored. yatzy-solver works out no
+distribution and no contributions, so their cost is a row of its own. A whole `solve` includes them.
 """
 
 import json
@@ -27,18 +27,46 @@ print(time.perf_counter() - start, solver.state_value("upper 0 | filled -"))
 
 
 def time_our_passes():
+    from yahtzee_oracle.analysis.values import reachable_positions
     from yahtzee_oracle.backends.python import Machine
     from yahtzee_oracle.language.load import load_spec
-    from yahtzee_oracle.sweeps.shares import shares_of
-    from yahtzee_oracle.sweeps.solving import find_values
+    from yahtzee_oracle.progress import unreported
+    from yahtzee_oracle.sweeps.distribution import follow_best_play
+    from yahtzee_oracle.sweeps.mean_values import find_mean_values
 
-    def quiet(*_):
-        pass
+    def find_values():
+        return find_mean_values(reachable_positions(machine, unreported), unreported)
+
+    def follow():
+        follow_best_play(values, lambda *_: None, unreported)
 
     machine = Machine(load_spec("official"))
-    values = find_values(machine, quiet)
-    seconds = best_of(lambda: find_values(machine, quiet))
-    print(seconds, best_of(lambda: shares_of(values, quiet)), values.to_come[0][0])
+    values = find_values()
+    print(best_of(find_values, 3), best_of(follow, 2), values.to_come[0][0])
+
+
+def time_the_odds(env):
+    """In this order, as a later question may use what an earlier one has stored."""
+
+    def odds(condition, rules="official"):
+        return [*COMMAND, "odds", condition, "--rules", rules]
+
+    run_process(odds("total >= 100", "crag"), env=env)  # compiles the last kernel
+    commands = {
+        "`solve --rules official --fresh`, with the distribution": [*SOLVE, "--fresh"],
+        "`odds 'total >= 300' --rules official`": odds("total >= 300"),
+        "then any lower target": odds("total >= 250"),
+        "`odds 'score[yahtzee] > 0' --rules official`": odds("score[yahtzee] > 0"),
+        "`odds 'total >= 675'`": odds("total >= 675", "handheld"),
+    }
+    runs = {name: run_process(command, env=env) for name, command in commands.items()}
+    refused = [*COMMAND, "solve", "--rules", "maxi-yatzy"]
+    runs["`solve --rules maxi-yatzy`, refused"] = run_process(refused, env=env, statuses=(2,))
+    one_solve = next(iter(runs.values())).seconds
+    return [
+        [name, f"{run.seconds:.1f} s", f"{run.seconds / one_solve:.1f}x", f"{run.megabytes:.0f} MB"]
+        for name, run in runs.items()
+    ]
 
 
 def beside_the_peer(threads, env):
@@ -55,7 +83,7 @@ def beside_the_peer(threads, env):
 
     return [
         row("every state's value", values, peer_seconds),
-        ["then the standard deviation and contributions", threads, f"{shares:.2f} s", "", ""],
+        ["then the distribution and contributions", threads, f"{shares:.2f} s", "", ""],
         row("whole process, `solve --fresh`", whole.seconds, peer.seconds),
         ["its peak memory", threads, f"{whole.megabytes:.0f} MB", f"{peer.megabytes:.0f} MB", ""],
     ]
@@ -71,7 +99,11 @@ def main():
         }
         runs = {name: run_process(command, env=env) for name, command in commands.items()}
         rows = [row for threads in sorted({1, CORES}) for row in beside_the_peer(threads, env)]
+        odds_rows = time_the_odds(env)
     print_table(["solving `official`", "threads", "ours", "yatzy-solver", "ratio"], rows)
+    print_table(
+        ["whole process, code compiled", "time", "times one `solve`", "peak memory"], odds_rows
+    )
 
     with tempfile.TemporaryDirectory() as folder:
         for name in ("`check --exhaustive` of `handheld`, empty cache", "again, code compiled"):

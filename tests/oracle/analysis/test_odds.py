@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from tests.oracle.sweeps.small_games import spec_of, write_rules
-from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGames
+from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGames, slow
 from yahtzee_oracle.analysis import odds_search
 from yahtzee_oracle.analysis.odds import best_chances, odds
 from yahtzee_oracle.analysis.odds_report import histogram, in_words
@@ -45,7 +45,7 @@ def assert_agrees(games, condition):
         "total < 20",
         "total == 31",
         "25 <= total <= 30 or total > 54",
-        "total % 2 == 0",
+        slow("total % 2 == 0"),
         "upper_subtotal >= 5",
         "upper_subtotal >= 7",
         "score[pair] > 0",
@@ -61,6 +61,7 @@ def test_agrees_with_brute_force(tiny, condition):
     assert 0 < found.usual <= found.best
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [SAVED_THROWS, SERVED, EARLY_END, PENALTY])
 def test_other_games_agree_with_brute_force(tmp_path, monkeypatch, change):
     monkeypatch.setattr(chunks, "CHUNK", 16)
@@ -94,7 +95,7 @@ def test_one_target_answers_every_lower_one(tmp_path):
     assert_agrees(games, "total >= 54")
 
 
-@pytest.mark.parametrize("change", ["", SAVED_THROWS, EARLY_END])
+@pytest.mark.parametrize("change", [EARLY_END, slow(""), slow(SAVED_THROWS)])
 def test_the_best_chance_from_the_middle_of_a_game(tmp_path, change):
     games = WholeGames(spec_of(tmp_path, TINY, change))
     positions, best = games.positions_after(2), games.best_chance("total >= 34")

@@ -14,7 +14,7 @@ from tests.oracle.sweeps.small_games import (
     with_throws,
     write_rules,
 )
-from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGames
+from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGames, slow
 from yahtzee_oracle import cache
 from yahtzee_oracle.analysis import optimal
 from yahtzee_oracle.analysis.optimal import solve
@@ -121,6 +121,7 @@ def test_a_turn_may_forbid_an_early_choice(tmp_path):
     assert solve(spec_of(tmp_path, ONE_BOX, all_held)).mean == approx(free, **EXACT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -141,11 +142,11 @@ def test_agrees_with_brute_force(tmp_path, change):
     "change",
     [
         "",
-        SAVED_THROWS,
         SERVED,
-        WIDE_RANGES,
-        "## The whole card.\noverride summary card",
-        "## More throws as the game goes on.\noverride def throw_left = throws < 1 + turns",
+        slow(SAVED_THROWS),
+        slow(WIDE_RANGES),
+        slow("## The whole card.\noverride summary card"),
+        slow("## More throws as the game goes on.\noverride def throw_left = throws < 1 + turns"),
         f"{CHOOSE}require served: box != chance or throws == 1 or turns == 3",
         f"{CHOOSE}require no_top: box != pair or pips(dice) < 6 or turns == 3",
         f"{ROLL}require late_holds: turns > 1 or not any(hold[die] for die in Die)",

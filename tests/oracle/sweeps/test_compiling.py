@@ -57,6 +57,7 @@ for words in (["solve", *rules], ["odds", "total > 9", *rules], ["check", "--exh
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "env", "advice"),
     [(WITHOUT_NUMBA, {}, "pip install numba"), ("", {"NUMBA_DISABLE_JIT": "1"}, "Unset")],

@@ -4,6 +4,8 @@ from functools import cache
 from itertools import product
 from statistics import fmean
 
+import pytest
+
 from yahtzee_oracle.backends.python import Machine, Move
 from yahtzee_oracle.language.load import claim_from
 
@@ -51,6 +53,10 @@ SERVED = """
 ## Two more for the first throw.
 override def points(dice: Dice, box: Box, throw: 1..2) = value(dice, box) + (2 if throw == 1 else 0)
 """
+
+
+def slow(case):
+    return pytest.param(case, marks=pytest.mark.slow)
 
 
 class WholeGames:
