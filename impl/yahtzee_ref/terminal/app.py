@@ -248,7 +248,7 @@ class Handheld(Screen[None]):
         if review.failure:
             return [f"{over} {new_game}", *self.coaching.review_lines()]
         rank = self.coaching.percentile_line() or "Working out the percentile." * bool(percentile)
-        return [f"{over} V: review. N: new game.", rank]
+        return [f"{over} N: new game. V: review.", rank]
 
     def _next_step(self) -> str:
         session, display = self._session, self._session.display
