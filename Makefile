@@ -3,9 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 SPEC := $(BIN)/yahtzee-spec
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 BENCHMARKS := $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py)))
 
-.PHONY: verify setup play test lint exhaustive mutants installed bench docs
+.PHONY: verify setup play test slow lint exhaustive mutants installed versions windows bench docs
 
 # Proves the rules, checks the reference, and finds pyhtzee's faults: exit status 1 is success there.
 verify: $(READY)
@@ -20,7 +21,10 @@ play: $(READY)
 	$(SPEC) play
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST) -m "not slow"
+
+slow: $(READY)
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -32,18 +36,26 @@ exhaustive: $(READY)
 	for rules in handheld official free-joker; do $(SPEC) check --exhaustive --rules $$rules || exit; done
 
 mutants: $(READY)
-	$(BIN)/python -m tests.mutants
+	$(BIN)/python -m tests.mutants --diagnose
+	for rules in crag generala maxi-yatzy; do $(BIN)/python -m tests.mutants --rules $$rules --beyond handheld || exit; done
 
 installed: $(READY)
 	bash .ci/installed
 
+versions: $(READY)
+	bash .ci/versions
+
+windows: $(READY)
+	bash .ci/windows
+
 bench: $(READY)
 	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
-# The two files in docs/ that are generated.
+# The files in docs/ that are generated.
 docs: $(READY)
 	$(SPEC) rules handheld > docs/rulebook.md
 	$(BIN)/python -m tests.docs.screenshot
+	$(BIN)/python -m tests.docs.distributions
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

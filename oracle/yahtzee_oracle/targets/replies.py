@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
+from msgspec import MsgspecError
+from msgspec.json import Decoder
+
 from yahtzee_oracle.game.replies import (
     OBSERVATIONS,
     Display,
@@ -108,11 +111,17 @@ def _number(text: str) -> int | float:
     return int(number) if number.is_integer() else number
 
 
+_QUICK_DECODERS: dict[type[Step], Callable[[bytes], Any]] = {
+    Score: Decoder(Points).decode,
+    **dict.fromkeys((New, Enter, Roll, Choose), Decoder(MoveReply).decode),
+}
 _decode = json.JSONDecoder(parse_float=_number).decode
 
 
 def read_reply(step: Step, line: bytes, dice_count: int, from_host: bool) -> Reply | Trouble:
     """The reply, if every required key is present and every known key has the right type."""
+    if quick := _read_quickly(step, line, dice_count):
+        return quick
     try:
         reply = _decode(line.decode().removeprefix("\ufeff"))
     except (ValueError, RecursionError):
@@ -140,6 +149,20 @@ def read_reply(step: Step, line: bytes, dice_count: int, from_host: bool) -> Rep
             k: reply[k] for k in ("reason", "traceback", "place") if type(reply.get(k)) is str
         }
     return shape.reply(**fields)
+
+
+def _read_quickly(step: Step, line: bytes, dice_count: int) -> Reply | None:
+    """Nearly every reply is plainly well formed. None leaves the others to the careful reading."""
+    decode = _QUICK_DECODERS.get(type(step))
+    if decode is None or b"null" in line or len(line) > LINE_LIMIT:
+        return None
+    try:
+        reply: Reply = decode(line)
+    except (MsgspecError, ValueError, RecursionError):
+        return None
+    dice = getattr(reply, "dice", None)
+    is_thrown = isinstance(step, Roll) and getattr(reply, "ok", False)
+    return reply if (len(dice or ()) == dice_count if is_thrown else dice is None) else None
 
 
 def quote(output: bytes) -> str:

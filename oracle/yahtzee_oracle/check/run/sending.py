@@ -8,6 +8,7 @@ from time import monotonic
 
 from yahtzee_oracle.check.cases.case import Case
 from yahtzee_oracle.check.cases.suite import EXHAUSTIVE, Part
+from yahtzee_oracle.check.run.score_batches import in_batches, single_steps
 from yahtzee_oracle.check.run.session import Purpose, Run, Session
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.progress import Progress, unreported
@@ -36,7 +37,7 @@ class Tally:
 @dataclass
 class Evidence:
     runs: list[Run] = field(default_factory=list)
-    """Every case with its replies, part by part."""
+    """Every case with its replies, part by part. If none fails, some are left in batches."""
     failures: list[Run] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
     ran_out_of_time: bool = False
@@ -87,6 +88,8 @@ class Sender:
         for part in sorted(self._sent, key=order.__getitem__):
             evidence.runs += self._sent[part].runs
             evidence.failures += self._sent[part].failures
+        if evidence.failures:
+            evidence.runs = [each for run in evidence.runs for each in single_steps(run)]
         return evidence
 
     def _next(self, queues: list[_Queue]) -> _Queue | None:
@@ -98,6 +101,11 @@ class Sender:
             return None
         queues.remove(ready)
         return ready
+
+    def _as_one(self, part: Part) -> Case | None:
+        """A part of the level `score` is for one box, so it is wanted whole or not at all."""
+        whole = part.as_one
+        return whole if whole and (not self._wanted or self._wanted(whole)) else None
 
     def _cases_of(self, part: Part) -> Iterator[Case]:
         yield from filter(self._wanted, part) if self._wanted else part
@@ -111,8 +119,11 @@ class Sender:
         runs, failures = sent.runs, sent.failures
         before, losses, began = len(runs), session.losses, None
         purpose = Purpose.SWEEP if queue.part.method == EXHAUSTIVE else Purpose.GAME
-        for run in session.run(islice(queue.cases, share), purpose):
+        whole = None if share else self._as_one(queue.part)
+        cases = islice(queue.cases, share)
+        for run in in_batches(session, whole) if whole else session.run(cases, purpose):
             runs.append(run)
+            queue.tally.cases += len(run.case.script) if whole else 1
             if run.replies != run.case.expected and run.first_wrong() is not None:
                 failures.append(run)
                 self._has_failed = True
@@ -125,7 +136,6 @@ class Sender:
             if not self._has_estimated:
                 # The wait for a part's first reply is ours, as the cases are made then.
                 began = self._time(run, began, parts)
-        queue.tally.cases += len(runs) - before
         evidence.ran_out_of_time |= session.is_out_of_time
         if evidence.ran_out_of_time:
             return True
