@@ -8,8 +8,11 @@ from tests.benchmarks.measuring import print_table, run_process
 from yahtzee_oracle.cache import FOLDER_VARIABLE
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+FUNCTION = "a Python scoring function"
+SERVE = [sys.executable, "-m", "yahtzee_oracle", "serve", "--oracle"]
 # Each with the exit status that it must give.
 CHECKS = {
+    FUNCTION: (0, ["yahtzee_ref:score"]),
     "the reference, all four levels": (0, []),
     "yatzy-solver, a card that conforms": (
         0,
@@ -24,21 +27,39 @@ CHECKS = {
         1,
         ["--rules", "official", "--", "node", EXAMPLES / "yahtzee.js"],
     ),
+    "the oracle, as maxi-yatzy": (
+        0,
+        ["--rules", "maxi-yatzy", "--", *SERVE, "--rules", "maxi-yatzy"],
+    ),
 }
 
 
+BARE_LOOP = """
+from itertools import product
+from yahtzee_ref import BOXES, score
+for box in BOXES:
+    for dice in product(range(1, 7), repeat=5):
+        score(list(dice), box)
+"""
+
+
 def main():
-    rows = []
+    rows, warm_seconds = [], {}
     for name, (status, words) in CHECKS.items():
         command = [sys.executable, "-m", "yahtzee_oracle", "check", *words]
         with TemporaryDirectory() as cache:
             cold, warm = (
-                run_process(command, env={FOLDER_VARIABLE: cache}, statuses=[status])
-                for _ in range(2)
+                run_process(command, env={FOLDER_VARIABLE: cache}, statuses=[status], repeat=repeat)
+                for repeat in (1, 2)
             )
-        peak = max(cold.megabytes, warm.megabytes)
-        rows.append([name, f"{cold.seconds:.1f} s", f"{warm.seconds:.1f} s", f"{peak:.0f} MB"])
+        peak, warm_seconds[name] = max(cold.megabytes, warm.megabytes), warm.seconds
+        rows.append([name, f"{cold.seconds:.1f} s", f"{warm.seconds:.2f} s", f"{peak:.0f} MB"])
     print_table(["check", "cold cache", "warm cache", "peak memory"], rows)
+    loop = run_process([sys.executable, "-c", BARE_LOOP], repeat=3).seconds
+    ratio = warm_seconds[FUNCTION] / loop
+    print_table(
+        ["a bare loop over the same calls", "the check"], [[f"{loop:.2f} s", f"{ratio:.1f}x"]]
+    )
 
 
 if __name__ == "__main__":

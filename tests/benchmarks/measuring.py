@@ -58,7 +58,8 @@ def _run_once(command, env, statuses):
         with open(writer, "w"):
             done = subprocess.run(
                 [sys.executable, "-S", "-c", _LAUNCHER, str(writer), *command],
-                env=os.environ | env,
+                # An installed package has its bytecode, so compiling our source is not timed.
+                env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | env,
                 pass_fds=[writer],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
