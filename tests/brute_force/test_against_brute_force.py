@@ -118,6 +118,7 @@ def test_diff(seeds, written):
 # ---- solve
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", BATCHES)
 def test_solve(seeds, written):
     solved = 0

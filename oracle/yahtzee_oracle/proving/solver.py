@@ -16,12 +16,6 @@ MOST_WORK = 2**32 - 1  # that z3 takes as a limit
 SECONDS_BETWEEN_LOOKS = 0.05
 
 
-class Deadline(Budget):
-    """The former name, until every caller has moved to `Budget`."""
-
-    after = Budget.of
-
-
 class Model:
     """Values that satisfy a query."""
 
