@@ -345,11 +345,11 @@ class _Rows:
         if is_label and not self._has_dice:
             return Text(line, "")
         cells = self._cells(text)
-        numbers = (column.at for card in self._layout.cards for column in card.numbers)
+        places = (column.at for card in self._layout.cards for column in card.numbers)
         return Text(
             line,
             why,
-            bool(cells and not self._has_dice and any(is_value(cells[at]) for at in numbers)),
+            bool(cells and not self._has_dice and any(is_value(cells[at]) for at in places)),
         )
 
     def _without_dice(self, line: int, text: str) -> BoxEntry | None:

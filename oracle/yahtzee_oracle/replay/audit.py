@@ -12,7 +12,14 @@ from yahtzee_oracle.game.totals import RunningError
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.records.record import Throw
 from yahtzee_oracle.replay.stated import StatedGame, StatedSum, StatedTurn
-from yahtzee_oracle.replay.sums import adds_up_boxes, meanings, quantities_at, value_of, with_points
+from yahtzee_oracle.replay.sums import (
+    adds_up_boxes,
+    meanings,
+    meant,
+    quantities_at,
+    value_of,
+    with_points,
+)
 
 # A finding lists the steps before it, but of those that changed nothing only the earliest.
 _STEPS_ALL_KEPT = 50
@@ -210,6 +217,6 @@ class Audit:
         right += [here["total"]] * row.may_be_running_total
         is_carried = row.value - self._running.carried in right
         if row.value not in right and not is_carried and not self._is_lost:
-            error = row.value - right[0]
+            error = row.value - value_of(meant(row.kind, here, row.value), here)
             self.slips.append(Slip(row.line, "sum", at, row.value, error, row=row))
             self._running.carried += error

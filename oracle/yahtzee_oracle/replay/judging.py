@@ -11,11 +11,8 @@ from yahtzee_oracle.game.steps import Enter, Step
 from yahtzee_oracle.language.tree import Call, Cases
 from yahtzee_oracle.replay.audit import Audit, Outcome, Slip
 from yahtzee_oracle.replay.sums import (
-    meanings,
     name_of,
-    quantities_at,
     rule_of_sum,
-    value_of,
     with_points,
 )
 from yahtzee_oracle.reporting.finding import Citation, Finding
@@ -80,7 +77,7 @@ class _Judge:
         if slip.key == "sum":
             assert slip.row
             kind, key = slip.row.kind, name_of(slip.row.kind)
-            right = value_of(meanings(kind)[0], quantities_at(machine, outcome.after))
+            right = slip.stated - slip.error
             rule = self._cite(rule_of_sum(machine, kind, outcome.after, slip.stated))
             return Finding(rule, steps, {key: right}, {key: slip.stated})
         assert isinstance(outcome.step, Enter)

@@ -39,6 +39,12 @@ def value_of(formula: Formula, known: Mapping[str, Any]) -> Any:
     return terms.linear((sign, known.get(name, 0)) for sign, name in formula)
 
 
+def meant(kind: str, known: Mapping[str, int], stated: int) -> Formula:
+    """Of a sum that is wrong. A subtotal has no usual meaning, so the nearest is taken."""
+    choices = meanings(kind) if kind == "subtotal" else meanings(kind)[:1]
+    return min(choices, key=lambda formula: abs(value_of(formula, known) - stated))
+
+
 def adds_up_boxes(kind: str) -> bool:
     """As a total does, and a bonus does not."""
     return any(name in _SHOWN[:3] for _, name in meanings(kind)[0])
@@ -47,12 +53,13 @@ def adds_up_boxes(kind: str) -> bool:
 def name_of(kind: str) -> str:
     """What a finding calls a sum of this kind."""
     [(_, first), *others] = meanings(kind)[0]
-    return kind if others else first
+    return kind if others or kind == "subtotal" else first
 
 
 def rule_of_sum(machine: Machine, kind: str, position: Position, stated: int) -> str:
     """The rule that best explains why the sum is not what it is on this card."""
-    spec, formula, known = machine.spec, meanings(kind)[0], quantities_at(machine, position)
+    spec, known = machine.spec, quantities_at(machine, position)
+    formula = meant(kind, known, stated)
     error = stated - value_of(formula, known)
     for name in spec.bonus_parts:
         without = known | {name: 0, "total": known["total"] - known[name]}
@@ -64,7 +71,8 @@ def rule_of_sum(machine: Machine, kind: str, position: Position, stated: int) ->
             other = (*position[:slot], count, *position[slot + 1 :])
             if value_of(formula, quantities_at(machine, other)) == stated:
                 return rule
-    return formula[0][1] if formula[0][1] in spec.rules else "total"
+    [(_, first), *others] = formula
+    return first if first in spec.rules and not others else "total"
 
 
 def _counters(spec: Spec) -> dict[State, str]:

@@ -169,3 +169,9 @@ def test_a_stray_number_fails_or_is_named(replay, sheet):
 )
 def test_sums_of_other_things_change_no_verdict(replay, sheet):
     assert found(replay(sheet, "--json")) == []
+
+
+def test_a_wrong_subtotal_is_held_against_its_nearest_meaning(replay):
+    sheet = [line.replace("Total,,98,98", "Total,,98,99") for line in PRINTED_CARD]
+    [finding] = replay(sheet, "--json").json["findings"]
+    assert (finding["game"], finding["expected"]) == ("Bob", {"subtotal": 98})
