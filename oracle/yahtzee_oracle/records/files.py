@@ -68,7 +68,7 @@ def _decode(content: bytes) -> str:
 
 
 def _worksheets(path: str | os.PathLike[str], content: bytes) -> dict[str, list[str]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
@@ -76,7 +76,8 @@ def _worksheets(path: str | os.PathLike[str], content: bytes) -> dict[str, list[
     pages, cells = {}, 0
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for name in workbook.sheet_names:
+        listed = workbook.sheets_metadata
+        for name in (each.name for each in listed if each.typ == SheetTypeEnum.WorkSheet):
             sheet = workbook.get_sheet_by_name(name)
             if sheet.start is None or sheet.end is None:
                 continue
