@@ -151,7 +151,7 @@ def _changes(
     spec: Spec, node: Expr, rank: Rank, outer: Place | None
 ) -> Iterator[tuple[Expr, _Change]]:
     # One piece of text may be written out as several nodes. The outermost stands for it.
-    if node.place != outer:
+    if node.place != outer or isinstance(node, Constant):
         is_condition = node.type == BOOL and not isinstance(node, Constant)
         changes = [*(_of_condition(spec, node, rank) if is_condition else ()), *_of_details(node)]
         yield from ((node, change) for change in changes)

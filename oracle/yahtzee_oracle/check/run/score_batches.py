@@ -1,4 +1,4 @@
-"""Sends the 100,000 cases of the level `score` many to a script, which takes a third of the time."""
+"""Sends the cases of the level `score` many to a script, which takes a third of the time."""
 
 from collections.abc import Iterator
 
