@@ -77,8 +77,9 @@ def _drawing(name: str) -> Callable[..., Any]:
         step(10)
         if rigged and supply.faces:
             return rigged(*arguments, **keywords)
-        supply.draws += 1
-        return real(*arguments, **keywords)
+        drawn = real(*arguments, **keywords)
+        supply.draws += len(drawn) if name in ("choices", "sample") else 1
+        return drawn
 
     return draw
 

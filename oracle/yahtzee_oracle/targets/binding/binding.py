@@ -195,7 +195,7 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
     if unbound:
         yield f"To add those boxes, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
     if answer.no_card:
-        yield f"No card is checked: {answer.no_card}."
+        yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
         yield "No illegal entry is tried, since the card leaves it to other code to refuse them."
 

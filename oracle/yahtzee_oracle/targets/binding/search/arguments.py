@@ -121,10 +121,19 @@ class Values:
                 is_plain = isinstance(value, (int, str, Enum, type(None))) and not option.has_dice
                 options.append(Option(text, option.cost + 1, guessed=True) if is_plain else option)
         used = attributes_used(unit, name)
+        kept = {
+            node.attr
+            for other in self._bench.source.units
+            if unit and unit.name == "__init__" and other.owner == unit.owner
+            for node in other.nodes
+            if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") == name
+        }
         wants_card = question.suggests(name, "card")
         for option in self.objects:
             value = self.sample(option)
             fits = bool(used) and all(_has(value, attribute) for attribute in used)
+            # The attributes may be used by other methods, through `self`.
+            fits = fits or (bool(kept) and all(_has(value, attribute) for attribute in kept))
             alike = type(value).__name__.lower() in name.lower().replace("_", "")
             if self._bench.is_own(type(value)) and (fits or alike):
                 options.append(option.dearer(0.5))
@@ -161,7 +170,11 @@ class Values:
             for value, unit in assigned:
                 if unit.is_function and isinstance(value, (ast.Dict, ast.DictComp)):
                     found.append(made(call_sites.portable(bench, value, unit) or "None", 0.6))
-        return [each for each in found if not each.has_dice and self._is_empty_card(each)][:4]
+        cards = [each for each in found if not each.has_dice and self._is_empty_card(each)][:4]
+        # A list of cards has one for each player.
+        lists = [each for each in cards if isinstance(self.sample(each), list)]
+        firsts = [replace(each, make=(f"{each.make[0]}[0]",)) for each in lists]
+        return cards + [each for each in firsts if self._is_empty_card(each)]
 
     def _is_empty_card(self, option: Option) -> bool:
         self._bench.scope["result"] = value = self._bench.value(option.lines)

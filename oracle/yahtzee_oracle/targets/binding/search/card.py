@@ -14,6 +14,7 @@ from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choosing import Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
+from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, CardCode, SampleGame
 from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.trials import Trials
@@ -40,14 +41,15 @@ class _Total:
     extras: list[int]
     """For each sample game, what it gives beyond the boxes' points."""
     run: set[Unit]
+    is_wrong: bool = False
 
 
 def find_card(trials: Trials, choice: Choice, order: list[str], answer: Answer) -> None:
     finder = _Finder(trials, choice, order, answer)
-    answer.no_card = "no card with a total was found"
+    answer.no_card = "none was found that can be filled and then asked for its total"
     for filling in islice(finder.fillings(), _FILLINGS) if finder.sums else []:
         if total := finder.total(filling):
-            answer.card = finder.describe(filling, total)
+            answer.card, answer.no_card = finder.describe(filling, total), ""
             return
 
 
@@ -78,6 +80,8 @@ class _Finder:
             if each.column.place[0] != RESULT[0]
             and each.column.values == chosen[each.box].column.values
         ]
+        # Another version of the game in the same folder may score alike, and yet not the same.
+        writers = [each for each in writers if self._share_code(each, chosen[each.box])]
         writers.sort(key=lambda each: (each is not chosen[each.box], -each.coverage))
         for call, root in dict.fromkeys(
             (c.column.call, self._root(c.column.place)) for c in writers
@@ -92,6 +96,13 @@ class _Finder:
                     enter.setdefault(each.box, self._order + lines)
             if len(enter) == len(chosen):
                 yield _Filling(list(call.make), enter, root)
+
+    def _share_code(self, writer: Candidate, scorer: Candidate) -> bool:
+        run = [
+            each.column.units_run(self._bench, self._bench.question.rolls[:1])
+            for each in (writer, scorer)
+        ]
+        return writer is scorer or bool(run[0] & run[1])
 
     def _root(self, place: places.Place) -> places.Place:
         """A variable, or a module's global variable."""
@@ -159,7 +170,11 @@ class _Finder:
         return self._bench.run((*first, last if filling.is_ours else f"result = {last}"))
 
     def _play(self, filling: _Filling, game: SampleGame) -> bool:
-        return self._begin(filling) and not any(self._enter(filling, *turn) for turn in game.turns)
+        """Whether the card takes every entry. Some take a zero only by another call."""
+        return self._begin(filling) and not any(
+            self._enter(filling, *turn) or self._bench.scope["result"] is False
+            for turn in game.turns
+        )
 
     def total(self, filling: _Filling) -> _Total | None:
         if not self._play(filling, self._games[0]):
@@ -167,9 +182,7 @@ class _Finder:
         found = []
         for lines, is_sure in list(islice(self._total_lines(filling), _TOTALS)):
             total = self._measure(filling, lines)
-            # A total that is wrong is still the total, if its name leaves no doubt.
-            least = -max(self._points[0]) if is_sure else 0
-            if total and least <= total.extras[0] <= (self.sums[0] if is_sure else 0):
+            if total and (not total.extras[0] or (is_sure and self._explain(total))):
                 found.append(total)
         live = self._bench.source.live
         # The one that runs most of the program's code, but no step that adds nothing.
@@ -178,11 +191,27 @@ class _Finder:
             default=None,
             key=lambda each: (
                 each.run <= live,
-                sum(extra != each.extras[0] for extra in each.extras),
+                sum(map(bool, each.extras)),
                 -len(each.lines),
                 len(each.run),
             ),
         )
+
+    def _explain(self, total: _Total) -> bool:
+        """A wrong total is still the total, if it plainly omits a box or counts a row twice."""
+        boxes = list(self._choice.rules.points)
+        slips = [(-1, [box]) for box in boxes]
+        slips += [(1, boxes[start:end]) for end in range(len(boxes) + 1) for start in range(end)]
+        for sign, slipped in slips:
+            errors = [
+                sign * sum(earned for (_, box), earned in zip(game.turns, points) if box in slipped)
+                for game, points in zip(self._games, self._points)
+            ]
+            rests = [extra - error for extra, error in zip(total.extras, errors)]
+            if all(rest in (0, game.bonuses[-1]) for rest, game in zip(rests, self._games)):
+                total.extras, total.is_wrong = rests, True
+                return True
+        return False
 
     def _measure(self, filling: _Filling, lines: list[str]) -> _Total | None:
         extras, codes = [], set()
@@ -260,8 +289,8 @@ class _Finder:
             list(dict.fromkeys(variables)),
             filling.enter,
             total.lines,
-            running_total=self._keeps_up(filling, total),
-            pays=[extra != total.extras[0] for extra in total.extras[1:]],
+            running_total=not total.is_wrong and self._keeps_up(filling, total),
+            pays=[extra > 0 for extra in total.extras[1:]],
             elsewhere=[self._bonus_code(unused, game.bonuses[-1]) for game in self._games[1:]],
             joker_elsewhere=self._joker_code(unused, total.run),
             refuses=self._refuses(filling),
@@ -279,11 +308,8 @@ class _Finder:
         return True
 
     def _refuses(self, filling: _Filling) -> bool:
-        """Whether the card itself turns down a second entry in a box, and no first."""
-        self._begin(filling)
-        for dice, box in self._games[0].turns:
-            if self._enter(filling, dice, box) or self._bench.scope["result"] is False:
-                return False
+        """Whether the card itself turns down a second entry in a box."""
+        self._play(filling, self._games[0])
         error = self._enter(filling, *self._games[0].turns[0])
         return is_deliberate(error) if error else self._bench.scope["result"] is False
 

@@ -164,6 +164,12 @@ class Chooser:
         for each in dead:
             if len(dead) > _MOST_ODD or each.column.call.guessed:
                 each.doubt = "never paid, perhaps because it needs something that it was not given"
+        for each in chosen:
+            is_guess = any(pick.guessed and not pick.has_dice for pick in each.column.call.picks)
+            if is_guess and not each.column.is_exact(points[each.box]):
+                each.doubt = (
+                    each.doubt or "never paid what is due, but an argument had to be guessed"
+                )
         for each in small if len(small) > 1 or len(chosen) < len(points) else []:
             each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
         if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:

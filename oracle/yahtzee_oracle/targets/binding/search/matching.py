@@ -148,6 +148,8 @@ class Matcher:
         said = [word for word in words_of(name) if not split or word not in split[1]]
         if len(said) > 1 or not set(said) & set(self._bench.question.words["vague"]):
             return False
+        if candidate.fit < GOOD and self._bench.question.suggests(said[0], "box"):
+            return True  # `choice` is more often the player's choice.
         taken = {each.box for each in others if each.fit >= GOOD}
         fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
         return any(fits[box] > max(candidate.fit, _HALF) for box in fits if box not in taken)

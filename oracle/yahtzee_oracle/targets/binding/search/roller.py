@@ -79,8 +79,13 @@ def _readings(
 ) -> Iterator[tuple[list[str], bool]]:
     """Lines that end in a list of faces, and whether one call throws them all."""
     bench = trials.bench
-    if bench.value([*make, call]) is FAILED:
+    bench.value([*make, "None"])
+    before = supply.draws
+    if bench.then([call]) is FAILED:
         return
+    # Only `random` is counted. With another generator, an argument might pick some dice only.
+    draws = supply.draws - before
+    throws_all = draws == bench.question.count or not (draws or (has_argument and make))
     roots = [("result",), *((line.partition(" = ")[0],) for line in make if " = " in line)]
     found = places.leaves(bench, roots + trials.caller.globals_of(bench.source.reach(unit)))
     groups: dict[tuple[places.Place, places.Place], int] = {}
@@ -93,12 +98,12 @@ def _readings(
     for (holder, inside), size in groups.items():
         is_result = holder[0] == "result"
         dice = places.text_of(bench, holder, call if is_result else "")
-        if size == bench.question.count and dice:
+        if throws_all and size == bench.question.count and dice:
             dice += ".values()" * isinstance(places.read(bench, holder), dict)
             faces = f"[int({places.text_of(bench, ('die', *inside))}) for die in {dice}]"
             if lines := _verified(bench, [*make, *[call] * (not is_result), faces]):
                 yield lines, True
-    is_one_die = not has_argument and type(found.get(("result",))) is int
+    is_one_die = draws < 2 and not has_argument and type(found.get(("result",))) is int
     one_by_one = [*make, f"[{call} for _ in range({bench.question.count})]"]
     if is_one_die and (lines := _verified(bench, one_by_one)):
         yield lines, False
@@ -112,9 +117,8 @@ def _verified(bench: Workbench, lines: list[str]) -> list[str]:
         before = supply.draws
         throws.append(bench.value(lines))
         draws.add(supply.draws - before)
-    # A whole turn that keeps some dice draws more, or not always as many.
-    if len(draws) > 1 or draws.pop() > bench.question.count * len(lines):
-        return []
+    if len(draws) > 1:
+        return []  # It is a whole turn, which keeps some dice.
     if FAILED in throws or any(len(set(faces)) < 2 for faces in zip(*throws)):
         return []
     faces, seen = bench.question.faces, {face for throw in throws for face in throw}

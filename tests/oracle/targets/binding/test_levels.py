@@ -1,0 +1,115 @@
+"""The card and the roller, and the adapter that `adapt` drafts."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import SHAPES, program, replies, written
+from tests.running import command
+from yahtzee_oracle.cli.main import main
+from yahtzee_oracle.targets.binding import bind
+
+CARD = """
+    class Card:
+        def __init__(self):
+            self.rows, self.extra = dict.fromkeys({names!r}), 0
+        def fill(self, category, d):
+            if self.rows[category] is not None: raise ValueError("taken")
+            EXTRA
+            if category == {name!r}: self.rows[category] = {points}
+        def total(self):
+            points = [each or 0 for each in self.rows.values()]
+            return TOTAL + self.extra
+"""
+RIGHT = "sum(points) + (35 if sum(points[:6]) >= 63 else 0)"
+BONUS = "self.extra += 100 * (self.rows['Yahtzee'] == 50 and len(set(d)) == 1)"
+
+
+def card(total=RIGHT, extra="pass"):
+    return program(CARD).replace("TOTAL", total).replace("EXTRA", extra)
+
+
+def levels(binding):
+    return replies(binding, [])[0]["levels"]
+
+
+def checked(*arguments):
+    run = command("check", *arguments, "--json")
+    (report,) = run.json["targets"]
+    return run.status, report
+
+
+@pytest.mark.parametrize(("extra", "rules"), [("pass", "plain"), (BONUS, "official")])
+def test_a_card_is_checked_under_the_rules_whose_bonuses_it_pays(extra, rules, tmp_path):
+    with bind(written(tmp_path, card(extra=extra))) as binding:
+        entry = {"op": "enter", "dice": [2, 2, 3, 3, 3], "box": "full_house"}
+        *_, first, second = replies(binding, [{"op": "new"}, entry, entry])
+        assert (binding.rules.name, binding.legal_only) == (rules, False)
+        assert (first, second["ok"]) == ({"ok": True, "total": 25}, False)
+
+
+def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
+    end = "def finish(card):\n    input()\n    print(card.total() + 35)\n"
+    with bind(written(tmp_path, card("sum(points)") + end)) as binding:
+        assert levels(binding) == ["score"]
+        assert "may pay a bonus" in " ".join(binding.not_checked)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("total", "rules"),
+    [
+        (RIGHT, []),
+        (RIGHT.replace(">=", ">"), ["upper_bonus"]),
+        (RIGHT + " + sum(points[:6])", ["total"]),
+    ],
+)
+def test_faults_of_the_total_are_found(total, rules, tmp_path):
+    status, report = checked(written(tmp_path, card(total)))
+    assert "card" in report["levels"]
+    assert (status, [each["rule"] for each in report["findings"]]) == (int(bool(rules)), rules)
+
+
+ROLL = "def roll_dice(): return [random.randint(1, 5) for _ in range(5)]"
+REROLL = """
+class Cup:
+    def __init__(self): self.dice = sorted(random.randint(1, 6) for _ in range(5))
+    def roll(self, place): self.dice[place - 1] = random.randint(1, 6)
+"""
+
+
+def test_the_roller_is_offered(tmp_path):
+    with bind(written(tmp_path, f"import random\n{ROLL}\n{card()}")) as binding:
+        throws = replies(binding, [{"op": "throw"}] * 100)[1:]
+        assert {face for each in throws for face in each["dice"]} == {1, 2, 3, 4, 5}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code", [REROLL, f"{ROLL}\n{ROLL.replace('roll_', 'throw_')}"])
+def test_a_roller_that_may_not_be_the_games_is_not_offered(code, tmp_path):
+    with bind(written(tmp_path, f"import random\n{code}\n{card()}")) as binding:
+        assert "dice" not in levels(binding)
+
+
+@pytest.mark.slow
+def test_a_drafted_adapter_runs_and_its_gap_can_be_filled(tmp_path, capsys):
+    text = program(SHAPES["functions of five dice"], "full_house")
+    path = written(tmp_path, text.replace("def score_chance", "# "), "src/game.py")
+    adapter = tmp_path / "adapter.py"
+    assert main(["adapt", str(path), "--output", str(adapter)]) == 0
+    assert "fill in each TODO (chance)" in capsys.readouterr().out
+    target = [f"{adapter}:target", "--rules", "official"]
+    assert checked(*target)[1]["wrong_boxes"] == ["full_house", "chance"]
+    adapter.write_text(adapter.read_text().replace("raise NotImpl", "return sum(dice)  # "))
+    assert checked(*target)[1]["wrong_boxes"] == ["full_house"]
+
+
+def test_adapt_writes_over_nothing(tmp_path, capsys):
+    path = written(tmp_path, "mine = 1\n")
+    assert main(["adapt", str(path), "--output", str(path)]) == 2
+    assert "exists" in capsys.readouterr().err
+    assert path.read_text() == "mine = 1\n"
+
+
+def test_adapt_needs_a_program_or_a_language(capsys):
+    assert main(["adapt"]) == 2
+    assert main(["adapt", "--language", "java"]) == 0
+    assert "class Adapter" in capsys.readouterr().out

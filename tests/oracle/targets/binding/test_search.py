@@ -1,0 +1,166 @@
+"""The search finds the code that the game uses, and calls it as the game does."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SHAPES,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.load import load_spec
+from yahtzee_oracle.targets.binding import bind
+
+SCORER = """
+    def score(d, category):
+        if category == {name!r}: return {points}
+"""
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_seeded_faults_are_found_in_each_shape(shape, tmp_path):
+    faults = {"three_of_a_kind", "full_house", "small_straight"}
+    assert verdict(tmp_path, program(SHAPES[shape], *faults)) == faults
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("faults", [(), ("fours", "four_of_a_kind")])
+def test_faults_that_look_like_other_code_are_found(shape, faults, tmp_path):
+    assert verdict(tmp_path, program(SHAPES[shape], *faults)) == set(faults)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", ["names", "functions of five dice", "a card that is written"])
+def test_a_box_that_never_pays_is_a_fault(shape, tmp_path):
+    assert verdict(tmp_path, program(SHAPES[shape], "yahtzee")) == {"yahtzee"}
+
+
+@pytest.mark.parametrize(("used", "unused"), [(["full_house"], []), ([], ["full_house"])])
+def test_a_scorer_that_the_game_never_calls_is_a_decoy(used, unused, tmp_path):
+    decoy = program(SCORER, *unused).replace("def score", "def calculate")
+    assert verdict(tmp_path, decoy + program(SHAPES["names"], *used)) == set(used)
+
+
+def test_the_outermost_scorer_is_checked_though_its_helper_is_right(tmp_path):
+    outer = "def pay(d, category):\n    return min(score(d, category), 40)\n"
+    assert verdict(tmp_path, program(SCORER) + outer) == {"yahtzee"}
+
+
+def test_a_box_that_two_scorers_disagree_on_is_not_checked(tmp_path):
+    other = program(SCORER, "full_house").replace("def score", "def calculate")
+    with bind(written(tmp_path, program(SCORER) + other)) as binding:
+        assert binding.unbound_boxes == ("full_house",)
+        assert "either may be the game's" in " ".join(binding.not_checked)
+
+
+@pytest.mark.parametrize(("kept", "wrong"), [("sorted", set()), ("list", {"large_straight"})])
+def test_dice_are_sorted_only_if_the_game_sorts_them(kept, wrong, tmp_path):
+    roller = f"import random\ndef roll(): return {kept}(random.randint(1, 6) for _ in range(5))\n"
+    game = "print(score(roll(), input()))\n"
+    assert verdict(tmp_path, program(SCORER, "large_straight") + roller + game) == wrong
+
+
+UNTESTED = [*YAHTZEE[:6], "sum(d)", "sum(d)", "25", "30", "40", "50", "sum(d)"]
+
+
+def test_a_test_that_the_game_makes_first_is_made_too(tmp_path):
+    test = "def is_allowed(d, category):\n    if category == {name!r}: return bool({points})"
+    text = program(SCORER, points=UNTESTED) + program(test, "full_house")
+    assert verdict(tmp_path, text) == {"full_house"}
+
+
+def test_boxes_that_may_be_tested_elsewhere_are_not_blamed(tmp_path):
+    with bind(written(tmp_path, program(SCORER, points=UNTESTED))) as binding:
+        assert "full_house" in binding.unbound_boxes
+        assert wrong_boxes(binding) == set()
+
+
+def test_a_raise_is_a_refusal_and_a_slip_is_a_crash(tmp_path):
+    points = [*YAHTZEE[:8], f"({YAHTZEE[8]}) or refuse()", *YAHTZEE[9:]]
+    points[5] = "6 * d[d.index(6):].count(6)"
+    text = program(SCORER, points=points) + "def refuse(): raise ValueError('no')\n"
+    assert verdict(tmp_path, text) == {"sixes"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Einser,Zweier,Dreier,Vierer,Fünfer,Sechser,Dreierpasch,Viererpasch,Full House,"
+        "Kleine Straße,Große Straße,Kniffel,Chance",
+        "q,w,e,r,t,z,u,i,o,p,a,s,j",
+    ],
+)
+def test_names_in_any_language_are_matched(names, tmp_path):
+    text = program(SCORER, "full_house", names=names.split(","))
+    assert verdict(tmp_path, text) == {"full_house"}
+
+
+def test_yatzy_is_told_from_yahtzee(tmp_path):
+    alike = "max([{0} * n for n in d if d.count(n) >= {0}], default=0)".format
+    points = [*YAHTZEE[:6], alike(3), alike(4), YAHTZEE[8].replace("25", "sum(d)")]
+    points += ["15 * (sorted(d) == [1, 2, 3, 4, 5])", "20 * (sorted(d) == [2, 3, 4, 5, 6])"]
+    text = program(SCORER, names=[*NAMES, "Pair"], points=[*points, *YAHTZEE[11:], alike(2)])
+    with bind(written(tmp_path, text)) as binding:
+        assert (binding.rules.name, binding.unbound_boxes) == ("yatzy", ("two_pairs",))
+        assert "Yatzy" in binding.why
+        assert wrong_boxes(binding) == set()
+
+
+@pytest.mark.slow
+def test_a_rule_set_with_other_dice_can_be_named(tmp_path):
+    roller = "import random\ndef roll(): return [random.randint(1, 6) for _ in range(3)]\n"
+    names, points = [*NAMES[:6], "Thirteen"], [*YAHTZEE[:6], "26 if sum(d) >= 13 else 0"]
+    path = written(tmp_path, roller + program(SCORER, names=names, points=points))
+    with pytest.raises(InputError, match=r"3 dice(.|\n)*--rules crag"), bind(path):
+        pass
+    with bind(path, load_spec("crag")) as binding:
+        assert wrong_boxes(binding) == {"thirteen"}
+
+
+@pytest.mark.slow
+def test_a_package_in_a_folder_is_bound(tmp_path):
+    written(tmp_path, "", "game/__init__.py")
+    written(tmp_path, program(SCORER, "full_house"), "game/rules.py")
+    written(tmp_path, "from .rules import score\nscore([], input())\n", "game/__main__.py")
+    written(tmp_path, program(SCORER), "tests/test_rules.py")
+    with bind(tmp_path) as binding:
+        assert binding.calls["aces"] == "rules.score(dice, 'Ones')"
+        assert wrong_boxes(binding) == {"full_house"}
+
+
+LOCKED = """
+    def score(d, category, key):
+        assert key == 7 * 191
+        if category == {name!r}: return {points}
+"""
+
+
+def test_when_unsure_it_gives_the_next_step_and_that_step_works(tmp_path):
+    text = program(LOCKED, "full_house")
+    with pytest.raises(InputError) as caught, bind(written(tmp_path, text)):
+        pass
+    assert "`score(d, category, key)` at game.py:2" in str(caught.value)
+    assert '--call "game.score(dice, box, ' in str(caught.value)
+    assert "yahtzee-spec adapt" in str(caught.value)
+    assert verdict(tmp_path, text, call="score(dice, box, 1337)") == {"full_house"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "call", "said"),
+    [
+        ("game.py", "print 'hello'", None, "cannot read game.py:1"),
+        ("game.py", "", "score(dice, box)", "has no `score`"),
+        ("game.py", "", "score(dice,", "one Python expression"),
+        ("game.py", "", "score(box)", "must use `dice`"),
+        ("game.js", "", None, "not a Python file"),
+    ],
+)
+def test_bad_input_is_explained(name, text, call, said, tmp_path):
+    with pytest.raises(InputError, match=said), bind(written(tmp_path, text, name), call=call):
+        pass
