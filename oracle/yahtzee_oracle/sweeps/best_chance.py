@@ -68,9 +68,7 @@ def best_chance_by_total(
         columns, offsets = cells_of(np.flatnonzero(~over), widths[~over] // LANES)
         totals = here.lowest[chunk[columns]] + offsets * LANES
         rows = here.starts[chunk[columns]] // LANES + offsets
-        throws = np.arange(0, later.shape[1], len(turn.over))[
-            :, None
-        ]  # where each one's columns start
+        throws = np.arange(0, later.shape[1], len(turn.over))[:, None]  # their first columns
         outcomes = turn.gains, rules.box_starts, rules.destination_of, later
         for first in range(0, len(columns), _BLOCKS):
             some = slice(first, first + _BLOCKS)
@@ -84,6 +82,7 @@ def best_chance_by_total(
         return chunk[over]
 
     def fill(turns: int, cells: Table, ended: Chunk) -> None:
+        """For positions whose result no longer depends on the play."""
         here, layer = windows[turns], reachable.layers[turns]
         numbers, offsets = cells_of(ended, here.highest[ended] - here.lowest[ended] + 1)
         totals = here.lowest[numbers] + offsets + here.most_to_gain[numbers]

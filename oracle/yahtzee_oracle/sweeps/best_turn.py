@@ -122,57 +122,38 @@ def _play(
     results: Table,  # the turn's value; and when following, the position's chance, then variance
     chances: Table,  # empty unless following
 ) -> None:
-    keeps, first_roll, outcomes = kept.shape[0], more.shape[0], destination_of.shape[0]
-    options, columns = penalties.shape[0] // throws, penalties.shape[1]
-    dice, box_picks = size_starts.shape[0] - 2, throws * keeps
+    keeps, outcomes, columns = kept.shape[0], destination_of.shape[0], penalties.shape[1]
     following, tables = chances.shape[0] > 0, gains.shape[1] // columns
     for block in range(columns // LANES):
-        column, box_count = block * LANES, 0
+        column, count = block * LANES, 0
         for box in range(open_boxes.shape[0]):
-            boxes[box_count] = box
-            box_count += open_boxes[box, block]
+            boxes[count] = box
+            count += open_boxes[box, block]
 
         for left in range(throws):  # the throws that could still follow
-            throw = throws - 1 - left
-            keep_picks = throw * keeps
             if left < tables:  # so just once, unless what a box does depends on the throw
                 table = tables - 1 - left
                 at, first = table * columns + column, table * outcomes
-                for place in range(box_count):
+                for place in range(count):
                     for outcome in range(box_starts[boxes[place]], box_starts[boxes[place] + 1]):
                         future = read(futures, destination_of[outcome], at)
                         store(worth, first + outcome, read(gains, outcome, at) + future)
-                # The best box for each roll.
-                for roll in range(keeps - first_roll):
-                    best, pick = every(if_stuck), every(2 * keeps)
-                    for place in range(box_count):
-                        row = first + outcome_of[roll, boxes[place]]
-                        if following:
-                            pick = where(load(worth, row) > best, every(2 * keeps + row), pick)
-                        best = larger(load(worth, row), best)
-                    store(scored, first_roll + roll, best)
-                    if following:
-                        store(picks, box_picks + first_roll + roll, pick)
-            # The best option among each keep's parts, which for a roll is its worth.
-            may_score = read(penalties, throw * options, column)
-            for size in range(0 if left else dice, dice + 1):
-                may_hold = read(penalties, throw * options + 1 + size, column)
-                for keep in range(size_starts[size], size_starts[size + 1]):
-                    best = load(kept, keep) + may_hold if left else every(-np.inf)
-                    pick = every(keep)
-                    if size == dice:
-                        score = load(scored, keep) + may_score
-                        if following:
-                            pick = where(best > score, pick, load(picks, box_picks + keep))
-                        best = larger(best, score)
-                    for place in range(fewer_starts[keep], fewer_starts[keep + (left > 0)]):
-                        part = load(kept, fewer[place])
-                        if following:
-                            pick = where(part > best, load(picks, keep_picks + fewer[place]), pick)
-                        best = larger(part, best)
-                    store(kept, keep, best)
-                    if following:
-                        store(picks, keep_picks + keep, pick)
+                _best_boxes(
+                    outcome_of, boxes, count, worth, first, if_stuck, scored, picks, following
+                )
+            _best_options(
+                size_starts,
+                fewer,
+                fewer_starts,
+                throws - 1 - left,
+                left > 0,
+                penalties,
+                column,
+                scored,
+                kept,
+                picks,
+                following,
+            )
             _average(faces, more, kept)
         write(results, 0, column, load(kept, 0))
 
@@ -189,6 +170,70 @@ def _play(
                 surprise = where(chance, load(worth, row) - load(kept, 0), every(0))
                 variance = variance + chance * surprise * surprise
             write(results, 1, column, variance)
+
+
+@inlined
+def _best_boxes(
+    outcome_of: Indices,
+    boxes: Indices,
+    count: int,
+    worth: Rows,
+    first: int,
+    if_stuck: float,
+    scored: Rows,
+    picks: Rows,
+    following: bool,
+) -> None:
+    """For each roll, the best of the open boxes. Their outcomes start at row `first`."""
+    keeps, rolls = scored.shape[0], outcome_of.shape[0]
+    for roll in range(rolls):
+        best, pick = every(if_stuck), every(2 * keeps)
+        for place in range(count):
+            row = first + outcome_of[roll, boxes[place]]
+            if following:
+                pick = where(load(worth, row) > best, every(2 * keeps + row), pick)
+            best = larger(load(worth, row), best)
+        store(scored, keeps - rolls + roll, best)
+        if following:
+            store(picks, picks.shape[0] - rolls + roll, pick)
+
+
+@inlined
+def _best_options(
+    size_starts: Indices,
+    fewer: Indices,
+    fewer_starts: Indices,
+    throw: int,
+    has_throw_left: bool,
+    penalties: Table,
+    column: int,
+    scored: Rows,
+    kept: Rows,
+    picks: Rows,
+    following: bool,
+) -> None:
+    """From what each keep is worth to the best among its parts, which for a roll is its worth."""
+    dice, keeps = size_starts.shape[0] - 2, kept.shape[0]
+    first_option, keep_picks, box_picks = throw * (dice + 2), throw * keeps, picks.shape[0] - keeps
+    may_score = read(penalties, first_option, column)
+    for size in range(0 if has_throw_left else dice, dice + 1):
+        may_hold = read(penalties, first_option + 1 + size, column)
+        for keep in range(size_starts[size], size_starts[size + 1]):
+            best = load(kept, keep) + may_hold if has_throw_left else every(-np.inf)
+            pick = every(keep)
+            if size == dice:
+                score = load(scored, keep) + may_score
+                if following:
+                    pick = where(best > score, pick, load(picks, box_picks + keep))
+                best = larger(best, score)
+            for place in range(fewer_starts[keep], fewer_starts[keep + has_throw_left]):
+                part = load(kept, fewer[place])
+                if following:
+                    pick = where(part > best, load(picks, keep_picks + fewer[place]), pick)
+                best = larger(part, best)
+            store(kept, keep, best)
+            if following:
+                store(picks, keep_picks + keep, pick)
 
 
 @inlined
