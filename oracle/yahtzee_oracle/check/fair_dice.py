@@ -5,10 +5,13 @@ a count strays as far as the one seen, on either side, with a chance of at most 
 is the number of trials and D the relative entropy of the share seen to the fair one. A count fails
 if that chance is under FALSE_ALARM divided by the number of tests. So by the union bound, fair dice
 fail some test with a chance under FALSE_ALARM. The two tests for a repeated run add under 1e-14.
+
+A program may list its dice in any order: sorted, say, or with the pairs first. So no verdict rests
+on what shows in which place of one throw. Such counts only put a fault into plainer words.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 from math import factorial, inf, log, prod
@@ -50,6 +53,8 @@ class _Count(NamedTuple):
     trials: int
     unit: str
     chance: float
+    is_evidence: bool = True
+    """False if the bound may not hold for fair dice that are listed in some order."""
 
     @property
     def surprise(self) -> float:
@@ -117,27 +122,31 @@ def judge(throws: Sequence[Dice], dice: DiceSet) -> Finding | None:
     if len(throws) < RUN:
         return None
 
-    columns: list[Dice] = list(zip(*throws, strict=True))
-    rolls = [tuple(sorted(throw)) for throw in throws]
-    if len(set(throws)) == len(set(rolls)):
-        # Each roll always comes in one order, so the program sorts them, and places mean nothing.
-        columns = []
-    families = [
-        (_face_counts("A die", shown, "dice", faces), unfair),
-        (_counts_by_die(columns, faces), unfair),
-        (_shapes(rolls, dice), _DEPENDENT),
-        (_within_throws(columns, faces), _DEPENDENT),
-        (_between_rolls(rolls, dice), _REMEMBERS),
-        (_between_throws(columns, faces), _REMEMBERS),
-    ]
-    tests = [(list(counts), fix) for counts, fix in families]
-    limit = log(2 * sum(len(counts) for counts, _ in tests) / FALSE_ALARM)
     if period := _period(throws):
         again = f"Its throws repeat themselves after {counted(period, 'throw')}"
         return _finding(f"{again}: {_shown(throws[-3:])}, and so on.", _REMEMBERS)
-    for counts, fix in tests:
-        if failed := [count for count in counts if count.surprise > limit]:
-            return _finding(str(max(failed, key=lambda count: count.surprise)), fix)
+
+    columns: list[Dice] = list(zip(*throws, strict=True))
+    rolls = [tuple(sorted(throw)) for throw in throws]
+    is_sorted = len(set(throws)) == len(set(rolls))
+    # For each piece of advice, its families of tests, the plainest first.
+    tests = {
+        unfair: [_face_counts(shown, faces)],
+        _DEPENDENT: [
+            _roll_counts(rolls, dice, _groups_in),
+            [] if is_sorted else _within_throws(columns, faces),
+            _roll_counts(rolls, dice, _two_faces_in),
+            _roll_counts(rolls, dice, lambda roll: [f"The dice are {_shown([roll])}"]),
+        ],
+        _REMEMBERS: [_between_rolls(rolls, dice), _between_throws(columns, faces)],
+    }
+    counts = [count for families in tests.values() for family in families for count in family]
+    limit = log(2 * sum(count.is_evidence for count in counts) / FALSE_ALARM)
+    for advice, families in tests.items():
+        failed = [[count for count in family if count.surprise > limit] for family in families]
+        if any(count.is_evidence for family in failed for count in family):
+            plainest = max(next(filter(None, failed)), key=lambda count: count.surprise)
+            return _finding(str(plainest), advice)
     return None
 
 
@@ -158,14 +167,9 @@ def _period(throws: Sequence[Dice]) -> int:
     return next(gap for gap in range(1, len(throws)) if throws[-RUN - gap : -gap] == last)
 
 
-def _face_counts(die: str, shown: Counter[int], unit: str, faces: Dice) -> Iterator[_Count]:
-    for face in faces:
-        yield _Count(f"{die} shows {face}", shown[face], shown.total(), unit, 1 / len(faces))
-
-
-def _counts_by_die(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
-    for die, column in enumerate(columns, 1):
-        yield from _face_counts(f"Die {die}", Counter(column), "throws", faces)
+def _face_counts(shown: Counter[int], faces: Dice) -> list[_Count]:
+    trials, chance = shown.total(), 1 / len(faces)
+    return [_Count(f"A die shows {face}", shown[face], trials, "dice", chance) for face in faces]
 
 
 def _chances(dice: DiceSet) -> dict[Dice, float]:
@@ -174,54 +178,76 @@ def _chances(dice: DiceSet) -> dict[Dice, float]:
     return {roll: each_order / prod(map(factorial, Counter(roll).values())) for roll in dice.rolls}
 
 
-def _shapes(rolls: list[Dice], dice: DiceSet) -> Iterator[_Count]:
-    """How often the dice fall into groups of each size, such as three alike and a pair."""
-    seen = Counter(rolls)
-    shapes: dict[Dice, tuple[int, float]] = {}
+def _roll_counts(
+    rolls: list[Dice], dice: DiceSet, events_of: Callable[[Dice], Iterable[str]]
+) -> list[_Count]:
+    """A count for each event that `events_of` names for some sorted roll."""
+    seen, times, chances = Counter(rolls), Counter[str](), defaultdict[str, float](float)
     for roll, chance in _chances(dice).items():
-        shape = tuple(sorted((size for size in Counter(roll).values() if size > 1), reverse=True))
-        count, total = shapes.get(shape, (0, 0.0))
-        shapes[shape] = (count + seen[roll], total + chance)
-    for shape, (count, chance) in shapes.items():
-        groups = [f"{size} alike" for size in shape]
-        event = f"There are just {listed(groups)}" if shape else "No two dice are alike"
-        yield _Count(event, count, len(rolls), "throws", chance)
+        for event in events_of(roll):
+            times[event] += seen[roll]
+            chances[event] += chance
+    return [_Count(event, times[event], len(rolls), "throws", chances[event]) for event in times]
 
 
-def _within_throws(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
-    for (first, one), (second, other) in combinations(enumerate(columns, 1), 2):
-        yield from _pairs(f"Die {first} and die {second}", one, other, "throws", faces)
+def _groups_in(roll: Dice) -> list[str]:
+    sizes = sorted(Counter(roll).values(), reverse=True)
+    groups = [f"{size} alike" for size in sizes if size > 1]
+    return [f"There are just {listed(groups)}" if groups else "No two dice are alike"]
 
 
-def _between_throws(columns: list[Dice], faces: Dice) -> Iterator[_Count]:
-    # Pairs of throws that overlap would not be independent trials.
+def _two_faces_in(roll: Dice) -> list[str]:
+    return [f"Both {a} and {b} show" for a, b in combinations(sorted(set(roll)), 2)]
+
+
+def _within_throws(columns: list[Dice], faces: Dice) -> list[_Count]:
+    return [
+        count._replace(is_evidence=False)
+        for (first, one), (second, other) in combinations(enumerate(columns, 1), 2)
+        for count in _pairs(f"Die {first} and die {second}", one, other, "throws", faces)
+    ]
+
+
+def _between_throws(columns: list[Dice], faces: Dice) -> list[_Count]:
+    counts: list[_Count] = []
     for (first, one), (second, other) in product(enumerate(columns, 1), repeat=2):
         if second in (first, 1):
             who = f"Die {first}, and die {second} of the next throw,"
+            # Pairs of throws that overlap would not be independent trials.
             for start in (0, 1):
                 now, then = one[start:-1:2], other[start + 1 :: 2]
-                yield from _pairs(who, now, then, "pairs of throws", faces)
+                counts += _pairs(who, now, then, "pairs of throws", faces)
+    return counts
 
 
 def _pairs(who: str, one: Dice, other: Dice, unit: str, faces: Dice) -> Iterator[_Count]:
-    seen, chance = Counter(zip(one, other, strict=True)), 1 / len(faces)
-    alike = sum(seen[face, face] for face in faces)
-    yield _Count(f"{who} are alike", alike, len(one), unit, chance)
-    for a, b in product(faces, repeat=2):
-        yield _Count(f"{who} show {a} and {b}", seen[a, b], len(one), unit, chance**2)
+    """Whether two dice are independent, given how often each of them shows each face.
+
+    Then the count for a pair of faces is hypergeometric, and Chernoff's bound holds for that too.
+    For their sum, the count of alike dice, it is not known to.
+    """
+    seen, trials = Counter(zip(one, other, strict=True)), len(one)
+    firsts, seconds = Counter(one), Counter(other)
+    chances = {(a, b): firsts[a] * seconds[b] / trials**2 for a, b in product(faces, repeat=2)}
+    alike, chance = (sum(each[face, face] for face in faces) for each in (seen, chances))
+    yield _Count(f"{who} are alike", int(alike), trials, unit, chance, is_evidence=False)
+    for (a, b), chance in chances.items():
+        yield _Count(f"{who} show {a} and {b}", seen[a, b], trials, unit, chance)
 
 
-def _between_rolls(rolls: list[Dice], dice: DiceSet) -> Iterator[_Count]:
+def _between_rolls(rolls: list[Dice], dice: DiceSet) -> list[_Count]:
     """Tests that do not depend on the order of the dice."""
     chances = _chances(dice)
     middle = dice.count * (1 + len(dice.faces)) // 2
     chance_of_high = sum(chance for roll, chance in chances.items() if sum(roll) > middle)
     chance_of_same = sum(chance**2 for chance in chances.values())
     high = [sum(roll) > middle for roll in rolls]
+    counts = []
     for start in (0, 1):
         trials, unit = len(rolls[start:-1:2]), "pairs of throws"
         same = sum(map(eq, rolls[start::2], rolls[start + 1 :: 2]))
-        yield _Count("A roll comes twice in a row", same, trials, unit, chance_of_same)
+        counts.append(_Count("A roll comes twice in a row", same, trials, unit, chance_of_same))
         both = sum(map(min, high[start::2], high[start + 1 :: 2]))
         event = f"The dice add up to more than {middle} twice in a row"
-        yield _Count(event, both, trials, unit, chance_of_high**2)
+        counts.append(_Count(event, both, trials, unit, chance_of_high**2))
+    return counts

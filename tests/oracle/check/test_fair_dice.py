@@ -25,9 +25,20 @@ def verdict(throw, rules="plain", throws=THROWS // 5):
     return finding and finding.extent
 
 
+def commonest_first(dice):
+    return sorted(dice, key=dice.count, reverse=True)
+
+
+def highest_first(dice):
+    return [dice.pop(dice.index(max(dice))), *dice]
+
+
 @pytest.mark.parametrize(
     ("throw", "rules"),
     [
+        (lambda rng, _: commonest_first(fair(rng)), "plain"),
+        (lambda rng, _: highest_first(fair(rng)), "plain"),
+        (lambda rng, _: [*sorted(fair(rng, 3)), *fair(rng, 2)], "plain"),
         (lambda rng, _: fair(rng), "plain"),
         (lambda rng, _: sorted(fair(rng)), "plain"),
         (lambda rng, _: sorted(fair(rng), reverse=True), "plain"),
@@ -60,9 +71,11 @@ CYCLE = itertools.cycle([fair(random.Random(seed)) for seed in range(700)])
         (lambda rng, _: [*rng.choices(FACES, [5] * 5 + [9]), *fair(rng, 4)], "shows 6"),
         (lambda rng, _: rng.sample(FACES, 5), "No two dice are alike in 6,000 of 6,000"),
         (lambda rng, _: sorted(rng.sample([*FACES] * 5, 5)), "alike"),
-        (lambda rng, _: [*(four := fair(rng, 4)), 7 - four[0]], "Die 1 and die 5 show"),
+        (lambda rng, _: [*(four := fair(rng, 4)), 7 - four[0]], "die 5 are alike in 0 of"),
         (unlike_before, "of the next throw, are alike in 0 of"),
         (lambda rng, before: [before[-1], *fair(rng, 4)], "Die 5, and die 1 of the next throw"),
+        (lambda rng, _: sorted([*(four := fair(rng, 4)), 7 - four[0]]), "Both "),
+        (lambda rng, before: commonest_first([*sticky(rng, before)]), "A roll comes twice"),
         (sticky, "A roll comes twice in a row"),
         (lambda *_: fair(random.Random(42)), "repeat themselves after 1 throw:"),
         (lambda *_: next(CYCLE), "repeat themselves after 700 throws"),
