@@ -23,11 +23,12 @@ _TIE = 1e-6
 
 @dataclass(frozen=True)
 class Coach:
-    """Each is called from a thread, one call at a time. An exception becomes a message."""
+    """The first three are called from a thread, one at a time. An exception becomes a message."""
 
     advise: Callable[[Position], Mapping[Option, float]] | None = None  # expected final totals
     review: Callable[[Position], Sequence[str]] | None = None  # of a finished game
     percentile: Callable[[int], str] | None = None  # of a final total, as a sentence
+    is_prepared: Callable[[], bool] = lambda: True  # whether a review would come at once
     absence: str = ""  # why there is no advice, for the player
 
 

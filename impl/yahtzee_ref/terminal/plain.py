@@ -24,6 +24,7 @@ dice (d): repeat the dice and what they would earn.
 card (c): read the scorecard.
 hint: the best play, and what your holds or selected box would cost.
 take (t): hold the dice or select the box that is best.
+review: what your choices cost, once the game is over.
 new: start a new game.
 rules: the rules in short.
 quit (q): stop. The game is saved at every move."""
@@ -41,7 +42,7 @@ class PlainGame:
     def __init__(self, session: Session, coach: Coach, short_forms: ShortForms) -> None:
         self._session, self._rules = session, session.rules
         self._coaching = Coaching(session, coach)
-        self._absence = coach.absence
+        self._coach = coach
         self._short_forms = short_forms
         self._with_argument: dict[str, Callable[[str], None]] = {
             "hold": self._hold,
@@ -55,6 +56,7 @@ class PlainGame:
             "card": self._say_card,
             "hint": self._hint,
             "take": self._take,
+            "review": self._review,
             "new": self._new_game,
             "rules": lambda: print(session.rules.text),
             "help": lambda: print(HELP),
@@ -66,8 +68,8 @@ class PlainGame:
             # A Windows pipe would be read in the system's code page, which hides a byte order mark.
             sys.stdin.reconfigure(encoding="utf-8", errors="replace")
         print(f"Yahtzee, {self._rules.name} rules. Type help for the commands.")
-        if self._absence:
-            print(self._absence)
+        if self._coach.absence:
+            print(self._coach.absence)
         self._say_notices()
         if self._session.in_progress:
             print(f"Resuming your saved game. Total {self._session.game.total}.")
@@ -172,13 +174,22 @@ class PlainGame:
 
     def _say_entry(self) -> None:
         print(f"{words.last_entry(self._session)} Total {self._session.display.total}.")
-        self._coaching.follow_game()
         if self._session.display.over:
-            self._wait("Working out the review. The first one can take a while.")
-            for line in self._coaching.review_lines():
-                print(line)
+            if self._coach.review and self._coach.is_prepared():
+                self._review()
+            elif self._coach.review:
+                print("Type review to see what your choices cost. The first can take a while.")
             self._say_card()
         self._say_position()
+
+    def _review(self) -> None:
+        if self._coach.review is None:
+            raise _Refused(self._coach.absence or "There are no reviews in this game.")
+        if not self._session.display.over:
+            raise _Refused("The review comes when the game is over. Until then, type hint.")
+        self._coaching.follow_game()
+        self._wait("Working out the review. The first one can take a while.")
+        print(*self._coaching.review_lines(), sep="\n")
 
     def _legal_box(self, typed: str) -> str:
         box, game = self._box_named(typed), self._session.game
@@ -226,10 +237,10 @@ class PlainGame:
         self._coaching.ask_for_hint()
         self._wait("Working out the best play. The first hint can take a while.")
 
-    def _wait(self, excuse: str) -> None:
+    def _wait(self, notice: str) -> None:
         sys.stdout.flush()
         if sys.stdin.isatty() and not self._coaching.wait(seconds=1):
-            print(excuse, flush=True)
+            print(notice, flush=True)
         # In short waits, as Windows lets Ctrl-C into none.
         while not self._coaching.wait(seconds=0.2):
             pass

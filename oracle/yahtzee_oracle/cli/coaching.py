@@ -39,6 +39,9 @@ class SolverCoach:
             raise InputError("these rules have too many totals to work out their distribution")
         return percentile(solution.distribution, total)
 
+    def is_prepared(self) -> bool:
+        return bool(stored_solution(self._spec) and stored_values(self._spec))
+
     @cached_property
     def _adviser(self) -> Adviser:
         values = stored_values(self._spec) or values_from_another_process(self._unchanged())

@@ -72,6 +72,7 @@ def _coach(rules: str, spec: "Spec | None") -> "Coach":
         advise=lambda game: solver().advise(game),
         review=lambda game: solver().review(game),
         percentile=lambda total: solver().percentile(total),
+        is_prepared=lambda: solver().is_prepared(),
     )
 
 

@@ -2,10 +2,12 @@ import io
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from tests.impl.terminal.moves import JOKER, SIXES, SOLVER, last_turn
+from tests.impl.terminal.moves import FAKE_COACH, JOKER, SIXES, SOLVER, last_turn
 from yahtzee_oracle.cli.main import main
 from yahtzee_ref import BOXES, terminal
 
@@ -98,6 +100,17 @@ def test_what_cannot_be_played_is_status_2(folder, capsys, option, message):
 def test_the_end_of_a_game_has_its_review_and_percentile(start, play):
     start(last_turn(SIXES)).saves.close()
     assert "Total 150.\nA review of 13 turns.\nThe percentile of 150.\n" in play("enter")
+
+
+def test_only_the_command_review_waits_for_a_first_solution(start, play, monkeypatch):
+    coach = replace(FAKE_COACH, is_prepared=lambda: False)
+    monkeypatch.setitem(sys.modules, SOLVER, SimpleNamespace(SolverCoach=lambda *_: coach))
+    start(last_turn(SIXES)).saves.close()
+    unasked, asked = play("review; enter; review").split("Type new or quit.\n")
+    assert "The review comes when the game is over." in unasked
+    assert "Total 150.\nType review" in unasked
+    assert "A review of" not in unasked
+    assert asked.startswith("A review of 13 turns.\nThe percentile of 150.\n")
 
 
 def test_without_numba_the_game_says_that_it_has_no_hints(start, play, monkeypatch, fake_solver):
