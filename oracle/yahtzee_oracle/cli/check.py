@@ -41,6 +41,7 @@ _NOT_FOR_EXHAUSTIVE = (
     "csv",
     "reports",
 )
+_SOURCE_SUFFIXES = (".py", ".pyw", ".js", ".java", ".c", ".rules")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,6 +106,7 @@ def run(args: argparse.Namespace) -> Status:
     deadline = monotonic() + (args.budget or inf)
     if args.exhaustive:
         return _run_exhaustive(args)
+    _protect_programs(args)
     try:
         with _unwinding_on_sigterm():
             reports = _reports(args, deadline)
@@ -120,6 +122,16 @@ def run(args: argparse.Namespace) -> Status:
     if any(each.findings for each in reports):
         return Status.FAILURE
     return Status.SUCCESS if all(each.conforms for each in reports) else Status.UNDECIDED
+
+
+def _protect_programs(args: argparse.Namespace) -> None:
+    """In `check --csv *.py`, the first program would be taken for the file to write."""
+    for flag, path in (("--csv", args.csv), ("--junit", args.junit)):
+        if path and path.suffix.lower() in _SOURCE_SUFFIXES and os.path.isfile(path):
+            example = "marks.csv" if flag == "--csv" else "results.xml"
+            raise InputError(
+                f"`{flag}` would overwrite `{path}`. Name the file to write: `{flag} {example}`."
+            )
 
 
 def _run_exhaustive(args: argparse.Namespace) -> Status:

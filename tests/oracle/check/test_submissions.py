@@ -189,3 +189,11 @@ def test_bad_usage_leaves_no_stale_file(write, words, message):
     assert run.status == 2
     assert message in run.err
     assert "not checked" in Path("all.csv").read_text()
+
+
+@pytest.mark.parametrize("flag", ["--csv", "--junit"])
+def test_a_forgotten_file_name_overwrites_no_program(write, flag):
+    write({"ann.py": RIGHT, "bo.py": WRONG})
+    run = command("check", flag, "ann.py", "bo.py")
+    assert (run.status, Path("ann.py").read_text()) == (2, RIGHT)
+    assert "would overwrite `ann.py`" in run.err
