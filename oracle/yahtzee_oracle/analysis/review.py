@@ -96,7 +96,9 @@ class Review:
             heading += f" The costliest {costliest}:"
             mistakes = sorted(mistakes, key=lambda decision: -decision.cost)[:costliest]
         columns = ["line", "turn", "throw", "dice", "played", "best", "cost"]
-        if costliest is not None:
+        # A save of `play` has all its turns on one line.
+        on_one_line = len({decision.line for decision in self.decisions}) == 1
+        if costliest is not None or (on_one_line and len(self.decisions) > 1):
             columns.remove("line")
         if not any(decision.throw for decision in mistakes):
             columns.remove("throw")

@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.game.positions import with_state
 from yahtzee_oracle.game.steps import Dice
-from yahtzee_oracle.language.tree import Read, State
-from yahtzee_oracle.language.types import Value
+from yahtzee_oracle.language.tree import Read
 
 # A box to fill, or the sorted faces to keep before throwing again.
 Choice: TypeAlias = Dice | str
@@ -66,16 +66,15 @@ class TurnPlan:
         return self._kept[throws, keep]
 
     def _ends(self, throws: int, roll: Dice) -> dict[str, Position]:
+        """The position after each box that this roll may fill."""
         machine, found = self._machine, {}
-        position, plain = (
-            with_dice(machine, self._stages[throws][0], roll),
-            machine.spec.dice.rolls[0],
-        )
+        position = with_dice(machine, self._stages[throws][0], roll)
+        any_roll = machine.spec.dice.rolls[0]
         for number, box in enumerate(machine.spec.boxes):
             move = Move("choose", (number,))
             if (end := machine.after(position, move)) is not position:
-                # Many rolls end alike, but for the dice that are left lying.
-                found[box] = with_dice(machine, end, plain)
+                # The dice that are left lying do not matter, and without them many ends are equal.
+                found[box] = with_dice(machine, end, any_roll)
         return found
 
 
@@ -107,9 +106,4 @@ def with_dice(machine: Machine, position: Position, dice: Dice) -> Position:
     table = machine.spec.observed["dice"]
     if not isinstance(table, Read):
         raise InputError(f"advice needs the `dice` of `{machine.spec.name}` to be a `state`")
-    return with_state(machine, position, table.state, dice)
-
-
-def with_state(machine: Machine, position: Position, state: State, value: Value) -> Position:
-    slot = machine.spec.states.index(state)
-    return (*position[:slot], value, *position[slot + 1 :])
+    return with_state(machine, position, table.state.rule.name, dice)

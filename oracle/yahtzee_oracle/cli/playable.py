@@ -11,7 +11,7 @@ from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.oracle import display, entry_on_table, moves_of, points_of
 from yahtzee_oracle.game.steps import TICK, UP, Choose, Dice, Down, Press, Roll, Step
-from yahtzee_oracle.language.files import SHIPPED
+from yahtzee_oracle.language.compatibility import SHIPPED, shipped_as
 from yahtzee_oracle.language.source import Source
 from yahtzee_oracle.language.tree import Call, Constant, Expr, Level, Operation, Rule, Spec
 from yahtzee_oracle.reporting.layout import wrapped
@@ -188,10 +188,10 @@ def _sentence(rule: Rule) -> str:
 
 
 def _is_shipped(source: Source) -> bool:
-    return source.path is not None and source.path.resolve().is_relative_to(SHIPPED)
+    return shipped_as(source.path) is not None
 
 
 def _fingerprint(sources: Iterable[Source]) -> str:
     """Blind to comments and spacing. Shipped files are left out, so that an upgrade keeps saves."""
-    words = [re.sub("#.*", "", source.text).split() for source in sources]
+    words = [re.findall(r"\w+|\S", re.sub("#.*", "", source.text)) for source in sources]
     return hashlib.sha256(ascii(words).encode()).hexdigest()[:12]

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from yahtzee_oracle.analysis.turn_plan import after_throws, with_state
+from yahtzee_oracle.analysis.turn_plan import after_throws
 from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError, did_you_mean
 from yahtzee_oracle.game.oracle import answer, is_mid_turn
+from yahtzee_oracle.game.positions import with_state
 from yahtzee_oracle.game.steps import Dice, Enter
 from yahtzee_oracle.language.files import DEFAULT
 from yahtzee_oracle.language.load import load_spec
@@ -129,7 +130,7 @@ def _with_carried(machine: Machine, card: Position, given: Sequence[str]) -> Pos
         allowed = Range(0, 1) if isinstance(kind, Bool) else kind
         if not isinstance(allowed, Range) or not allowed.low <= number <= allowed.high:
             raise InputError(f"--carried: `{name}` is of the type {kind}, so not {number}")
-        card = with_state(machine, card, states[name], number)
+        card = with_state(machine, card, name, number)
     return card
 
 
@@ -153,7 +154,7 @@ def _assumptions(
 
 
 def _pairs(flag: str, given: Iterable[str], example: str) -> Iterator[tuple[str, int]]:
-    for pair in (pair for text in given for pair in text.split(",")):
+    for pair in (pair for text in given for pair in text.strip(", ").split(",")):
         if not (match := re.fullmatch(r"\s*([^=]*?)\s*=\s*([0-9]{1,18})\s*", pair)):
             raise InputError(
                 f"{flag} takes names with numbers from 0 up, as in {example}, not {pair!r}"

@@ -119,7 +119,7 @@ def test_a_changed_file_starts_afresh_and_its_old_text_resumes(play, tmp_path):
     changed = play_by(TINY.replace("high", "top"), "r; e low; r; e top; r; e double")
     assert "played by other rules. It is kept" in changed
     assert "Game over" in changed
-    resumed = play_by(f"# A comment changes no rule.\n{TINY}", "card")
+    resumed = play_by(f"# A comment changes no rule.\n{TINY.replace(' = ', '=')}", "card")
     assert "Resuming your saved game." in resumed
     assert "High score: 0" in resumed
 

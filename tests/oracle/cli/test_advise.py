@@ -72,7 +72,7 @@ def test_a_target_ranks_by_chance():
 
 
 @pytest.mark.parametrize(
-    "card", ["log.csv", "paper.csv", "--filled 3s=6", "two.csv --game bo", "two.csv --game 2"]
+    "card", ["log.csv", "paper.csv", "--filled 3s=6,", "two.csv --game bo", "two.csv --game 2"]
 )
 def test_the_card_comes_from_a_sheet_or_from_flags(card):
     run = advise(f"--dice 31 --throw 2 --json {card}")
@@ -114,7 +114,7 @@ def test_bonuses_that_a_card_hides_are_given_or_said_to_be_assumed():
         ("--dice 12 --throw 0", "throws 1 to 3"),
         ("log.csv --throw 2", "needs those"),
         ("--dice 12 --filled threes=4", "no game of `tiny` has this card"),
-        ("--dice 12 --filled threes=-3", "--filled"),
+        ("--dice 12 --filled threes=-3", "from 0 up"),
         ("--dice 12 --filled threes=3 --total 4", "no game of `tiny` has this card"),
         ("--dice 12 --filled threes", "as in ones=3"),
         ("--dice 12 --filled dubble=4", "`double`"),
