@@ -77,6 +77,14 @@ def test_a_starter_has_a_gap_for_each_box_and_a_throw_only_where_it_counts(langu
     assert "$" not in plain.text.replace("${", "") and "<<" not in plain.text
 
 
+def test_its_command_finds_a_rule_file_in_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course/mine.rules").write_text(RULES)
+    run = command("adapt", "--language", "c", "--rules", "course/mine.rules")
+    assert "check --rules course/mine.rules -- ./adapter" in run.out
+
+
 def test_an_unknown_language():
     with pytest.raises(InputError, match="Choose javascript, java, c"):
         starter("cobol", shipped("plain").spec)

@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.files import shipped_path
 from yahtzee_oracle.language.tree import Spec
 
 
@@ -27,7 +28,10 @@ def starter(language: str, spec: Spec) -> Starter:
     if language not in _TEMPLATES:
         raise InputError(f"There is no starter for `{language}`. Choose {', '.join(LANGUAGES)}.")
     file_name, build, run = _TEMPLATES[language]
-    rules = re.sub(r"[^\w.-]", "?", spec.name, flags=re.ASCII)
+    path = spec.sources[-1].path
+    rules = path.as_posix() if path and path != shipped_path(spec.name) else spec.name
+    # Other characters could end a comment or split the command. To a shell, `?` stands for any.
+    rules = re.sub(r"[^\w./:-]", "?", rules, flags=re.ASCII)
     command = f"{build}yahtzee-spec check --rules {rules} -- {run}"
     values = {"RULES": rules, "COMMAND": command, "COUNT": str(spec.dice.count)}
     lines = []
