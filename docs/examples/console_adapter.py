@@ -1,13 +1,15 @@
-"""yahtzee-spec check docs/examples/console_adapter.py:Adapter --rules plain"""
+"""yahtzee-spec check docs/examples/console_adapter.py:target --rules plain"""
 
 from pathlib import Path
 
 from yahtzee_oracle.adapters import Console, DiceTracker
 
+GAME = Path(__file__).with_name("console_game.py")
+
 
 class Adapter:
     def __init__(self):
-        self.game = Console(Path(__file__).with_name("console_game.py"))
+        self.game = Console(GAME)
         self.game.type("Ada")
         self.tracker = DiceTracker()
         self.shown = lambda: self.game.numbers(r"Dice: \[(.*?)\]")
@@ -25,3 +27,6 @@ class Adapter:
 
     def choose(self, box):
         return self.game.wants_line and "cannot" not in self.game.type(box)
+
+
+target = {"game": Adapter, "score": Console(GAME).variables["points"]}

@@ -1,11 +1,12 @@
-"""yahtzee-spec check docs/examples/environment_adapter.py:Adapter --rules plain
+"""yahtzee-spec check docs/examples/environment_adapter.py:target --rules plain
 
 The total is the sum of the rewards, and a move is refused exactly when the mask forbids it.
 """
 
 from copy import deepcopy
 
-from environment import FIRST_BOX, YahtzeeEnv
+import numpy as np
+from environment import FIRST_BOX, YahtzeeEnv, points
 
 from yahtzee_oracle.adapters import supplied_dice
 
@@ -39,3 +40,6 @@ class Adapter:
         self.total += reward
         self.first_throw = lambda: self.env.step(action)
         return True
+
+
+target = {"game": Adapter, "score": lambda dice, box: points(np.array(dice))[BOXES.index(box)]}
