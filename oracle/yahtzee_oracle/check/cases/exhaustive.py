@@ -114,7 +114,7 @@ def holds_to_try(machine: Machine, seed: int) -> tuple[Sequence[tuple[Hold, ...]
         for shift in range(max(1, MOST_HOLD_PAIRS // len(holds)))
         for number, first in enumerate(holds)
     ]
-    return pairs, f"every hold, in {len(pairs):,} of the {len(holds) ** 2:,} pairs of holds"
+    return pairs, f"{len(pairs):,} of the {len(holds) ** 2:,} pairs of holds"
 
 
 def turns_with_holds(

@@ -95,7 +95,7 @@ def test_of_too_many_orders_the_report_says_how_many_are_sent():
     [
         ("crag", 7, "every hold"),
         ("plain", 31 * 31, "every pair of holds"),
-        ("maxi-yatzy", 945, "every hold, in 945 of the 3,969 pairs of holds"),
+        ("maxi-yatzy", 945, "945 of the 3,969 pairs of holds"),
     ],
 )
 def test_holds(name, count, words):
