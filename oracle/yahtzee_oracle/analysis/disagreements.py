@@ -30,6 +30,8 @@ def disagreements(
     for action in (action.rule.name for action in pair.a.spec.moves_of(level)):
         ways = {} if level == Level.DEVICE else _refusals(pair, action)
         if level == Level.CARD:
+            # Once only one game is over, its refusals follow from that difference.
+            ways = {rule: pair.every([pair.agree("over"), way]) for rule, way in ways.items()}
             ways |= _entries(pair, unlike_boxes)
         else:
             unexplained = [*ways.values(), pair.keeps_step(action, pair.parameters(action))]
