@@ -9,7 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from tests.mutants.blaming import Blame, Separation, blame_of, diagnosed, groups_of, separation_of
-from tests.mutants.judging import Fate, fate_of, passes
+from tests.mutants.checking import passes
+from tests.mutants.judging import Fate, fate_of
 from tests.mutants.mutating import Mutant, mutants_of
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases.suite import Suite

@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from functools import partial
 from itertools import permutations
 from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
+from tests.mutants.checking import findings_of
 from tests.mutants.mutating import Mutant, applied
 from yahtzee_oracle.analysis.difference import compare
-from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases.suite import Suite
-from yahtzee_oracle.check.checker import findings_of
-from yahtzee_oracle.check.run.subject import InProcess
 from yahtzee_oracle.game import oracle
 from yahtzee_oracle.language.source import RuleError
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.protocol.server import OracleResponder
 
 # A mutant's device may never come to rest, and each `settle` would then run to the limit. No count
 # of the handheld's takes this long.
@@ -51,9 +47,8 @@ def diagnosed(suite: Suite, mutants: Sequence[Mutant]) -> list[Named]:
     """The device is by far the slowest level, so it is checked only if a mutant lies there."""
     highest = max(Level.GAME, *(mutant.level for mutant in mutants))
     levels = [level for level in suite.levels if level <= highest]
-    target = InProcess(partial(OracleResponder, Machine(applied(suite.machine.spec, mutants))))
     with patch.object(oracle, "MOST_TICKS", MOST_TICKS):
-        findings = findings_of(suite, target, levels)
+        findings = findings_of(suite, applied(suite.machine.spec, mutants), levels)
     return [Named(f.rules, tuple(each.rule for each in f.as_if)) for f in findings]
 
 

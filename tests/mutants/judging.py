@@ -1,17 +1,12 @@
 """What becomes of a mutant: the check kills it, or `diff` proves that it plays the same game."""
 
 from enum import StrEnum
-from functools import partial
 
+from tests.mutants.checking import passes
 from tests.mutants.mutating import Mutant, applied
 from yahtzee_oracle.analysis.difference import compare
-from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.check import checker
 from yahtzee_oracle.check.cases.suite import Suite
-from yahtzee_oracle.check.run.subject import InProcess
 from yahtzee_oracle.language.source import RuleError
-from yahtzee_oracle.language.tree import Level, Spec
-from yahtzee_oracle.protocol.server import OracleResponder
 
 
 class Fate(StrEnum):
@@ -21,12 +16,6 @@ class Fate(StrEnum):
     """The check passes it, and `diff` has a game that it plays differently."""
     UNDECIDED = "undecided"
     ILL_FORMED = "not a rule set"
-
-
-def passes(suite: Suite, spec: Spec, first: Level = Level.SCORE) -> bool:
-    """The default check's verdict. No case depends on another, so any level may go first."""
-    levels = sorted(suite.levels, key=lambda level: level != first)
-    return checker.passes(suite, InProcess(partial(OracleResponder, Machine(spec))), levels)
 
 
 def fate_of(mutant: Mutant, suite: Suite) -> Fate:

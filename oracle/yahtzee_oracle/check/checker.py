@@ -25,6 +25,7 @@ WHAT_A_LEVEL_ADDS = {
     Level.GAME: "the turn",
     Level.DEVICE: "the device",
 }
+MAY_HIDE_FAULTS = "Other faults may lie behind what was found. Mend that, and check again."
 
 
 @dataclass(frozen=True)
@@ -62,30 +63,22 @@ def check(
         _check_dice(session, report)
     _note_what_is_left(spec, levels, options, report)
     found = report.findings
-    report.accepted = [finding for finding in found if finding.rule.name in options.accept]
-    report.findings = [finding for finding in found if finding.rule.name not in options.accept]
+    report.accepted = _accepted(found, options.accept)
+    report.findings = [finding for finding in found if finding not in report.accepted]
     if report.is_whole:
         blamed = {name for finding in found for name in finding.rules}
-        report.no_longer_found = [name for name in options.accept if name not in blamed]
+        gone = (name for name in options.accept if name not in blamed)
+        report.no_longer_found = [name for name in gone if name in report.rules]
     elif not report.undecided:
         report.undecided.append("The target's trouble cut the check short. Mend that first.")
     return report
 
 
-def passes(suite: Suite, subject: Subject, levels: Sequence[Level]) -> bool:
-    """Whether every reply is right. The first wrong one settles it."""
-    session = Session(suite.machine, subject)
-    parts = sorted(suite.parts(levels), key=lambda part: levels.index(part.level))
-    return all(run.first_wrong() is None for part in parts for run in session.run(part))
-
-
-def findings_of(suite: Suite, subject: Subject, levels: Sequence[Level]) -> list[Finding]:
-    """Just the findings, without the rest of a report."""
-    from yahtzee_oracle.check.diagnose.findings import diagnose
-
-    session = Session(suite.machine, subject)
-    evidence = Sender(session).send(suite.parts(levels))
-    return diagnose(session, evidence).findings if evidence.failures else []
+def _accepted(findings: list[Finding], names: Collection[str]) -> list[Finding]:
+    """Where a rule has wrong replies and also a crash, its name does not excuse the crash."""
+    plain = {finding.rule.name for finding in findings if not finding.trouble}
+    named = (finding for finding in findings if finding.rule.name in names)
+    return [finding for finding in named if not (finding.trouble and finding.rule.name in plain)]
 
 
 def _check_rules(
@@ -102,9 +95,11 @@ def _check_rules(
     if evidence.failures:
         evidence = _diagnose(suite, session, evidence, wanted, options, progress, report)
     report.tallies = evidence.tallies
-    if evidence.ran_out_of_time:
+    if evidence.ran_out_of_time and not all(tally.is_whole for tally in evidence.tallies):
         report.undecided.append(f"`--budget` left out {_left_out(evidence.tallies)}.")
-    if all(tally.is_whole for tally in evidence.tallies if tally.method == AIMED):
+    # Asking for the coverage means waiting for the search for directed games.
+    aimed = [tally for tally in evidence.tallies if tally.method == AIMED]
+    if all(tally.is_whole for tally in aimed) or all(tally.cases for tally in aimed):
         report.coverage = suite.coverage(levels) if max(levels) > Level.SCORE else None
         report.covered = _covered(suite, levels, options)
     if report.coverage:
@@ -139,7 +134,8 @@ def _diagnose(
         evidence = Sender(theirs, wanted, progress, options.tell).send(suite.parts(levels))
     if evidence.failures:
         progress("finding the causes", 0, 2)
-        report.findings, report.wrong_boxes = diagnose(theirs, evidence)
+        report.findings, report.wrong_boxes, may_hide_faults = diagnose(theirs, evidence)
+        report.undecided += [MAY_HIDE_FAULTS] * may_hide_faults
     if any(finding.rule.name not in options.accept for finding in report.findings):
         progress("trying the other rule sets", 1, 2)
         unknown = [*report.wrong_boxes, *names]
@@ -184,7 +180,7 @@ def _covered(suite: Suite, levels: list[Level], options: Options) -> list[str]:
 
 def _left_out(tallies: Sequence[Tally]) -> str:
     levels = list(dict.fromkeys(f"`{tally.level}`" for tally in tallies if not tally.is_whole))
-    return f"cases of the level{'s' * (len(levels) > 1)} {listed(levels or ['below'])}"
+    return f"cases of the level{'s' * (len(levels) > 1)} {listed(levels)}"
 
 
 def _note_what_is_left(

@@ -1,20 +1,15 @@
 """What a game answers to a step."""
 
-from typing import Any
-
-from msgspec import Struct, to_builtins
 from msgspec.structs import astuple
 
-from yahtzee_oracle.game.steps import Dice, Hold
+from yahtzee_oracle.game.steps import Dice, Hold, Message
 
 # What a card may show after any move.
 OBSERVATIONS = ("total", "upper_subtotal", "bonuses", "over")
 
 
-class Reply(Struct, frozen=True, omit_defaults=True, gc=False):
-    def as_json(self) -> dict[str, Any]:
-        fields = to_builtins(self).items()
-        return {key: list(value) if type(value) is tuple else value for key, value in fields}
+class Reply(Message, frozen=True):
+    """Fields that are None are left out on the wire, but for those of a `Display`."""
 
 
 class Points(Reply, frozen=True):

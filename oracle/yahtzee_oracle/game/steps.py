@@ -10,16 +10,20 @@ Dice: TypeAlias = tuple[int, ...]
 Hold: TypeAlias = tuple[bool, ...]
 
 
-class Step(Struct, frozen=True, tag_field="op", tag=str.lower, omit_defaults=True, gc=False):
+class Message(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A step or a reply."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = to_builtins(self).items()
+        return {key: list(value) if type(value) is tuple else value for key, value in fields}
+
+
+class Step(Message, frozen=True, tag_field="op", tag=str.lower):
     """On the wire, `op` is the name of the class in lower case."""
 
     @property
     def op(self) -> str:
         return type(self).__name__.lower()
-
-    def as_json(self) -> dict[str, Any]:
-        fields = to_builtins(self).items()
-        return {key: list(value) if type(value) is tuple else value for key, value in fields}
 
 
 class Hello(Step, frozen=True):

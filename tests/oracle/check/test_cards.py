@@ -78,14 +78,30 @@ def test_a_slip_that_raises_value_error_shows_its_traceback_and_true_count():
     ],
 )
 def test_dice_that_are_not_where_they_were_put(name, rule, words):
-    [finding] = findings(name)
+    report = check(name, "--json", "--accept", rule).json
+    [finding] = report["accepted"]
     assert (finding["rule"], len(finding["steps"])) == (rule, 1)
+    # A target that throws its own dice has not been checked at all.
+    assert report["verdict"] == ("undecided" if name == "OwnDice" else "conforms")
     assert words in finding["notes"][0] and "adapter" in finding["notes"][0]
 
 
 @pytest.mark.slow
 def test_a_cap_that_only_the_best_games_reach():
     assert [finding["rule"] for finding in findings("Capped")] == ["total"]
+
+
+def test_accepting_wrong_points_does_not_excuse_a_crash_in_the_same_box(tmp_path):
+    (tmp_path / "both.py").write_text(
+        "from yahtzee_ref import score as right\n"
+        "def score(dice, box):\n"
+        "    if box == 'chance' and dice == [1, 2, 3, 4, 6]: raise KeyError\n"
+        "    return right(dice, box) + (box == 'chance' and len(set(dice)) == 1)\n"
+    )
+    accept = ["--accept", "chance", "--accept", "joker"]
+    report = command("check", f"{tmp_path}/both.py:score", "--json", *accept).json
+    assert [finding["actual"]["kind"] for finding in report["findings"]] == ["crash"]
+    assert (len(report["accepted"]), report["no_longer_found"]) == (1, [])
 
 
 @pytest.mark.parametrize("rules", ["official", "no-such-rules"])

@@ -13,7 +13,7 @@ from yahtzee_oracle.check.diagnose.box_faults import BoxFaults, tables
 from yahtzee_oracle.check.diagnose.box_names import own_box_names
 from yahtzee_oracle.check.diagnose.empty_card import EmptyCard
 from yahtzee_oracle.check.diagnose.explanations import explanations
-from yahtzee_oracle.check.diagnose.fitting import best_fitting
+from yahtzee_oracle.check.diagnose.fitting import best_for
 from yahtzee_oracle.check.diagnose.leaks import LeakSearch
 from yahtzee_oracle.check.diagnose.model import Model
 from yahtzee_oracle.check.diagnose.readings import deciding_readings, known_readings
@@ -85,7 +85,7 @@ def test_an_edit_must_mend_the_failing_runs_and_spoil_none_that_agree():
     mismatch = model.mismatch(run_of(session, TO_63))
 
     def fitting(agreeing):
-        found = best_fitting(model, explanations(OFFICIAL.spec), [mismatch], agreeing, mismatch)
+        found = best_for(mismatch, explanations(OFFICIAL.spec), [mismatch], lambda: agreeing).best
         return [each.as_if.change for each in found]
 
     never = "`upper_subtotal >= 63` were never true"
@@ -114,12 +114,17 @@ def paid_by(change):
             [{"twos"}, {"fives"}],
         ),
         (
+            "override box twos(dice) = 7 if showing(dice, 2) == 4 else 2 * showing(dice, 2)\n"
+            "override box sixes(dice) = 99 if run(dice, 3, 6) else 6 * showing(dice, 6)",
+            [{"twos"}, {"sixes"}],
+        ),
+        (
             "override box chance(dice) = 50 if alike(dice, 5) else 0\n"
             "override box yahtzee(dice) = pips(dice)",
             [{"chance", "yahtzee"}],
         ),
     ],
-    ids=["a shared helper", "two slips", "two boxes swapped"],
+    ids=["a shared helper", "two slips", "two odd slips", "two boxes swapped"],
 )
 def test_boxes_are_joined_only_by_a_common_cause(change, groups):
     faults = BoxFaults(Model(OFFICIAL), paid_by(change))

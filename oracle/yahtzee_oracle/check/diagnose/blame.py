@@ -11,7 +11,7 @@ from typing import NamedTuple
 from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.check.cases.case import MACHINES_REMEMBERED
 from yahtzee_oracle.check.diagnose.explanations import Explanation, Rank, explanations
-from yahtzee_oracle.check.diagnose.model import Mismatch, Model, with_state
+from yahtzee_oracle.check.diagnose.model import Mismatch, Model
 from yahtzee_oracle.game.oracle import (
     answer,
     bonuses_between,
@@ -19,6 +19,7 @@ from yahtzee_oracle.game.oracle import (
     moves_of,
     observations,
 )
+from yahtzee_oracle.game.positions import with_state
 from yahtzee_oracle.game.replies import OBSERVATIONS, REFUSED, MoveReply, Reply, differences
 from yahtzee_oracle.game.steps import Enter, Settle, Step
 from yahtzee_oracle.language.tree import Assign, Call, Cases, Level, When, statements

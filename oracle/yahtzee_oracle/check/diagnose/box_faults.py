@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, starmap
 from typing import NamedTuple
 
 from yahtzee_oracle.backends.edited import Edit
@@ -147,7 +147,8 @@ class BoxFaults:
             yield BoxFault(self._take(boxes), note=f"Boxes are mixed up: {note}.")
 
     def _gone_wrong_alike(self, explained: Mapping[str, Sequence[Explanation]]) -> list[list[str]]:
-        """Boxes whose rules differ only in their numbers, and that go wrong in the same way."""
+        """Boxes whose rules differ only in their numbers, and that go wrong for as many rolls
+        in the same way. With an edit of its own for each, it takes one more to rule out chance."""
         families: dict[Hashable, list[str]] = defaultdict(list)
         for box in explained:
             slips = {
@@ -156,10 +157,10 @@ class BoxFaults:
             families[_shape(self._spec.definitions[box].body), frozenset(slips)].append(box)
         groups = []
         for boxes in families.values():
-            is_joined = len(boxes) > MANY_BOXES or not any(explained[box] for box in boxes)
-            is_joined |= len(boxes) > 1 and all(
-                self._overlap(*two) for two in combinations(boxes, 2)
-            )
+            counts = {len(self._paid[box]) for box in boxes}
+            is_unexplained = not any(explained[box] for box in boxes)
+            is_joined = len(counts) == 1 and len(boxes) + is_unexplained > MANY_BOXES
+            is_joined |= len(boxes) > 1 and all(starmap(self._overlap, combinations(boxes, 2)))
             groups += [boxes] if is_joined else [[box] for box in boxes]
         return groups
 

@@ -18,6 +18,7 @@ from yahtzee_oracle.language.tree import (
     Call,
     Cases,
     Constant,
+    Definition,
     Do,
     Expr,
     Guard,
@@ -104,8 +105,12 @@ def explanations(spec: Spec) -> list[Explanation]:
     return found
 
 
-def other_amounts(spec: Spec, error: int) -> Iterator[Explanation]:
-    """Each amount that a rule pays, changed by just this error."""
+def other_amounts(spec: Spec, error: int, total: int | None) -> Iterator[Explanation]:
+    """Each amount that a rule pays, changed by just this error; and a cap at this total."""
+    if total and error < 0 and (own := spec.definitions.get("total")):
+        place = own.body.place
+        capped = build.arithmetic("min", [own.body, build.number(total, place)], place)
+        yield _other_total(own, capped, f"the total stopped at {total}")
     for name, level, root, _ in _roots(spec):
         for node in _editable_nodes(root):
             if _is_written_number(node) and abs(error) > 1 and (amount := _value(node)) > 1:
@@ -113,6 +118,11 @@ def other_amounts(spec: Spec, error: int) -> Iterator[Explanation]:
                 edit = Edit((name,), {node: change.new})
                 as_if = AsIf(name, str(node.place), change.words)
                 yield Explanation(name, Rank.DETAIL, edit, level, as_if)
+
+
+def _other_total(total: Definition, new: Expr, words: str) -> Explanation:
+    as_if, edit = AsIf("total", str(total.rule.place), words), Edit(("total",), {total.body: new})
+    return Explanation("total", Rank.DETAIL, edit, Level.CARD, as_if)
 
 
 @lru_cache(MACHINES_REMEMBERED)
@@ -207,7 +217,7 @@ def _of_details(node: Expr) -> Iterator[_Change]:
     elif isinstance(node, Constant) and text in ("true", "false"):
         opposite = text == "false"
         yield _Change(_refilled(node, opposite), _as_written(node.place, str(opposite).lower()))
-    if not isinstance(node, Operation) or node.operands[0].place == node.place != _fold(node):
+    if not isinstance(node, Operation) or _is_a_bound(node):
         return
     operator, operands = node.operator, node.operands
     if operator in COMPARISONS and node.operands[0].type != BOOL:
@@ -231,10 +241,10 @@ def _of_details(node: Expr) -> Iterator[_Change]:
                 yield _Change(turned, f"`{text}` gave {part} the other sign")
 
 
-def _fold(node: Operation) -> Place | None:
-    """The place of a `for` or an `in` that is written out, but not of a bound put on an index."""
-    is_bound = node.operator in ("min", "max", "+") and isinstance(node.operands[-1], Constant)
-    return None if is_bound else node.place
+def _is_a_bound(node: Operation) -> bool:
+    """Whether the type checker added it, to keep a value within its range. Nobody wrote that."""
+    is_unwritten = node.operands[0].place == node.place and isinstance(node.operands[-1], Constant)
+    return is_unwritten and node.operator in ("min", "max", "+")
 
 
 def _of_total(spec: Spec) -> Iterator[Explanation]:
@@ -244,11 +254,7 @@ def _of_total(spec: Spec) -> Iterator[Explanation]:
         return
     body, place = total.body, total.body.place
 
-    def explanation(new: Expr, words: str) -> Explanation:
-        as_if = AsIf("total", str(total.rule.place), words)
-        return Explanation("total", Rank.DETAIL, Edit(("total",), {body: new}), Level.CARD, as_if)
-
-    yield explanation(build.number(0, place), "the total never moved from 0")
+    yield _other_total(total, build.number(0, place), "the total never moved from 0")
     parts = {f"`{name}`": part for name, part in spec.bonus_parts.items()}
     parts["the points in the boxes"] = spec.observed["box_points"]
     for name, row in spec.rows.items():
@@ -258,8 +264,8 @@ def _of_total(spec: Spec) -> Iterator[Explanation]:
     for name, part in parts.items():
         minus = build.arithmetic("negative", [part], place)
         twice, without = (build.arithmetic("+", [body, p], place) for p in (part, minus))
-        yield explanation(twice, f"the total counted {name} twice")
-        yield explanation(without, f"the total left out {name}")
+        yield _other_total(total, twice, f"the total counted {name} twice")
+        yield _other_total(total, without, f"the total left out {name}")
 
 
 def _asked_of_dice(spec: Spec, condition: Expr) -> Expr | None:

@@ -34,7 +34,7 @@ def pattern_in_words(counts: tuple[int, ...]) -> str:
 
 
 def of_rolls(machine: Machine, box: str, wrong: Collection[Dice], tried: Collection[Dice]) -> str:
-    """`wrong` and `tried` are rolls in the order in which they were sent."""
+    """What follows "Wrong". The dice of `wrong` and `tried` are in the order that was sent."""
     dice = machine.spec.dice
     wrong_sorted, tried_sorted = _sorted(wrong), _sorted([*tried, *wrong])
     if len(tried) == len(dice.faces) ** dice.count:
@@ -44,9 +44,9 @@ def of_rolls(machine: Machine, box: str, wrong: Collection[Dice], tried: Collect
         count = f"{len(wrong_sorted):,} of the {counted(len(tried_sorted), 'unordered roll')} sent"
         is_by_order = False
     if is_by_order and len(wrong) <= FEW:
-        return f"Wrong for {count}: {listed(map(faces, sorted(wrong)))}, in just that order."
+        return f"for {count}: {listed(map(faces, sorted(wrong)))}, in just that order."
     which = _which_rolls(machine, box, wrong_sorted, tried_sorted)
-    return f"Wrong for {count}: {which}{', but only in some orders' * is_by_order}."
+    return f"for {count}: {which}{', but only in some orders' * is_by_order}."
 
 
 def _sorted(rolls: Collection[Dice]) -> set[Dice]:

@@ -1,6 +1,6 @@
 """A fault, while it is being diagnosed. `findings` turns it into a `Finding`."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.check.diagnose.explanations import Explanation
@@ -22,6 +22,17 @@ class Fault:
     notes: list[str] = field(default_factory=list)
     symptom: Hashable = None
     """What sets a crash or the like apart from other faults of the same rule."""
+    spoiled: list[Mismatch] = field(default_factory=list)
+    """Steps that its edit gets wrong, which another fault may yet account for."""
+    is_exact: bool = True
+    """False if none did, so that the edit is only roughly what the target does."""
+
+    def claim(self, mismatches: Iterable[Mismatch]) -> list[Mismatch]:
+        """Takes those that it explains, and returns the rest."""
+        rest: list[Mismatch] = []
+        for mismatch in mismatches:
+            (self.mismatches if self.explains(mismatch) else rest).append(mismatch)
+        return rest
 
 
 def symptom_of(mismatch: Mismatch) -> Hashable:

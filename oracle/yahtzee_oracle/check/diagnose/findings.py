@@ -1,7 +1,7 @@
 """From the runs of a check to its findings: each fault once, with its shortest typical game."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from yahtzee_oracle.check.run.session import Run, Session
 from yahtzee_oracle.check.run.turns import entries_in
 from yahtzee_oracle.game.oracle import points_of, refusal
 from yahtzee_oracle.game.replies import differences
-from yahtzee_oracle.game.steps import Enter, Step
+from yahtzee_oracle.game.steps import Dice, Enter, Step, box_of
 from yahtzee_oracle.language.tree import Action, Call, Level, Spec, walk
 from yahtzee_oracle.reporting.finding import FRESH_START, PROTOCOL_RULES, Citation, Finding
 from yahtzee_oracle.reporting.layout import listed
@@ -37,7 +37,7 @@ MOST_AS_IFS = 3
 FAILING_KEPT = 24
 
 ONLY_AT_THE_END = "The target shows its total only at the end, so plain turns fill the card."
-OTHER_FAULT = "Another finding's fault has a hand in this game too."
+OTHER_FAULT = "Another of the target's faults affects this game too."
 REFUSED_BY_AN_ERROR = (
     "A ValueError counts as refusing the move, and the rules allow this one. If you did not mean "
     "to raise it, the last line above is where your code slipped."
@@ -46,6 +46,7 @@ LEAKS = (
     "The last step is answered rightly in a fresh process, but not after those before it. Look for "
     "state in a global, a class attribute, a default argument or a cache."
 )
+NOT_TRIED_AGAIN = "`--budget` left no time to find the cause of this."
 UNREPEATABLE = (
     "This did not happen again in a fresh process, even after the same requests. Look for dice or "
     "choices of the target's own, or for replies that depend on timing."
@@ -56,6 +57,8 @@ class Diagnosis(NamedTuple):
     findings: list[Finding]
     """Those with the simplest games first."""
     wrong_boxes: list[str]
+    may_hide_faults: bool
+    """Whether mending these findings could well bring others to light."""
 
 
 def diagnose(session: Session, evidence: Evidence) -> Diagnosis:
@@ -63,10 +66,12 @@ def diagnose(session: Session, evidence: Evidence) -> Diagnosis:
     by_level: dict[Level, list[Run]] = defaultdict(list)
     for run in evidence.runs:
         by_level[run.case.level].append(run)
-    hidden = set()
+    hidden, may_hide_faults = set(), False
     for level in sorted({run.case.level for run in evidence.failures}):
-        layers = Layers(session, by_level[level], faults, has_card=max(by_level) > Level.SCORE)
-        layers.diagnose([run for run in evidence.failures if run.case.level == level])
+        failing = [run for run in evidence.failures if run.case.level == level]
+        layers = Layers(session, by_level[level], failing, faults, max(by_level) > Level.SCORE)
+        layers.diagnose()
+        may_hide_faults |= layers.may_hide_faults
         hidden |= {level} if layers.hides_total else set()
     same_rule: dict[Hashable, list[Fault]] = defaultdict(list)
     for fault in (fault for fault in faults if fault.mismatches):
@@ -86,7 +91,9 @@ def diagnose(session: Session, evidence: Evidence) -> Diagnosis:
     )
     if unrepeated or not findings:
         findings.insert(0, _leak(session, evidence, unrepeated))
-    return Diagnosis(findings, [box for box in spec.boxes if box in wrong_boxes])
+    wrong_boxes.update(box_of(m.step) or "" for m in unrepeated if m.level == Level.SCORE)
+    boxes = [box for box in spec.boxes if box in wrong_boxes]
+    return Diagnosis(findings, boxes, may_hide_faults or session.is_out_of_time)
 
 
 def _rule_of_edit(spec: Spec, fault: Fault) -> str:
@@ -128,7 +135,7 @@ def _wrong_boxes(session: Session, fault: Fault) -> set[str]:
     if fault.entries or not fault.explanations:
         return {entry.box for entry in fault.entries if fault.rules[0] != "total"}
     rules, edited = session.machine, fault.mismatches[0].model.edited(fault.explanations[0].edit)
-    probes = (m.entry for m in fault.mismatches if m.run.is_probe or m.level == Level.SCORE)
+    probes = (m.entry for m in fault.mismatches if m.run.has_one_turn)
     return {
         entry.box
         for entry in probes
@@ -163,7 +170,7 @@ class _Writer:
         notes += [OTHER_FAULT] * bool(steps_with_other_faults(example))
         spoiled = {id(m.run.case): m.level for m in mismatches if m.run.is_of_the_suite}
         # What one edit reproduces is told as that edit, but only if it is the whole story.
-        is_whole = all(fault.explanations == lead.explanations for fault in faults)
+        is_whole = all(f.is_exact and f.explanations == lead.explanations for f in faults)
         fitting = lead.explanations if is_whole else []
         as_ifs = {each.as_if.rule: each.as_if for each in reversed(fitting) if each.as_if}
         blamed = [*rules, *as_ifs]
@@ -250,24 +257,34 @@ class _Writer:
     def _extent(
         self, lead: Fault, example: Mismatch, mismatches: Sequence[Mismatch], spoiled: int
     ) -> str:
-        entry, runs = example.entry, self._by_level[example.level]
+        entry = example.entry
         if entry and (lead.entries or example.level == Level.SCORE):
-            entries = lead.entries or [m.entry for m in lead.mismatches if m.level == Level.SCORE]
-            wrong = {each.dice for each in entries if each and each.box == entry.box}
-            swept = (run.case for run in runs if run.is_sweep)
-            made = (each for case in swept for _, each in entries_in(case, self._spec, True))
-            tried = {each.dice for each in made if each.box == entry.box}
-            words = extent.of_rolls(self._machine, entry.box, wrong, tried)
-            return (
-                words
-                if len({each and each.box for each in entries}) == 1
-                else f"In {entry.box}: {words[0].lower()}{words[1:]}"
-            )
+            return self._rolls_spoiled(lead, entry, example.level)
         levels = {mismatch.level for mismatch in mismatches}
         played = sum(len(self._by_level[level]) for level in levels)
         games = [m for m in mismatches if m.level == example.level]
         is_traced = example.level in self._hidden
         return extent.of_games([] if is_traced else spread(games, 600), max(1, spoiled), played)
+
+    def _rolls_spoiled(self, fault: Fault, example: Enter, level: Level) -> str:
+        """In the example's own box, and on its own throw."""
+        last_throw = len(self._spec.scoring_throws)
+
+        def rolls(entries: Iterable[Enter]) -> set[Dice]:
+            own = (entry for entry in entries if entry.box == example.box)
+            return {e.dice for e in own if (e.throw or last_throw) == (example.throw or last_throw)}
+
+        wrong = [*fault.entries] or [
+            m.entry for m in fault.mismatches if m.level == level and m.entry
+        ]
+        swept = (run.case for run in self._by_level[level] if run.is_sweep)
+        # At the level `score`, most cases can be told to be of another box without reading them.
+        swept = (case for case in swept if box_of(case.script[0]) in (None, example.box))
+        tried = (entry for case in swept for _, entry in entries_in(case, self._spec, True))
+        where = [f"in {example.box}"] * any(entry.box != example.box for entry in wrong)
+        where += [f"on throw {example.throw}"] * (example.throw not in (None, last_throw))
+        count = extent.of_rolls(self._machine, example.box, rolls(wrong), rolls(tried))
+        return " ".join(["Wrong", *where, count])
 
     def _failing(self, fault: Fault, example: Mismatch) -> list[list[Step]]:
         own = fault.entries.values() if fault.entries else fault.mismatches
@@ -319,6 +336,7 @@ def _leak(session: Session, evidence: Evidence, mismatches: Sequence[Mismatch]) 
             finding, steps=search.cases[0]._replace(script=script).steps, notes=(LEAKS,)
         )
     else:
-        finding = replace(finding_of(FRESH_START, first._replace(case=case)), notes=(UNREPEATABLE,))
+        note = NOT_TRIED_AGAIN if session.is_out_of_time else UNREPEATABLE
+        finding = replace(finding_of(FRESH_START, first._replace(case=case)), notes=(note,))
     levels = tuple(map(str, sorted({run.case.level for run in failures})))
     return replace(finding, levels=levels, cases=len(failures))

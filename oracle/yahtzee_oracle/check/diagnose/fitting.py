@@ -1,12 +1,13 @@
 """Tests explanations against what the target did, in the manner of automated program repair.
 
-An explanation fits if it carries some run past its mismatch, and spoils no step that agreed.
+An explanation fits if it carries some run past its mismatch, and spoils next to no step that
+agreed. A few may be spoiled because two faults cancel out there, until the second is found too.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, islice, zip_longest
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from yahtzee_oracle.check.diagnose.explanations import Explanation
 from yahtzee_oracle.check.diagnose.model import Mismatch, Model, agreement
@@ -21,6 +22,7 @@ LAST_TRIAL = (20_000, 20_000)
 TIES_IN_A_RULE = 3
 MOST_TIES = 12
 MOST_REJECTED = 4
+MENDED_FOR_EACH_SPOILED = 8
 LOOKED_AT = 600
 
 
@@ -34,27 +36,51 @@ def _is_part(found: Mismatch | None, mismatch: Mismatch) -> bool:
     return found is None or set(found.wrong) < set(mismatch.wrong)
 
 
+class Fit(NamedTuple):
+    best: list[Explanation]
+    """Those that fit equally well, in order of rank."""
+    spoiled: list[Mismatch]
+    """The steps that agreed, and do not under the first of them."""
+
+
+def best_for(
+    witness: Mismatch,
+    candidates: Iterable[Explanation],
+    mismatches: Sequence[Mismatch],
+    agreeing: Callable[[], Sequence[Run]],
+) -> Fit:
+    """Those that mend this mismatch, and the most of the others."""
+    model = witness.model
+    mending = [each for each in candidates if mends(model.edited(each.edit), witness)]
+    if not mending:
+        return Fit([], [])
+    right = agreeing()
+    best = best_fitting(model, mending, mismatches, right)
+    # A new fault is not claimed on a small sample, in which an edit may fit by chance.
+    trial = _Trial(varied_sample(mismatches), right, *LAST_TRIAL)
+    for number, each in enumerate(best[:MOST_REJECTED]):
+        gain, spoiled = trial.gain(model.edited(each.edit))
+        if gain > 0:
+            return Fit(best[number:], spoiled)
+    return Fit([], [])
+
+
 def best_fitting(
     model: Model,
     candidates: Iterable[Explanation],
     mismatches: Sequence[Mismatch],
     agreeing: Sequence[Run],
-    must_mend: Mismatch | None = None,
 ) -> list[Explanation]:
-    """Those that fit and mend most, in order of rank. `agreeing` runs have no mismatch."""
-    left = [(each, model.edited(each.edit)) for each in candidates]
-    left = [pair for pair in left if must_mend is None or mends(pair[1], must_mend)]
-    varied = varied_sample(mismatches) if left else []
+    """Those that gain most, unless even they do harm. `agreeing` runs have no mismatch."""
+    left, varied = (
+        [(each, model.edited(each.edit)) for each in candidates],
+        varied_sample(mismatches),
+    )
     for sizes in TRIALS:
-        failing, right = _sample(varied, agreeing, *sizes)
-        gains = [_gain(edited, failing, right) for _, edited in left]
+        trial = _Trial(varied, agreeing, *sizes)
+        gains = [trial.gain(edited)[0] for _, edited in left]
         most = max(gains, default=0)
-        left = _few([pair for pair, gain in zip(left, gains, strict=True) if 0 < gain == most])
-    if must_mend:
-        # A new fault is not claimed on a small sample, in which an edit may fit by chance.
-        failing, right = _sample(varied, agreeing, *LAST_TRIAL)
-        tried = range(min(len(left), MOST_REJECTED))
-        left = left[next((n for n in tried if _gain(left[n][1], failing, right)), len(left)) :]
+        left = _few([pair for pair, gain in zip(left, gains, strict=True) if 0 <= gain == most])
     return [each for each, _ in left]
 
 
@@ -67,29 +93,36 @@ def _few(ties: list[tuple[Explanation, Model]]) -> list[tuple[Explanation, Model
     return kept[:MOST_TIES] + [pair for pair in kept[MOST_TIES:] if pair[0].variant]
 
 
-def _sample(
-    failing: Sequence[Mismatch], agreeing: Sequence[Run], failing_steps: int, agreeing_steps: int
-) -> tuple[list[Mismatch], list[Run]]:
-    return (
-        _within(failing, (len(m.run.replies) for m in failing), failing_steps),
-        _within(agreeing, (len(run.replies) for run in agreeing), agreeing_steps),
-    )
+class _Trial:
+    """Some runs, each with the mismatch that it has before any explanation is tried."""
 
+    def __init__(
+        self,
+        failing: Sequence[Mismatch],
+        agreeing: Sequence[Run],
+        failing_steps: int,
+        agreeing_steps: int,
+    ) -> None:
+        wrong = _within(failing, (len(m.run.replies) for m in failing), failing_steps)
+        right = _within(agreeing, (len(run.replies) for run in agreeing), agreeing_steps)
+        self._runs: list[tuple[Run, Mismatch | None]] = [(run, None) for run in right]
+        self._runs += [(mismatch.run, mismatch) for mismatch in wrong]
+        self._failing = len(wrong)
 
-def _gain(model: Model, failing: list[Mismatch], right: list[Run]) -> int:
-    """Nothing if the model spoils a step. The run that shows it moves to the front for the next."""
-    for number, run in enumerate(right):
-        if model.mismatch(run):
-            right.insert(0, right.pop(number))
-            return 0
-    gain = 0
-    for number, mismatch in enumerate(failing):
-        found = model.mismatch(mismatch.run)
-        if agreement(found) < agreement(mismatch):
-            failing.insert(0, failing.pop(number))
-            return 0
-        gain += 2 * (agreement(found) > agreement(mismatch)) + (found is None)
-    return gain
+    def gain(self, model: Model) -> tuple[int, list[Mismatch]]:
+        """What the model mends less what it spoils, and the steps that it spoils."""
+        gain, spoiled = 0, []
+        for number, (run, old) in enumerate(self._runs):
+            new = model.mismatch(run)
+            if new and agreement(new) < agreement(old):
+                # This run is likely to rule out the next explanation too, so it moves to the front.
+                self._runs.insert(0, self._runs.pop(number))
+                spoiled.append(new)
+                if len(spoiled) > self._failing // MENDED_FOR_EACH_SPOILED:
+                    return -1, spoiled
+            elif agreement(new) > agreement(old):
+                gain += 2 + (new is None)
+        return gain - 2 * MENDED_FOR_EACH_SPOILED * len(spoiled), spoiled
 
 
 def varied_sample(mismatches: Sequence[Mismatch]) -> list[Mismatch]:

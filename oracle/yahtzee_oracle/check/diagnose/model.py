@@ -13,6 +13,7 @@ from yahtzee_oracle.backends.edited import Edit, EditedMachine
 from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.check.run.session import Run
 from yahtzee_oracle.game.oracle import answer, entry_made_by, entry_on_table, observations, refusal
+from yahtzee_oracle.game.positions import with_state
 from yahtzee_oracle.game.replies import REFUSED, Display, MoveReply, Reply, differences
 from yahtzee_oracle.game.steps import Enter, Step
 from yahtzee_oracle.language import build
@@ -134,9 +135,3 @@ def have_moved(expected: Reply, actual: Reply | None) -> bool:
     """Whether both show the same dice, but in another order."""
     ours, theirs = getattr(expected, "dice", None), getattr(actual, "dice", None)
     return bool(ours and theirs and ours != theirs and sorted(ours) == sorted(theirs))
-
-
-def with_state(machine: Machine, position: Position, name: str, value: Any) -> Position:
-    """The position, with another value in the state of this name, if there is such a state."""
-    states = machine.spec.states
-    return tuple(value if s.rule.name == name else v for s, v in zip(states, position, strict=True))

@@ -127,7 +127,7 @@ def _with_plainer_dice(machine: Machine, plan: Plan) -> Iterator[Plan]:
         if isinstance(item, Enter):
             plain, points = rolls[item.box], worth[item.box]
             same = next(roll for roll in plain if points[roll] == points[dice])
-            # The second plainest roll gets round a box that has a fault of its own for the first.
+            # A few more rolls get round a box that has a fault of its own for the plainest.
             others: list[Step] = [
                 replace(item, dice=d) for d in (dice, plain[0], same, *plain[1::40])
             ]

@@ -34,6 +34,7 @@ class SingleSteps:
         self._session, self._model, self._runs = session, model, runs
         self._hides_total = hides_total
         self._left: list[Mismatch] = []
+        self.may_hide_faults = False
 
     @cached_property
     def _blame(self) -> Blame:
@@ -48,15 +49,14 @@ class SingleSteps:
         return [*self._troubles(), *self._own_dice(), *self._side_effects(), *self._blamed()]
 
     def _claim(self, fault: Fault) -> Fault:
-        mismatches, self._left = self._left, []
-        for mismatch in mismatches:
-            (fault.mismatches if fault.explains(mismatch) else self._left).append(mismatch)
+        self._left = fault.claim(self._left)
         return fault
 
     def _traced(self, mismatches: Sequence[Mismatch]) -> list[Mismatch]:
         """Each wrong final total gives way to the step that made it wrong."""
         final = [m for m in mismatches if m.wrong == ("total",) and not m.run.is_probe]
         found = [m for m in mismatches if m.wrong != ("total",) or m.run.is_probe]
+        self.may_hide_faults |= len({m.error("total") for m in final}) > MOST_TRACED // 2
         for mismatch in varied_sample(final)[:MOST_TRACED]:
             run = with_totals(self._session, self._model.machine, mismatch.run)
             found.append(self._model.mismatch(run) or mismatch)
@@ -73,6 +73,7 @@ class SingleSteps:
         firsts = [r for r in self._runs if len(r.replies) > 1 and type(r.case.script[1]) is Roll]
         wrong = sum(m.at == 1 and "dice" in m.wrong for m in self._left if not m.run.is_probe)
         if firsts and 2 * wrong > len(firsts):
+            self.may_hide_faults = True
             yield self._claim(
                 Fault([GIVEN_FACES.name], lambda m: "dice" in m.wrong, notes=[OWN_DICE])
             )
@@ -124,11 +125,17 @@ class SingleSteps:
             best = min(weights, key=lambda s: (-weights[s], s.rank, order[s]))
             yield self._claim(Fault([best.rule], partial(self._is_suspect, best.rule)))
         unexplained: dict[Hashable, list[Mismatch]] = defaultdict(list)
-        for mismatch in self._left:
-            unexplained[self._blame.rule_in_play(mismatch)].append(mismatch)
+        rules = list(map(self._blame.rule_in_play, self._left))
+        pairs = list(zip(self._left, rules, strict=True))
+        # An error that also comes when no special rule is in play is not that rule's doing.
+        plain = {m.error("total") for m, rule in pairs if rule == "total" and m.wrong == ("total",)}
+        for mismatch, rule in pairs:
+            is_plain = mismatch.wrong == ("total",) and mismatch.error("total") in plain
+            unexplained["total" if is_plain else rule].append(mismatch)
         for rule, mismatches in unexplained.items():
             explains = partial(self._is_unexplained, str(rule))
-            yield Fault([self._rule_in_play(mismatches)], explains, mismatches)
+            own = [m for m, in_play in pairs if in_play == rule]
+            yield Fault([self._rule_in_play(own)], explains, mismatches)
 
     def _suspects(self, mismatch: Mismatch, only: str | None = None) -> list[Suspect]:
         found = self._blame.suspects(mismatch, only)

@@ -16,7 +16,7 @@ def in_batches(session: Session, whole: Case) -> Iterator[Run]:
         if run.replies == run.case.expected:
             yield run
             continue
-        yield from single_steps(run)
+        yield from unbatched(run)
         # Trouble ends a script, so the steps behind it are sent again, each by itself.
         unanswered = range(len(run.replies) + 1, len(run.case.script))
         if unanswered:
@@ -25,7 +25,7 @@ def in_batches(session: Session, whole: Case) -> Iterator[Run]:
             )
 
 
-def single_steps(run: Run) -> Iterator[Run]:
+def unbatched(run: Run) -> Iterator[Run]:
     """A run for each step of a batch, up to its trouble."""
     case, replies, trouble, purpose = run
     if case.level > Level.SCORE or len(case.script) == 1:

@@ -8,7 +8,7 @@ from time import monotonic
 
 from yahtzee_oracle.check.cases.case import Case
 from yahtzee_oracle.check.cases.suite import EXHAUSTIVE, Part
-from yahtzee_oracle.check.run.score_batches import in_batches, single_steps
+from yahtzee_oracle.check.run.score_batches import in_batches, unbatched
 from yahtzee_oracle.check.run.session import Purpose, Run, Session
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.progress import Progress, unreported
@@ -89,7 +89,7 @@ class Sender:
             evidence.runs += self._sent[part].runs
             evidence.failures += self._sent[part].failures
         if evidence.failures:
-            evidence.runs = [each for run in evidence.runs for each in single_steps(run)]
+            evidence.runs = [each for run in evidence.runs for each in unbatched(run)]
         return evidence
 
     def _next(self, queues: list[_Queue]) -> _Queue | None:

@@ -49,6 +49,10 @@ class Run(NamedTuple):
         return self.purpose is Purpose.PROBE
 
     @property
+    def has_one_turn(self) -> bool:
+        return self.purpose is Purpose.PROBE or self.case.level == Level.SCORE
+
+    @property
     def is_of_the_suite(self) -> bool:
         return self.purpose in (Purpose.SWEEP, Purpose.GAME)
 
