@@ -30,7 +30,7 @@ from yahtzee_oracle.sweeps.mean_values import options_of
 from yahtzee_oracle.sweeps.reachable import Reachable
 from yahtzee_oracle.sweeps.windows import Integers, Windows, cell_count, cells_of
 
-_BLOCKS = 31  # whose outcomes are looked up together
+_BLOCKS = 63  # whose outcomes are looked up together
 
 
 def best_chance_by_card(reachable: Reachable, condition: Condition, progress: Progress) -> float:
@@ -70,6 +70,7 @@ def best_chance_by_total(
         rows = here.starts[chunk[columns]] // LANES + offsets
         throws = np.arange(0, later.shape[1], len(turn.over))[:, None]  # their first columns
         outcomes = turn.gains, rules.box_starts, rules.destination_of, later
+        no_futures = np.zeros((len(later), len(throws) * _BLOCKS * LANES))  # `worth` has them
         for first in range(0, len(columns), _BLOCKS):
             some = slice(first, first + _BLOCKS)
             blocks = (throws + columns[some]).ravel(), np.tile(totals[some], len(throws))
@@ -77,7 +78,7 @@ def best_chance_by_total(
             open_boxes = np.zeros((len(turn.open_boxes), len(columns[some])), np.bool_)
             _look_up(*blocks, *outcomes, *windows[turns + 1][:3], later_cells, worth, open_boxes)
             allowed = turn.allowed.take(columns[some], axis=2).repeat(LANES, axis=2)
-            options = Options(allowed, open_boxes, worth, np.zeros((len(later), worth.shape[1])))
+            options = Options(allowed, open_boxes, worth, no_futures)
             cells.reshape(-1, LANES)[rows[some]] = solver.values(options, 0.0).reshape(-1, LANES)
         return chunk[over]
 
