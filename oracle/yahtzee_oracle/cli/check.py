@@ -111,7 +111,7 @@ def run(args: argparse.Namespace) -> Status:
         with _unwinding_on_sigterm():
             reports = _reports(args, deadline)
     except InputError as error:
-        _leave_no_stale_result(str(error), args)
+        _report_error(str(error), args)
         raise
     try:
         _write_files(reports, args)
@@ -181,7 +181,8 @@ def _submissions(args: argparse.Namespace) -> "list[Submission]":
         if command and args.each:
             launch = replace(command, label=text, folder=Path(text))
             no_folder = InputError(f"`--each` needs a folder, and `{text}` is none.")
-            found.append(Submission(text, launch if os.path.isdir(text) else no_folder, True))
+            source = launch if os.path.isdir(text) else no_folder
+            found.append(Submission(text, source, keeps_label=True))
         else:
             found.append(_python_submission(text, args.python))
     launches = [each for each in found if isinstance(each.source, Launch)]
@@ -209,6 +210,11 @@ def _python_submission(text: str, python: str | None) -> "Submission":
     try:
         if not names_python_object(text) and (is_python_file or text.endswith(("/", os.sep))):
             raise InputError(f"There is no `{text}`. Give its path from the current folder.")
+        if not names_python_object(text) and os.path.isfile(text):
+            raise InputError(
+                f"`{text}` is not a Python file. For another language, `yahtzee-spec adapt "
+                "--language NAME` writes a starter, and `check -- COMMAND` runs it."
+            )
         return Submission(text, python_target(text, python))
     except InputError as error:
         return Submission(text, error)
@@ -256,8 +262,8 @@ def _write_files(reports: "list[CheckReport]", args: argparse.Namespace) -> None
             write_reports(reports, args.reports)
 
 
-def _leave_no_stale_result(error: str, args: argparse.Namespace) -> None:
-    """Whoever reads the JSON or a file must learn that nothing was checked."""
+def _report_error(error: str, args: argparse.Namespace) -> None:
+    """Whoever reads the JSON or a file must learn that nothing was checked, not see an old pass."""
     from yahtzee_oracle.backends.python import Machine
     from yahtzee_oracle.check.report import CheckReport
     from yahtzee_oracle.check.submissions import DEFAULT_RULES

@@ -197,3 +197,10 @@ def test_a_forgotten_file_name_overwrites_no_program(write, flag):
     run = command("check", flag, "ann.py", "bo.py")
     assert (run.status, Path("ann.py").read_text()) == (2, RIGHT)
     assert "would overwrite `ann.py`" in run.err
+
+
+def test_a_file_in_another_language_is_pointed_to_the_starters(write):
+    write({"Game.java": "class Game {}"})
+    run = command("check", "Game.java")
+    assert run.status == 2
+    assert "adapt --language" in run.err
