@@ -13,7 +13,8 @@ ALWAYS = frozenset(
     """tkinter Tkinter customtkinter ttkbootstrap turtle pygame pygame_gui pgzrun pyglet arcade kivy
     kivymd wx gi PyQt4 PyQt5 PyQt6 PySide2 PySide6 PySimpleGUI easygui flet streamlit curses
     webbrowser winsound playsound keyboard pynput pyautogui matplotlib seaborn plotly cv2 torch
-    tensorflow keras jax sklearn numba doctest unittest pytest""".split()  # noqa: SIM905
+    tensorflow keras jax sklearn numba doctest unittest pytest
+    tracemalloc cProfile pdb""".split()  # noqa: SIM905
 )
 
 

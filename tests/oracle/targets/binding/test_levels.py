@@ -33,8 +33,7 @@ def levels(binding):
 
 def checked(*arguments):
     run = command("check", *arguments, "--json")
-    (report,) = run.json["targets"]
-    return run.status, report
+    return run.status, run.json
 
 
 @pytest.mark.parametrize(("extra", "rules"), [("pass", "plain"), (BONUS, "official")])

@@ -65,6 +65,28 @@ def test_dice_are_sorted_only_if_the_game_sorts_them(kept, wrong, tmp_path):
     assert verdict(tmp_path, program(SCORER, "large_straight") + roller + game) == wrong
 
 
+def test_code_that_compares_with_tuples_is_given_a_tuple(tmp_path):
+    points = [
+        *YAHTZEE[:10],
+        "40 * (counts in ((0, 1, 1, 1, 1, 1), (1, 1, 1, 1, 1, 0)))",
+        *YAHTZEE[11:],
+    ]
+    template = """
+        def score(counts, index):
+            d = [n + 1 for n in range(6) for _ in range(counts[n])]
+            if index == {index}: return {points}
+    """
+    assert verdict(tmp_path, program(template, points=points)) == set()
+
+
+@pytest.mark.slow
+def test_an_unfinished_game_is_told_by_its_name(tmp_path):
+    three = "max([3 * n for n in d if d.count(n) >= 3], default=0)"
+    text = program(SCORER, names=NAMES[:7], points=[*YAHTZEE[:6], three])
+    with bind(written(tmp_path, text, "yatzy.py")) as binding:
+        assert (binding.rules.name, wrong_boxes(binding)) == ("yatzy", set())
+
+
 UNTESTED = [*YAHTZEE[:6], "sum(d)", "sum(d)", "25", "30", "40", "50", "sum(d)"]
 
 

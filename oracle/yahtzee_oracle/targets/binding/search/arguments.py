@@ -195,6 +195,11 @@ class Values:
             self._instances[kind] = []  # While it is being made, it is no argument for itself.
             if not issubclass(kind, (Enum, BaseException)):
                 self._instances[kind] = list(islice(self._construct(text, kind), 1))
+            # A learning environment has no state until it is reset.
+            if hasattr(kind, "reset") and hasattr(kind, "step"):
+                ready = [replace(o, make=(*o.make, f"{IT}.reset()")) for o in self._instances[kind]]
+                ready = [each for each in ready if self.sample(each) is not FAILED]
+                self._instances[kind] = ready or self._instances[kind]
             shared = [f"{a}.{name}" for a, name, value in self._bench.data if type(value) is kind]
             self._instances[kind] += [made(name, 1.5) for name in shared[:1]]
         return self._instances[kind]

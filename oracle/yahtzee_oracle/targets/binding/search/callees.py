@@ -244,6 +244,10 @@ class Callees:
         found += [self.token(text, True) for text in texts if self._question.box_in(text)]
         found += [self.token(text) for text in self._box_names]
         found += [self.token(kind(n), kind(n) in own) for kind in (int, str) for n in range(most)]
+        if any(unit.name == "step" for unit in units[:1]):
+            # Its actions may count the ways to keep dice first.
+            holds = 2**self._question.count
+            found += [self.token(number) for number in range(holds - 1, holds + most)]
         found += [self.token(text, True) for text in compared[:_UNNAMED_TOKENS]]
         unique = {token.text: token for token in reversed(found)}
         return [unique[text] for text in dict.fromkeys(token.text for token in found)]

@@ -31,7 +31,9 @@ class Choice:
     def likeness(self) -> float:
         """How much the program is like this rule set, to tell one game from another."""
         best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
-        return self.head_start + sum(best.values()) - 0.6 * (len(self.rules.points) - len(best))
+        # A finished game has all its boxes. An unfinished one may lack any number.
+        missing = len(self.rules.points) - len(best)
+        return self.head_start + sum(best.values()) - 0.6 * min(missing, _MOST_ODD)
 
 
 class Chooser:
@@ -47,7 +49,7 @@ class Chooser:
         is_named = any(list(rules.points)[-1] in words_of(name) for name in names)
         is_usual = rules is bench.question.rule_sets[0]
         candidates = Matcher(bench, rules, self._columns).candidates()
-        return Choice(rules, candidates=candidates, head_start=0.6 * is_named + 0.7 * is_usual)
+        return Choice(rules, candidates=candidates, head_start=is_named + 0.7 * is_usual)
 
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
@@ -74,11 +76,8 @@ class Chooser:
 
     def units_run(self, column: Column) -> set[Unit]:
         if column not in self._run:
-            rolls = self._bench.question.rolls
-            paying = [dice for dice, pays in zip(rolls, column.pays) if pays]
-            self._run[column] = column.units_run(
-                self._bench, paying[:1] or rolls[: self._bench.question.probes]
-            )
+            question = self._bench.question
+            self._run[column] = column.units_run(self._bench, question.rolls[: question.probes])
         return self._run[column]
 
     def _best(self, choice: Choice, box: str) -> list[Candidate]:

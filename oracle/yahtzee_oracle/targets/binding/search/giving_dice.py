@@ -44,6 +44,7 @@ class DiceGiver:
             f"[dice.count(face) for face in range(1, {end})]": 1.5,
             f"{{face: dice.count(face) for face in range(1, {end})}}": 1.6,
             "tuple(dice)": 1.8,
+            f"tuple(dice.count(face) for face in range(1, {end}))": 1.9,
             "Counter(dice)": 2,
             "''.join(map(str, dice))": 2,
             f"[dice.count(face) for face in range({end})]": 2.5,

@@ -35,11 +35,17 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
         answer.leads.append("The search stopped before it had tried every function.")
     promise = trials.callees.promise
     failed = [each for each in trials.failures if promise(each) > 1 or bench.question.call]
+    # A function may have been tried in several roles.
+    failed = list({each.unit: each for each in reversed(failed)}.values())[::-1]
     failed.sort(
         key=lambda each: -len(trials.callees.boxes_named_in(each.unit) if each.unit else ())
     )
     if not answer.boxes:
         answer.leads += [_describe(bench, each, trials.failures[each]) for each in failed[:_SHOWN]]
+    files = sorted({unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)})
+    if len(files) > 1 and len(bench.question.files) > 1:
+        names = " or ".join(bench.place(file, 0).rpartition(":")[0] for file in files)
+        answer.leads.append(f"If there are several versions, name one file to check: {names}.")
     simple = [
         c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box
     ]

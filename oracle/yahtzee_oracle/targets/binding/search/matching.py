@@ -185,7 +185,7 @@ class Matcher:
         layouts = [
             [(start + at, box) for at, box in enumerate(order) if box and start + at in by_number]
             for order in self._orders()
-            for start in (1, 0, *range(-1, -len(order), -1), *range(2, 8))
+            for start in (1, 0, *range(-1, -len(order), -1), *range(2, max(by_number)))
         ]
         layout = max(layouts, key=lambda pairs: sum(fits[pair] ** 2 for pair in pairs))
         good = [number for number, box in layout if fits[number, box] >= GOOD]

@@ -6,8 +6,10 @@ function is the game's is decided later, and never by agreement.
 
 from __future__ import annotations
 
+import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -107,10 +109,28 @@ class Trials:
                 seen
             ) == _TABULATED + 2 * bool(best[0]):
                 break
+        if best[0] and (twin := self._with_tuples(best[1][0].call)):
+            columns = columns_of(self.bench, twin, list(tokens) if twin.has_box else [None])
+            quality = self._quality(columns, callee if is_one_box and not twin.has_box else None)
+            best = (quality, columns) if quality > best[0] else best
         if best[0]:
             self.failures.pop(callee, None)
             self._worked.setdefault(callee.family, Counter())[best[1][0].call.picks] += 1
         return best
+
+    def _with_tuples(self, call: Call) -> Call | None:
+        """A list works nearly everywhere that a tuple does, but is never equal to one."""
+        nodes = (node for unit in self.caller.reach(call.callee) for node in unit.nodes)
+        compared = (part for n in nodes if isinstance(n, ast.Compare) for part in ast.walk(n))
+        if not any(isinstance(part, ast.Tuple) and len(part.elts) > 2 for part in compared):
+            return None
+        picks = tuple(
+            replace(pick, text=f"tuple({pick.text})")
+            if pick.has_dice and pick.text.startswith(("dice", "["))
+            else pick
+            for pick in call.picks
+        )
+        return self.caller.call(call.callee, picks) if picks != call.picks else None
 
     def _calls(self, callee: Callee) -> Iterator[Call]:
         for picks, _ in self._worked.get(callee.family, Counter()).most_common(2):
