@@ -189,11 +189,9 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
 
 
 def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
-    if missing := [box for box in unbound if box not in answer.doubts]:
-        yield f"The boxes {', '.join(missing)}: no code was found for them."
     yield from _doubts(answer)
     if unbound:
-        yield f"To add those boxes, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
+        yield f"To add the boxes that are left, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
     if answer.no_card:
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:

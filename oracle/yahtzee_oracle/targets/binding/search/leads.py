@@ -44,8 +44,8 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
         answer.leads += [_describe(bench, each, trials.failures[each]) for each in failed[:_SHOWN]]
     files = sorted({unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)})
     if len(files) > 1 and len(bench.question.files) > 1:
-        names = " or ".join(bench.place(file, 0).rpartition(":")[0] for file in files)
-        answer.leads.append(f"If there are several versions, name one file to check: {names}.")
+        either = " or ".join(bench.place(file, 0).rpartition(":")[0] for file in files)
+        answer.leads.append(f"If there are several versions, name one file to check: {either}.")
     simple = [
         c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box
     ]
