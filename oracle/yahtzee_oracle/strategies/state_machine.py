@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -38,7 +38,10 @@ class OracleStateMachine(RuleBasedStateMachine):
         super().__init_subclass__(**options)
         cls._machine = machine_of(cls.rule_set)
         openings(cls._machine)
-        cls.TestCase.settings = settings(cls.TestCase.settings, stateful_step_count=STEPS)
+        # To explain a failure, Hypothesis traces every line, which makes shrinking far slower.
+        usual = cls.TestCase.settings
+        phases = [phase for phase in usual.phases if phase is not Phase.explain]
+        cls.TestCase.settings = settings(usual, stateful_step_count=STEPS, phases=phases)
 
     def __init__(self) -> None:
         super().__init__()
