@@ -90,6 +90,13 @@ def test_a_save_of_play_gives_the_rules_the_dice_and_the_saved_throws(tmp_path, 
     assert "keep" in command("advise", save, "--dice", "12", "--throw", 2).out
 
 
+def test_the_review_of_a_save_has_no_line_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("r\ne ones\nr\ne threes\nr\ne double\n"))
+    command("play", "--rules", "tiny.rules", "--seed", 1)
+    [save] = tmp_path.glob("tiny.*-last-game.json")
+    assert "\nturn  throw  dice" in command("replay", "--review", save).out
+
+
 def test_saved_throws_are_given_or_said_to_be_assumed():
     saving = [Roll((False, False), (3, 3)), Choose("threes"), THROW, THROW]
     run = advise("log.csv --dice 31 --throw 2 --carried saved=1 --json", "saved.rules")
