@@ -34,10 +34,12 @@ for line in sys.stdin:
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder_with_a_space(tmp_path, monkeypatch):
+def in_a_folder_with_an_awkward_name(tmp_path, monkeypatch):
     assert sys.platform == "win32"
-    (folder := tmp_path / "my games").mkdir()
+    (folder := tmp_path / "Jürgen's games").mkdir()
+    (tmp_path / "temp").mkdir()
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))
 
 
@@ -61,22 +63,23 @@ def has_ended(pid):
 def test_a_target_named_with_its_drive_letter():
     path = write("mine.py", SCORER)
     assert path.drive
-    status, text = run("check", f"{path}:score", "--json")
+    status, text = run("check", f"{path}:score", "--json", "--python", sys.prefix)
     [finding] = json.loads(text)["findings"]
     assert (status, finding["rule"], finding["lines"][0]["line"]) == (1, "full_house", 5)
 
 
-def test_a_program_is_bound_and_a_class_is_checked():
+def test_a_program_is_bound_and_a_class_is_checked(tmp_path):
     for name in ("ann", "bob"):
         shutil.copy(EXAMPLES / "their_game.py", f"{name}.py")
-    status, text = run("check", "ann.py", "bob.py", "--json")
+    status, text = run("check", "*.py", "--json")
     wrong_boxes = [report["wrong_boxes"] for report in json.loads(text)["targets"]]
-    assert (status, wrong_boxes) == (1, [["small_straight"]] * 2)
+    assert (status, wrong_boxes) == (1, [["small_straight"]] * 2), text
+    assert os.listdir(tmp_path / "temp") == []
 
 
 def test_whole_games_through_a_command():
-    serve = [*COMMAND, "serve", "--oracle", "--rules", "crag"]
-    status, text = run("check", "--rules", "crag", "--timeout", "30", "--", *serve)
+    write("game.cmd", f"@{subprocess.list2cmdline(COMMAND)} serve --oracle --rules crag\n")
+    status, text = run("check", "--rules", "crag", "--timeout", "30", "--", r".\game")
     assert (status, "conforms to crag" in text) == (0, True), text
 
 
@@ -90,7 +93,7 @@ def test_whole_games_through_a_command():
 )
 def test_an_unruly_target_is_a_finding_and_leaves_no_child(misdeed, kind):
     path = write("unruly.py", UNRULY % misdeed)
-    status, text = run("check", "--json", "--timeout", "2", "--", sys.executable, path)
+    status, text = run("check", "--json", "--timeout", "5", "--", sys.executable, path)
     assert (status, [f["actual"]["kind"] for f in json.loads(text)["findings"]]) == (1, [kind])
     pids = Path("pids").read_text().split()
     assert pids and all(map(has_ended, pids))
@@ -104,6 +107,18 @@ def test_no_child_outlives_a_checker_that_is_killed():
             time.sleep(0.1)
         checker.kill()
     assert has_ended(Path("pids").read_text())
+
+
+def test_the_workers_end_their_targets_when_the_checker_is_killed():
+    source = "import os, time\nopen(f'{os.getpid()}.pid', 'w')\ntime.sleep(600)\n"
+    targets = [f"{write(name, source)}:score" for name in ("ann.py", "bob.py")]
+    words = ["check", "--timeout", "600", *targets]
+    with subprocess.Popen([*COMMAND, *words], stdin=subprocess.DEVNULL) as checker:
+        while checker.poll() is None and not any(Path().glob("*.pid")):
+            time.sleep(0.1)
+        checker.kill()
+    pids = [path.stem for path in Path().glob("*.pid")]
+    assert pids and all(map(has_ended, pids))
 
 
 def test_proving_a_file_from_notepad_on_a_console_without_unicode():

@@ -24,6 +24,7 @@ from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.reporting.layout import WIDTH, table, wrapped
 from yahtzee_oracle.reporting.printable import one_line, printable
 from yahtzee_oracle.targets import DEFAULT_TIMEOUT, Launch, Target
+from yahtzee_oracle.targets.system import cores
 
 if TYPE_CHECKING:
     from yahtzee_oracle.targets.binding import Binding
@@ -171,7 +172,7 @@ def check_all(
     checker: Checker, submissions: Sequence[Submission], progress: Progress = unreported
 ) -> list[CheckReport]:
     """Their reports, in order. One that cannot be checked has an `error`, and stops no other."""
-    from yahtzee_oracle.check.workers import cores, in_parallel
+    from yahtzee_oracle.check.workers import in_parallel
 
     count = len(submissions)
     # Each gets an equal part of the time that is left when it starts.

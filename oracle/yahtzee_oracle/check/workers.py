@@ -1,9 +1,7 @@
 """Runs jobs on all cores. A worker that dies costs one job, and none outlives its parent."""
 
 import multiprocessing
-import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -11,14 +9,10 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from yahtzee_oracle.targets.system import cores, signal_main_thread
+
 Job = TypeVar("Job")
 _CLEAN_UP_SECONDS = 5.0
-
-
-def cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def in_parallel(
@@ -52,11 +46,11 @@ def in_parallel(
                 yield place, result
     finally:
         for worker in workers:
-            worker.process.terminate()
+            worker.lifeline.close()
+            worker.pipe.close()
         for worker in workers:
             worker.process.join(_CLEAN_UP_SECONDS)
             worker.process.kill()
-            worker.pipe.close()
 
 
 class _Worker:
@@ -64,19 +58,23 @@ class _Worker:
         # Forking is unsafe beside the progress bar's thread, and Windows cannot do it.
         context = multiprocessing.get_context("spawn")
         self.pipe, its_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(work, its_end))
+        # The worker leaves when this closes, as it does if we die. Windows has no signal for that.
+        watched, self.lifeline = context.Pipe(duplex=False)
+        self.process = context.Process(target=_serve, args=(work, its_end, watched))
         self.process.start()
         its_end.close()
+        watched.close()
 
 
-def _serve(work: Callable[[Any], bytes], pipe: Connection) -> None:
+def _serve(work: Callable[[Any], bytes], pipe: Connection, lifeline: Connection) -> None:
     # Ctrl-C reaches every process of the terminal. The parent takes it, and ends the workers.
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, _leave)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(EOFError, BrokenPipeError):
+    threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
+    with suppress(EOFError, ConnectionError):
         while True:
             pipe.send_bytes(work(pipe.recv()))
+    _leave()
 
 
 def _leave(*_: object) -> None:
@@ -85,8 +83,7 @@ def _leave(*_: object) -> None:
     raise SystemExit
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)
+def _end_with(lifeline: Connection) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    signal_main_thread(signal.SIGTERM)

@@ -29,8 +29,8 @@ class Step(Message, frozen=True, tag_field="op", tag=str.lower):
 class Hello(Step, frozen=True):
     protocol: int
     rules: str
-    dice: int
-    faces: int
+    dice: int | None = None
+    faces: int | None = None
 
 
 class Score(Step, frozen=True):

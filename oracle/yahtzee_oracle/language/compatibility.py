@@ -6,13 +6,13 @@ taken one, the user's keeps the name, and the shipped one gives way.
 
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yahtzee_spec
 from yahtzee_oracle.language.parser import Syntax
 
-SHIPPED = Path(yahtzee_spec.__file__).resolve().parent
+SHIPPED = Path(str(files("yahtzee_spec"))).resolve()
 
 
 @cache

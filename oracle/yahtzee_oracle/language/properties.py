@@ -32,7 +32,7 @@ def property_from(names: Resolver, declaration: Declaration) -> Property:
         return Property(rule, "invariant", (), condition, max(Level.CARD, condition.level))
     locals, body = names.parameters(parts[1]), parts[2]
     # A theorem that leaves the throw out of `enter` or `points` speaks of every throw.
-    throw = names.throw_type and Local(names.throw_type, rule.place, "throw")
+    throw = Local(names.throw_type, rule.place, "throw") if names.throw_type else None
     scope = Scope(names, locals, declaration.level, throw)
     if body.kind == "extreme":
         word, measured, number, when = body.parts
@@ -72,7 +72,7 @@ def examples_from(names: Resolver, own: Source) -> list[Example]:
 
 
 def _example(names: Resolver, syntax: Syntax, inherited: bool) -> Example:
-    last_throw = names.throw_type and build.number(names.throw_type.high, syntax.place)
+    last_throw = build.number(names.throw_type.high, syntax.place) if names.throw_type else None
     scope = Scope(names, {}, throw=last_throw)
     *steps, ending = syntax.parts
     moves = tuple(

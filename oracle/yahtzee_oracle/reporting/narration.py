@@ -37,7 +37,9 @@ def narrate(machine: Machine, steps: Sequence[Step]) -> list[str]:
         if isinstance(reply, Display):
             outcome, shown = facts({k: v for k, v in now.items() if v != shown[k]}), now
         else:
-            brief: dict[str, object] = {key: now[key] for key in ("points", "dice", "total") if key in now}
+            brief: dict[str, object] = {
+                key: now[key] for key in ("points", "dice", "total") if key in now
+            }
             outcome = facts(brief) or _refused(machine, before, step)
         rows.append([describe(step) + (f", {times} times" if times > 1 else ""), outcome])
     return table(rows)

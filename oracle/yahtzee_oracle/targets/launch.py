@@ -1,7 +1,6 @@
 """How to start a target."""
 
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -9,9 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.targets.system import command_line
 
 HOST = str(Path(__file__).with_name("host"))
 """The folder of the host's files."""
+_PYTHON_IN_AN_ENVIRONMENT = (["bin", "python"], ["Scripts", "python.exe"], ["python.exe"])
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,8 @@ def find_python(python: str | None) -> str:
     """The full path of an interpreter, given as a path, a command or a virtual environment."""
     if python is None:
         return sys.executable
-    places = [python, os.path.join(python, "bin", "python")]
-    places.append(os.path.join(python, "Scripts", "python.exe"))
-    for place in places:
+    inside = (os.path.join(python, *way) for way in _PYTHON_IN_AN_ENVIRONMENT)
+    for place in (python, f"{python}.exe", *inside):
         if found := shutil.which(place):
             # Following a link would lead out of a virtual environment.
             return os.path.abspath(found)
@@ -77,4 +77,4 @@ def command_target(command: Sequence[str], folder: Path | None = None) -> Launch
     """For a program that speaks the protocol itself. No shell is involved."""
     if not command:
         raise InputError("There is no command after `--`. Write, say, `-- node game.js`.")
-    return Launch(shlex.join(command), tuple(command), folder=folder)
+    return Launch(command_line(command), tuple(command), folder=folder)

@@ -12,6 +12,7 @@ from yahtzee_oracle.targets.trouble import Trouble, TroubleKind
 _LAST_WORDS_SECONDS = 0.5
 _TAIL_LINES = 15
 _TAIL_WIDTH = 200
+_WINDOWS_CRASH = 0xC0000000
 _STACK_HEADING = "(most recent call first):"
 _IF_SLOW = "If it is only slow, raise `--timeout`."
 
@@ -62,6 +63,8 @@ def _own(lines: list[str]) -> list[str]:
 def _ending(status: int | None) -> str:
     if status is None:
         return "closed its standard output"
+    if status >= _WINDOWS_CRASH:
+        return f"crashed with the Windows error 0x{status:X}"
     if status >= 0:
         return f"exited with status {status}"
     return f"was killed by signal {-status} ({signal.strsignal(-status)})"

@@ -43,10 +43,22 @@ if sys.platform == "win32":
     from queue import Empty, Full, Queue, SimpleQueue
     from threading import Thread
 
-    _kernel = ctypes.WinDLL("kernel32")
+    _kernel, _native = ctypes.WinDLL("kernel32"), ctypes.WinDLL("ntdll")
     _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = ctypes.c_void_p
-    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SET_QUOTA_AND_TERMINATE = 9, 0x2000, 0x0101
+    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SUSPENDED = 9, 0x2000, 0x0004
+    _SET_QUOTA_TERMINATE_AND_RESUME = 0x0901
     _CHUNKS_WAITING = 16
+    _MOST_PIPES_IN_A_WAIT = 61
+
+    def cores() -> int:
+        return min(os.cpu_count() or 1, _MOST_PIPES_IN_A_WAIT)
+
+    def command_line(words: Sequence[str]) -> str:
+        return subprocess.list2cmdline(words)
+
+    def signal_main_thread(number: int) -> None:
+        # Here `os.kill` would end the process, and run no handler.
+        signal.raise_signal(number)
 
     class Child(_Child):
         """Windows cannot poll a pipe, so a thread serves each. A job object holds the processes."""
@@ -55,11 +67,13 @@ if sys.platform == "win32":
             self, command: Sequence[str], environment: Mapping[str, str], folder: Path | None
         ) -> None:
             # Windows looks for a program from our folder, and knows no `.cmd` without being told.
-            beside = shutil.which(command[0], path=folder) if folder else None
-            program = beside or shutil.which(command[0]) or command[0]
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP
+            place, name = os.path.split(command[0])
+            beside = shutil.which(name, path=os.path.join(folder or "", place) or os.curdir)
+            program = os.path.abspath(beside) if beside else shutil.which(command[0]) or command[0]
+            # It waits until it is in the job, or a child that it started at once would be outside.
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | _SUSPENDED
             super().__init__([program, *command[1:]], environment, folder, creationflags=flags)
-            self._job = _job_for(self.process.pid)
+            self._job = _resume_in_a_job(self.process.pid)
             self._unsent: SimpleQueue[bytes] = SimpleQueue()
             self._received: Queue[tuple[IO[bytes], bytes]] = Queue(_CHUNKS_WAITING)
             self._is_killed = False
@@ -112,23 +126,37 @@ if sys.platform == "win32":
                             self._received.put((stream, chunk), timeout=0.1)
                             break
 
-    def _job_for(pid: int) -> ctypes.c_void_p:
+    def _resume_in_a_job(pid: int) -> ctypes.c_void_p:
         """A job whose processes all end when its handle is closed, as it is when we end."""
         job = ctypes.c_void_p(_kernel.CreateJobObjectW(None, None))
         # A JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit times.
         limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
         limits[4] = _KILL_ON_CLOSE
         _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
-        process = ctypes.c_void_p(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid))
+        process = ctypes.c_void_p(_kernel.OpenProcess(_SET_QUOTA_TERMINATE_AND_RESUME, False, pid))
         _kernel.AssignProcessToJobObject(job, process)
+        _native.NtResumeProcess(process)
         _kernel.CloseHandle(process)
         return job
 
 else:
     import select
+    import shlex
 
     # Waits for us to end, by whatever means, and then kills the process group that it is given.
     _GUARD = ("/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"')
+
+    def cores() -> int:
+        if sys.platform == "linux":
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+
+    def command_line(words: Sequence[str]) -> str:
+        """As the system's shell would read it."""
+        return shlex.join(words)
+
+    def signal_main_thread(number: int) -> None:
+        os.kill(os.getpid(), number)
 
     class Child(_Child):
         """Its pipes are polled, and it leads a process group of its own."""

@@ -72,6 +72,7 @@ class Target:
         """Those that it offers, in the order of `LEVELS`."""
         rules = spec.name.encode(errors="replace").decode()
         self._hello = Hello(PROTOCOL, rules, spec.dice.count, len(spec.dice.faces))
+        self._dice = spec.dice.count
         self.timeout = timeout
         self._process: Process | None = None
         self._starts = 0
@@ -82,7 +83,7 @@ class Target:
 
     def __enter__(self) -> Self:
         try:
-            if trouble := self._start():
+            if (trouble := self._start()) and not self._answers_a_bare_hello(trouble):
                 failed = "does not load" if self.launch.is_python else "does not answer `hello`"
                 raise InputError(f"`{self.launch.label}` {failed}. {trouble.explain()}")
         except BaseException:
@@ -130,6 +131,13 @@ class Target:
         if fresh:
             self.restart()
         return next(self.run([script]))
+
+    def _answers_a_bare_hello(self, trouble: Trouble) -> bool:
+        """A program written before `hello` had `dice` may take that number for a list, and fail."""
+        if self.launch.is_python or trouble.kind is TroubleKind.HANG:
+            return False
+        self._hello = Hello(self._hello.protocol, self._hello.rules)
+        return not self._start()
 
     def _start(self) -> Trouble | None:
         """Makes sure of a process that has answered `hello` and owes no reply."""
@@ -270,7 +278,7 @@ class Target:
         if line is None:
             reply = explain_silence(self._process, waited, self.launch.is_python)
         else:
-            reply = read_reply(step, line, self._hello.dice, self.launch.is_python)
+            reply = read_reply(step, line, self._dice, self.launch.is_python)
         if isinstance(reply, Trouble) and reply.kind.is_fatal:
             self.restart()
         elif line and len(line) < _REMEMBERED_BYTES:

@@ -13,7 +13,7 @@ from yahtzee_oracle.check.diagnose.box_faults import BoxFaults, tables
 from yahtzee_oracle.check.diagnose.box_names import own_box_names
 from yahtzee_oracle.check.diagnose.empty_card import EmptyCard
 from yahtzee_oracle.check.diagnose.explanations import explanations
-from yahtzee_oracle.check.diagnose.fitting import best_for
+from yahtzee_oracle.check.diagnose.fitting import EditSearch
 from yahtzee_oracle.check.diagnose.leaks import LeakSearch
 from yahtzee_oracle.check.diagnose.model import Model
 from yahtzee_oracle.check.diagnose.readings import deciding_readings, known_readings
@@ -85,7 +85,8 @@ def test_an_edit_must_mend_the_failing_runs_and_spoil_none_that_agree():
     mismatch = model.mismatch(run_of(session, TO_63))
 
     def fitting(agreeing):
-        found = best_for(mismatch, explanations(OFFICIAL.spec), [mismatch], lambda: agreeing).best
+        search = EditSearch(model, [mismatch], lambda _: explanations(OFFICIAL.spec))
+        found = search.best([mismatch], lambda: agreeing).best
         return [each.as_if.change for each in found]
 
     never = "`upper_subtotal >= 63` were never true"

@@ -14,7 +14,7 @@ from yahtzee_oracle.check.run.session import Purpose, Run, Session
 from yahtzee_oracle.check.run.turns import entries_in
 from yahtzee_oracle.game.oracle import replies
 from yahtzee_oracle.game.replies import differences
-from yahtzee_oracle.game.steps import Enter
+from yahtzee_oracle.game.steps import Enter, Score
 from yahtzee_oracle.game.totals import RunningError
 from yahtzee_oracle.language.tree import Level
 
@@ -79,6 +79,8 @@ class EmptyCard:
 
     def _case(self, entry: Enter) -> Case:
         builder = CaseBuilder(self._machine, self._level).begin()
+        if self._level == Level.SCORE:
+            return builder.play([Score(entry.dice, entry.box)]).case
         if self._level < Level.DEVICE:
             return builder.play([entry]).case
         for _ in self._spec.scoring_throws or [1]:
@@ -90,6 +92,8 @@ class EmptyCard:
         run, shown = mismatch.run, POINTS_SHOWN_AS[self._level]
         if run.is_probe or (run.trouble and run.trouble.kind.is_fatal):
             return
+        if has_wrong_points(mismatch) and (entry := mismatch.entry):
+            yield entry
         entries = dict(entries_in(run.case, self._spec, pointed_at=True))
         error = RunningError()
         for at, ours in enumerate(run.case.expected):

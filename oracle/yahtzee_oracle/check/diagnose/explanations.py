@@ -224,10 +224,8 @@ def _of_details(node: Expr) -> Iterator[_Change]:
         for other in (other for other in COMPARISONS if other != operator):
             written = f"{operands[0].place.text} {other} {operands[1].place.text}"
             yield _Change(replace(node, operator=other), f"`{text}` were `{written}`")
-    if opposite := OPPOSITES.get(operator):
-        yield _Change(
-            replace(node, operator=opposite), f"`{text}` had `{opposite}` for `{operator}`"
-        )
+    if swapped := OPPOSITES.get(operator):
+        yield _Change(replace(node, operator=swapped), f"`{text}` had `{swapped}` for `{operator}`")
     if operator in ("and", "or", "+", "*") and 1 < len(operands) <= MOST_PARTS:
         is_written_out = len({operand.place for operand in operands}) < len(operands)
         for number, operand in enumerate(operands):

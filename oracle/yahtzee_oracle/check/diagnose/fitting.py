@@ -6,6 +6,7 @@ agreed. A few may be spoiled because two faults cancel out there, until the seco
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeVar
 
@@ -43,26 +44,45 @@ class Fit(NamedTuple):
     """The steps that agreed, and do not under the first of them."""
 
 
-def best_for(
-    witness: Mismatch,
-    candidates: Iterable[Explanation],
-    mismatches: Sequence[Mismatch],
-    agreeing: Callable[[], Sequence[Run]],
-) -> Fit:
-    """Those that mend this mismatch, and the most of the others."""
-    model = witness.model
-    mending = [each for each in candidates if mends(model.edited(each.edit), witness)]
-    if not mending:
-        return Fit([], [])
-    right = agreeing()
-    best = best_fitting(model, mending, mismatches, right)
-    # A new fault is not claimed on a small sample, in which an edit may fit by chance.
-    trial = _Trial(varied_sample(mismatches), right, *LAST_TRIAL)
-    for number, each in enumerate(best[:MOST_REJECTED]):
-        gain, spoiled = trial.gain(model.edited(each.edit))
-        if gain > 0:
-            return Fit(best[number:], spoiled)
-    return Fit([], [])
+class EditSearch:
+    """Looks for a new fault, among the edits that mend one of a few mismatches, the witnesses."""
+
+    def __init__(
+        self,
+        model: Model,
+        witnesses: Sequence[Mismatch],
+        candidates: Callable[[Mismatch], Iterable[Explanation]],
+    ) -> None:
+        self._model, self._witnesses, self._candidates = model, witnesses, candidates
+        self._mending: dict[int, list[Explanation]] = {}
+
+    def best(
+        self, mismatches: Sequence[Mismatch], agreeing: Callable[[], Sequence[Run]]
+    ) -> Fit | None:
+        model, agreeing = self._model, cache(agreeing)
+        found: list[list[Explanation]] = []
+        for number, witness in enumerate(self._witnesses):
+            if any(mends(model.edited(ties[0].edit), witness) for ties in found):
+                continue
+            if number not in self._mending:
+                candidates = self._candidates(witness)
+                self._mending[number] = [
+                    c for c in candidates if mends(model.edited(c.edit), witness)
+                ]
+            if mending := self._mending[number]:
+                found += filter(None, [best_fitting(model, mending, mismatches, agreeing())])
+        if not found:
+            return None
+        # A new fault is not claimed on a small sample, in which an edit may fit by chance.
+        varied = varied_sample(mismatches)
+        first, last = (_Trial(varied, agreeing(), *sizes) for sizes in (TRIALS[-1], LAST_TRIAL))
+        found.sort(key=lambda ties: -first.gain(model.edited(ties[0].edit))[0])
+        for ties in found:
+            for number, each in enumerate(ties[:MOST_REJECTED]):
+                gain, spoiled = last.gain(model.edited(each.edit))
+                if gain > 0:
+                    return Fit(ties[number:], spoiled)
+        return None
 
 
 def best_fitting(

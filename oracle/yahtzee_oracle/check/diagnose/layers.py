@@ -21,8 +21,8 @@ from yahtzee_oracle.check.diagnose.explanations import (
 )
 from yahtzee_oracle.check.diagnose.fault import Fault, symptom_of
 from yahtzee_oracle.check.diagnose.fitting import (
+    EditSearch,
     best_fitting,
-    best_for,
     mends,
     spread,
     varied_sample,
@@ -119,25 +119,30 @@ class Layers:
             comparison.move_to(replace(comparison.model, follows_dice=True), fault)
 
     def _explain_by_an_edit(self, on_an_empty_card: bool) -> bool:
-        """Adopts the best edit for the earliest mismatch that any edit explains."""
-        spec, comparison = self._spec, self._comparison
-        mismatches = comparison.probes() if on_an_empty_card else comparison.unexplained
-        wrong = [mismatch for mismatch in mismatches if mismatch.wrong]
+        """Adopts the edit that mends most, of those that mend one of the earliest mismatches."""
+        comparison = self._comparison
         # On an empty card, the rules of the boxes are left to `BoxFaults`.
         levels = range(on_an_empty_card, max(self._level, Level.CARD) + 1)
-        for witness in _witnesses(wrong):
-            if self._session.is_out_of_time:
-                break
-            error = witness.error(POINTS_SHOWN_AS[self._level]) or witness.error("total")
-            fitted = other_amounts(spec, error, getattr(witness.actual, "total", None))
-            every = (*explanations(spec), *fitted, *variant_explanations(spec))
-            candidates = [e for e in every if e.level in levels and e.rule not in spec.boxes]
-            agreeing = partial(comparison.agreeing, on_an_empty_card)
-            if (fit := best_for(witness, candidates, wrong, agreeing)).best:
-                games = comparison.games() if on_an_empty_card else []
-                self._add_edit((games and self._fitting(fit.best, games)) or fit.best, fit.spoiled)
-                return True
-        return False
+        wrong = [mismatch for mismatch in comparison.unexplained if mismatch.wrong]
+        probes = [mismatch for mismatch in wrong if mismatch.run.has_one_turn]
+        witnesses = [*_witnesses(probes if on_an_empty_card else wrong)]
+        if self._session.is_out_of_time or not witnesses:
+            return False
+        search = EditSearch(comparison.model, witnesses, partial(self._candidates, levels))
+        fit = search.best(wrong, comparison.agreeing)
+        if not fit and on_an_empty_card and len(probes) < len(wrong):
+            # It is worth naming the rule that spoils an empty card, whatever it does later.
+            fit = search.best(probes, partial(comparison.agreeing, True))
+        if fit:
+            self._add_edit(*fit)
+        return fit is not None
+
+    def _candidates(self, levels: range, witness: Mismatch) -> list[Explanation]:
+        spec = self._spec
+        error = witness.error(POINTS_SHOWN_AS[self._level]) or witness.error("total")
+        fitted = other_amounts(spec, error, getattr(witness.actual, "total", None))
+        every = (*explanations(spec), *fitted, *variant_explanations(spec))
+        return [each for each in every if each.level in levels and each.rule not in spec.boxes]
 
     def _add_edit(self, fitting: list[Explanation], spoiled: list[Mismatch]) -> None:
         """An earlier edit that this one makes needless was only a part of the same fault."""
@@ -154,6 +159,14 @@ class Layers:
         fault.mismatches[:0] = parts
 
     def _explain_empty_card(self) -> None:
+        """Each box that is mended lets some games go further, to entries that need a probe too."""
+        for _ in range(len(self._spec.boxes)):
+            known = len(self._faults)
+            self._probe_and_explain()
+            if len(self._faults) == known or not self._comparison.games():
+                break
+
+    def _probe_and_explain(self) -> None:
         comparison, card = self._comparison, self._empty_card
         if self._level > Level.SCORE:
             if not (in_doubt := card.entries_in_doubt(comparison.unexplained)):
@@ -168,6 +181,10 @@ class Layers:
         if self._level > Level.SCORE:
             in_doubt = card.entries_in_doubt(comparison.unexplained)
             comparison.add(card.probe(in_doubt, comparison.model))
+        # The rules themselves ask about rolls in rising order, as for a box's best points.
+        wrong = self._wrong_entries()
+        rising = (Enter(tuple(sorted(e.dice)), e.box) for e, m in wrong.items() if m.wrong)
+        comparison.add(card.probe((e for e in rising if e not in wrong), comparison.model))
         self._explain_crashes()
         self._explain_points()
 
@@ -242,7 +259,8 @@ class Layers:
 
 def _witnesses(mismatches: Sequence[Mismatch]) -> Iterator[Mismatch]:
     """One of each kind, the earliest first, for as many steps as it is worth trying every edit."""
-    steps, kinds = 0, set()
+    steps = 0
+    kinds: set[Hashable] = set()
     for mismatch in varied_sample(mismatches):
         if (
             steps < STEPS_SEARCHED

@@ -124,7 +124,7 @@ class SingleSteps:
             order = {suspect: number for number, suspect in enumerate(reversed(weights))}
             best = min(weights, key=lambda s: (-weights[s], s.rank, order[s]))
             yield self._claim(Fault([best.rule], partial(self._is_suspect, best.rule)))
-        unexplained: dict[Hashable, list[Mismatch]] = defaultdict(list)
+        unexplained: dict[str, list[Mismatch]] = defaultdict(list)
         rules = list(map(self._blame.rule_in_play, self._left))
         pairs = list(zip(self._left, rules, strict=True))
         # An error that also comes when no special rule is in play is not that rule's doing.
@@ -133,7 +133,7 @@ class SingleSteps:
             is_plain = mismatch.wrong == ("total",) and mismatch.error("total") in plain
             unexplained["total" if is_plain else rule].append(mismatch)
         for rule, mismatches in unexplained.items():
-            explains = partial(self._is_unexplained, str(rule))
+            explains = partial(self._is_unexplained, rule)
             own = [m for m, in_play in pairs if in_play == rule]
             yield Fault([self._rule_in_play(own)], explains, mismatches)
 

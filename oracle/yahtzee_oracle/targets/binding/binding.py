@@ -191,7 +191,8 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
 def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
     yield from _doubts(answer)
     if unbound:
-        yield f"To add the boxes that are left, run `yahtzee-spec adapt {_quoted(path)} --output adapter.py`."
+        command = f"yahtzee-spec adapt {_quoted(path)} --output adapter.py"
+        yield f"To add the boxes that are left, run `{command}`."
     if answer.no_card:
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
