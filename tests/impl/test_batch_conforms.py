@@ -37,6 +37,7 @@ def greediest(game):
     return BOXES.index(max(game.legal_boxes(), key=total_after))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RULE_SETS)
 def test_every_mask_and_every_total(name):
     rng, rules, batch = np.random.default_rng(0), load_rules(name), Batch(GAMES, name, seed=0)

@@ -63,8 +63,9 @@ def mutants_of(spec: Spec) -> list[Mutant]:
         definition = spec.definitions.get(name)
         level = definition.body.level if definition else declaration.level
         # The last part is a body or a first value. Those before it declare names and ranges.
-        for whole in (declaration.syntax, *declaration.extensions):
-            for node in _played(whole.parts[-1], in_force):
+        bodies = [whole.parts[-1] for whole in (declaration.syntax, *declaration.extensions)]
+        for body in bodies + merged.last_guards * (name == "enter"):
+            for node in _played(body, in_force):
                 waiting += [node.text] if node.kind == "NAME" else []
                 for kind, part, text in _changes(node):
                     rule = _guard_around(part.place, merged) or name

@@ -31,6 +31,7 @@ def test_what_play_depends_on_is_mutated_and_nothing_else():
     assert sum(m.kind == "dropped guard" for m in mutants) == len(guards)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "fate"),
     [

@@ -48,6 +48,7 @@ def totals_by_summary(table, rolls):
     return lowest, highest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "summaries", "maximum"), [("handheld", 761_536, 675), ("official", 536_448, 1575)]
 )
@@ -94,6 +95,7 @@ print(gain(compiled.table_array("handheld")), sum(gain.stats.cache_hits.values()
 """
 
 
+@pytest.mark.slow
 def test_cached_code_is_reused_until_the_kernel_changes(package):
     (package / "user.py").write_text(USES_THE_KERNEL)
     assert run_beside(package, "import yahtzee_ref.user") == "105 0"

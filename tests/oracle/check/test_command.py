@@ -83,6 +83,7 @@ def test_a_crash_shows_its_traceback_and_hides_no_other_fault(run):
     assert 'my.py", line 6' in crash["trouble"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "kind"), [("exits", "exit"), ("hangs", "hang")])
 def test_a_lost_process_is_one_finding(run, name, kind):
     status, report = run(f"my.py:{name}", "--json", "--timeout", "1")
@@ -90,6 +91,7 @@ def test_a_lost_process_is_one_finding(run, name, kind):
     assert sum(part["cases"] for part in report["checked"]) <= 8
 
 
+@pytest.mark.slow
 def test_total_is_required_once_the_card_is_full(run):
     [finding] = run("my.py:ShowsNoTotal", "--json", "--rules", "official")[1]["findings"]
     assert (finding["rule"], len(finding["steps"])) == ("total", 13)

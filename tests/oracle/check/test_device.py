@@ -34,6 +34,7 @@ BROKEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_device(name, tmp_path):
     right, wrong, rule = BROKEN[name]

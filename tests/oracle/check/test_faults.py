@@ -19,6 +19,7 @@ def test_a_right_target_passes_whatever_it_shows(shows):
     assert result_of(Miniature, "score", "card", "game", shows=shows).findings == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("level", "name"),
     [(level, name) for level, of in [("score", OF_SCORES), ("card", OF_CARDS)] for name in of]
@@ -31,6 +32,7 @@ def test_each_kind(level, name):
     assert (finding.explained_by and finding.explained_by.name) == fault.house_rule
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["one adjacent pair", "an upper bonus at 62", "no bonus in the turn of the upper bonus"],
@@ -83,6 +85,7 @@ def test_faults_of_other_games(rules, change):
     assert finding.rule.name == change.partition("(")[0]
 
 
+@pytest.mark.slow
 def test_a_yatzy_is_recognised_by_its_boxes():
     class Yatzy(OracleResponder):
         def answer(self, step):
@@ -96,11 +99,13 @@ def test_a_yatzy_is_recognised_by_its_boxes():
     assert checked(suite_of("handheld"), make).matches == ["yatzy", "forced-yatzy"]
 
 
+@pytest.mark.slow
 def test_yatzy_that_ends_after_thirteen_turns():
     faulty = variant("extends yatzy\noverride def over = turns >= 13\n")
     assert rules_of(checked(suite_of("yatzy"), oracle(faulty, "game"))) == ["over"]
 
 
+@pytest.mark.slow
 def test_a_rule_that_is_not_shipped_is_aimed_at():
     text = """extends plain
         def lucky = 7 if box_points == {} and not filled[chance] else 0

@@ -22,6 +22,7 @@ HOUSE_RULES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.stem for path in HOUSE.glob("*.rules")))
 def test_a_house_rule_is_one_finding_that_names_it(name):
     rules = HOUSE_RULES[name]
@@ -31,17 +32,20 @@ def test_a_house_rule_is_one_finding_that_names_it(name):
     assert finding.explained_by.name == name
 
 
+@pytest.mark.slow
 def test_the_rule_set_that_a_target_follows_is_said_first():
     result = checked(suite_of("handheld"), oracle(suite_of("official").machine, "card"))
     assert result.matches == ["official"]
     assert "`--rules official`" in result.as_text().splitlines()[0]
 
 
+@pytest.mark.slow
 def test_a_near_miss_of_another_rule_set_is_no_match():
     nearly = variant("extends official\noverride def yahtzee_bonus = 100 * min(bonuses, 11)\n")
     assert checked(suite_of("handheld"), oracle(nearly, "card")).matches == []
 
 
+@pytest.mark.slow
 def test_a_rival_reading_is_named():
     rival = "handheld-joker-at-cap"
     result = checked(suite_of("handheld"), oracle(suite_of(rival).machine, "card"))

@@ -13,7 +13,7 @@ def say(text): print(text, flush=True)
 {start}
 for line in sys.stdin:
     request = json.loads(line)
-    first = request.get("dice", [0])[0]
+    first = request["dice"][0] if request["op"] == "score" else 0
     reply = {{"points": first, "ok": True}}
     if request["op"] == "hello":
         reply = {{"protocol": 1, "name": "mini", "levels": ["card", "telepathy", "score"]}}

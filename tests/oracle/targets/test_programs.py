@@ -35,6 +35,11 @@ def test_many_scripts_come_back_in_order_from_one_process(program):
     assert {outcome.process for outcome in outcomes} == {1}
 
 
+def test_a_program_that_takes_every_dice_key_for_a_list_still_works(program):
+    with program("len(request.get('dice', []))") as target:
+        assert target.run_one([score(4)], fresh=True).replies[0].points == 4
+
+
 def test_a_run_can_be_left_or_interrupted_by_another(program):
     with program() as target:
         endless = target.run([score(n)] for n in itertools.cycle([1, 2, 3]))
@@ -53,6 +58,7 @@ def test_a_fresh_process_forgets(program):
     assert [(run.replies[0].points, run.process) for run in runs] == [(1, 1), (2, 1), (1, 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "kind", "words"),
     [

@@ -47,6 +47,7 @@ MOST_EDITS = 12
 FIRST_PROBES = 300
 GAMES_RETRIED = 150
 NEARLY_ALL = 0.9
+FEW = 0.25
 
 DICE_HAVE_MOVED = (
     "The faces are right, but the dice have moved. That breaks no rule of Yahtzee, but the checker "
@@ -89,7 +90,9 @@ class Layers:
                 self._explain_empty_card()
             left, comparison.unexplained = comparison.unexplained, []
             steps = SingleSteps(self._session, comparison.model, self._runs, self.hides_total)
-            self._faults += steps.faults(left, self._faults)
+            for fault in steps.faults(left, self._faults):
+                self._drop_chance_fits(fault)
+                self._faults.append(fault)
             self.may_hide_faults |= steps.may_hide_faults
             if rounds_left:
                 self._get_past(left)
@@ -157,6 +160,16 @@ class Layers:
         self._faults.append(fault)
         self._adopt(fault, fitting)
         fault.mismatches[:0] = parts
+
+    def _drop_chance_fits(self, fault: Fault) -> None:
+        """An edit may have fitted a few cases of this fault, which no edit reproduces whole."""
+        for edit in [f for f in self._faults if f.explanations and not f.entries]:
+            few = edit.mismatches
+            if 0 < len(few) < FEW * len(fault.mismatches) and few[0].level == self._level:
+                steps = SingleSteps(self._session, few[0].model, self._runs, self.hides_total)
+                if steps.are_blamed_on(fault.rules[0], few):
+                    self._faults.remove(edit)
+                    fault.mismatches += few
 
     def _explain_empty_card(self) -> None:
         """Each box that is mended lets some games go further, to entries that need a probe too."""

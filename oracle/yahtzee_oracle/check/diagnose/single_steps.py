@@ -48,6 +48,10 @@ class SingleSteps:
                 self._claim(fault)
         return [*self._troubles(), *self._own_dice(), *self._side_effects(), *self._blamed()]
 
+    def are_blamed_on(self, rule: str, mismatches: Sequence[Mismatch]) -> bool:
+        steps = self._traced(mismatches) if self._hides_total else mismatches
+        return all(self._is_suspect(rule, step) for step in steps)
+
     def _claim(self, fault: Fault) -> Fault:
         self._left = fault.claim(self._left)
         return fault
@@ -128,10 +132,13 @@ class SingleSteps:
         rules = list(map(self._blame.rule_in_play, self._left))
         pairs = list(zip(self._left, rules, strict=True))
         # An error that also comes when no special rule is in play is not that rule's doing.
-        plain = {m.error("total") for m, rule in pairs if rule == "total" and m.wrong == ("total",)}
+        plain = {
+            (m.wrong, m.error("total")): rule
+            for m, rule in pairs
+            if m.wrong == ("total",) and self._is_general(rule)
+        }
         for mismatch, rule in pairs:
-            is_plain = mismatch.wrong == ("total",) and mismatch.error("total") in plain
-            unexplained["total" if is_plain else rule].append(mismatch)
+            unexplained[plain.get((mismatch.wrong, mismatch.error("total")), rule)].append(mismatch)
         for rule, mismatches in unexplained.items():
             explains = partial(self._is_unexplained, rule)
             own = [m for m, in_play in pairs if in_play == rule]
@@ -157,11 +164,14 @@ class SingleSteps:
         sample = varied_sample(mismatches)[:STUDIED]
         [(rule, _)] = Counter(map(self._blame.rule_in_play, sample)).most_common(1)
         boxes = {entry and entry.box for entry in (mismatch.entry for mismatch in sample)}
-        is_general = rule in self._model.machine.spec.actions or rule == "total"
         is_final_total = sample[0].trouble and sample[0].trouble.field
-        if is_general and not is_final_total and len(boxes) == 1 and len(mismatches) > 3:
+        is_one_box = len(boxes) == 1 and len(mismatches) > 3
+        if self._is_general(rule) and is_one_box and not is_final_total:
             return boxes.pop() or rule
         return rule
+
+    def _is_general(self, rule: str) -> bool:
+        return rule in self._model.machine.spec.actions or rule == "total"
 
     @cached_property
     def _most_turns(self) -> int:

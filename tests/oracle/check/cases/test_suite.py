@@ -26,6 +26,7 @@ def entries_made(case):
             yield getattr(step, "dice", dice), step.box
 
 
+@pytest.mark.slow
 @variants
 def test_every_expected_reply_is_the_oracles_own(name):
     suite = small_suite(getattr(rules, name))
