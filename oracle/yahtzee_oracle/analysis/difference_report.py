@@ -10,8 +10,8 @@ from yahtzee_oracle.language.tree import (
     Call,
     Expr,
     Read,
-    Rule,
     Spec,
+    Statement,
     When,
     statements,
     walk,
@@ -83,22 +83,28 @@ def _boxes(comparison: Comparison, names: Sequence[str]) -> list[str]:
 
 
 def _paragraph(comparison: Comparison, names: Sequence[str], found: Difference) -> list[str]:
-    specs = [machine.spec for machine in comparison.machines]
-    cause = _cause(specs[0], specs[1], found.rule)
+    a, b = (machine.spec for machine in comparison.machines)
+    cause = _cause(a, b, found)
     lines = [found.rule if cause == found.rule else f"{found.rule}, through {cause}"]
-    for name, spec in zip(names, specs, strict=True):
-        rule = spec.rules.get(cause)
-        lines += _indented(f"{name}: {_quoted(rule) if rule else 'no such rule'}")
+    if cause in a.rules or cause in b.rules:
+        for name, spec, other in zip(names, (a, b), (b, a), strict=True):
+            lines += _indented(f"{name}: {_quoted(spec, other, cause)}")
     columns = [_outcomes(machine, found) for machine in comparison.machines]
     rows = zip(map(describe, found.steps), *columns, strict=True)
     heading = "a shortest game" if found.is_shortest else "a game"
     return [*lines, "", *(f"    {line}" for line in table([[heading, *names], *rows]))]
 
 
-def _quoted(rule: Rule) -> str:
-    return " ".join(
-        [rule.sentence, *(f"Reading: {text}" for text in rule.readings), f"[{rule.place}]"]
-    )
+def _quoted(spec: Spec, other: Spec, name: str) -> str:
+    """The rule's sentence; for a state, also where just this rule set changes it."""
+    if (rule := spec.rules.get(name)) is None:
+        return "no such rule"
+    words = [rule.sentence, *(f"Reading: {text}" for text in rule.readings), f"[{rule.place}]"]
+    theirs = [expr.place.text for expr in _changes_to(other, name)]
+    own = (str(expr.place) for expr in _changes_to(spec, name) if expr.place.text not in theirs)
+    if places := ", ".join(dict.fromkeys(own)):
+        words.append(f"It is changed differently at {places}.")
+    return " ".join(words)
 
 
 def _outcomes(machine: Machine, found: Difference) -> list[str]:
@@ -113,16 +119,22 @@ def _outcomes(machine: Machine, found: Difference) -> list[str]:
     return [*map(brief, earlier), facts({key: last[key] for key in keys})]
 
 
-def _cause(a: Spec, b: Spec, name: str) -> str:
+def _cause(a: Spec, b: Spec, found: Difference) -> str:
     """The rule itself if the two word it differently, else the nearest such rule that it uses."""
-    queue, seen = [name], {name}
-    for current in queue:
-        texts = [spec.rules[current].place.text if current in spec.rules else "" for spec in (a, b)]
-        if texts[0].removeprefix("override ") != texts[1].removeprefix("override "):
-            return current
-        queue += [used for used in dict.fromkeys(_used_by(a, current)) if used not in seen]
-        seen.update(queue)
-    return name
+
+    def wording(spec: Spec, name: str) -> list[str]:
+        text = spec.rules[name].place.text if name in spec.rules else ""
+        return [text.removeprefix("override "), *(e.place.text for e in _changes_to(spec, name))]
+
+    # If nothing in the rule differs, try what its reply shows, such as `points` for a box.
+    one, other = found.replies
+    for start in (found.rule, *(key for key in one if one[key] != other.get(key))):
+        queue = [start]
+        for current in queue:
+            if wording(a, current) != wording(b, current):
+                return current
+            queue += [used for used in dict.fromkeys(_used_by(a, current)) if used not in queue]
+    return found.rule
 
 
 def _used_by(spec: Spec, name: str) -> Iterator[str]:
@@ -131,17 +143,23 @@ def _used_by(spec: Spec, name: str) -> Iterator[str]:
         if action.rule.name == name:
             exprs += action.expressions
         exprs += [guard.condition for guard in action.guards if guard.rule.name == name]
-        # A state depends on what is assigned to it, and on when.
-        for statement in statements(action.body):
-            inner = statements(statement.body) if isinstance(statement, When) else [statement]
-            if any(isinstance(s, Assign) and s.state.rule.name == name for s in inner):
-                assert isinstance(statement, When | Assign)
-                exprs.append(
-                    statement.condition if isinstance(statement, When) else statement.value
-                )
-    for node in (node for expr in exprs for node in walk(expr)):
+    for node in (node for expr in (*exprs, *_changes_to(spec, name)) for node in walk(expr)):
         if isinstance(node, Call | Read):
             yield (node.definition if isinstance(node, Call) else node.state).rule.name
+
+
+def _changes_to(spec: Spec, state: str) -> Iterator[Expr]:
+    """What is assigned to a state, and when."""
+
+    def sets_it(statement: Statement) -> bool:
+        return isinstance(statement, Assign) and statement.state.rule.name == state
+
+    for action in spec.actions.values():
+        for statement in statements(action.body):
+            if isinstance(statement, When) and any(map(sets_it, statements(statement.body))):
+                yield statement.condition
+            elif isinstance(statement, Assign) and sets_it(statement):
+                yield statement.value
 
 
 def _indented(text: str) -> list[str]:

@@ -10,7 +10,8 @@ MOST_BARS, LONGEST_BAR = 20, 48
 
 
 def percentage(chance: float) -> str:
-    return f"{chance:.4%}"
+    """100% is kept for what is certain, as far as the arithmetic can tell."""
+    return "over 99.9999%" if 0.999999 < chance < 1 - 1e-12 else f"{chance:.4%}"
 
 
 def in_words(chance: float) -> str:

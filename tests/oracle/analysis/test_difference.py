@@ -122,6 +122,26 @@ def test_saved_throws_are_compared():
     assert (found.rule, len(found.steps)) == ("three_throws", 2 + 2 + 7)
 
 
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (SERVED.format(3, "throw / 3"), "aces, through points"),
+        ("override def total = box_points + 1", "the start, through total"),
+        (
+            "extend action enter(dice: Dice, box: Box)\nwhen filled[aces]:\nscore[aces] := 0 end",
+            "changed differently at b.rules:3, b.rules:4.",
+        ),
+    ],
+)
+def test_the_report_quotes_the_rule_that_is_worded_differently(
+    tmp_path, monkeypatch, change, words
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.rules").write_text(SMALL)
+    (tmp_path / "b.rules").write_text(f"extends a\n{change}")
+    assert words in " ".join(command("diff", "a.rules", "b.rules").out.split())
+
+
 def test_different_dice_are_said_to_differ():
     run = command("diff", "crag", "yacht")
     assert run.status == 1

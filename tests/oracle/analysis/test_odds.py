@@ -166,6 +166,8 @@ def test_a_bad_condition_is_explained(tiny, condition, message):
     ("chance", "words"),
     [
         (0, "never"),
+        (1 - 1e-15, "100.0000%"),
+        (1 - 1e-9, "over 99.9999%"),
         (0.5, "50.0000%"),
         (0.125478, "12.5478%, or 1 in 7.97"),
         (1 / 1234, "0.0810%, or 1 in 1,230"),
