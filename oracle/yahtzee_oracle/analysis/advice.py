@@ -5,6 +5,7 @@ The solver supplies the values between turns, so advice from stored values needs
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf, isfinite
 from typing import Any
 
 from yahtzee_oracle.analysis.turn_plan import Choice, TurnPlan
@@ -19,10 +20,15 @@ from yahtzee_oracle.reporting.narration import faces
 # Values that agree to so many digits differ by rounding alone.
 _DIGITS = 11
 
+RISKS_GETTING_STUCK = "risks a last throw that no box takes"
+
 
 @dataclass(frozen=True)
 class Option:
-    """A move: fill `box`, or else `keep` these faces and throw the other dice."""
+    """A move: fill `box`, or else `keep` these faces and throw the other dice.
+
+    If it risks a last throw that no box takes, its `mean` is minus infinity.
+    """
 
     box: str | None
     keep: Dice | None
@@ -41,7 +47,8 @@ class Option:
     def as_json(self) -> dict[str, Any]:
         move = {"box": self.box} if self.box else {"keep": list(self.keep or ())}
         chance = {} if self.chance is None else {"chance": self.chance}
-        return move | {"mean": self.mean, **chance, "cost": self.cost}
+        numbers = {"mean": self.mean, **chance, "cost": self.cost}
+        return move | {key: number if isfinite(number) else None for key, number in numbers.items()}
 
 
 class Adviser:
@@ -59,6 +66,8 @@ class Adviser:
             raise InputError("there are no dice on the table: advice follows a throw")
         throws, dice = machine.observe(position, "throws"), machine.observe(position, "dice")
         means = self.plan(position).choices(throws, dice)
+        if max(means.values(), default=-inf) == -inf:
+            raise InputError(f"there is no advice, as every play from here {RISKS_GETTING_STUCK}")
         if target is None:
             return ranked(dice, means)
 
@@ -67,7 +76,8 @@ class Adviser:
         def chances(ends: Sequence[Position]) -> Sequence[float]:
             return best_chances(machine.spec, ends, target, progress)
 
-        return ranked(dice, means, TurnPlan(machine, position, chances).choices(throws, dice))
+        for_the_target = TurnPlan(machine, position, chances, if_stuck=0.0)
+        return ranked(dice, means, for_the_target.choices(throws, dice))
 
     def plan(self, position: Position) -> TurnPlan:
         """The rest of the turn, played for the best mean."""
@@ -95,7 +105,7 @@ def ranked(
         return Option(None, choice, hold, means[choice], chance, cost)
 
     def rank(option: Option) -> tuple[float, float, bool]:
-        worth = _rounded(measure[option.choice]) if option.cost else float("inf")
+        worth = _rounded(measure[option.choice]) if option.cost else inf
         return worth, _rounded(option.mean), option.box is not None
 
     return sorted(map(option, means), key=rank, reverse=True)

@@ -7,13 +7,12 @@ total. Each throw moves it by luck, and each decision lowers it by its cost, so 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import compress
-from math import fsum
+from math import fsum, inf
 from typing import Any
 
-from yahtzee_oracle.analysis.advice import Adviser, Option, ranked
-from yahtzee_oracle.analysis.turn_plan import Choice, TurnPlan, stages, with_dice
-from yahtzee_oracle.analysis.values import load_values
-from yahtzee_oracle.backends.python import Machine, Move, Position
+from yahtzee_oracle.analysis.advice import RISKS_GETTING_STUCK, Adviser, Option, ranked
+from yahtzee_oracle.analysis.turn_plan import Choice, TurnPlan, after_step, before_choosing
+from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.oracle import answer, entry_made_by, is_mid_turn, refusal
 from yahtzee_oracle.game.replies import REFUSED
@@ -28,7 +27,6 @@ from yahtzee_oracle.game.steps import (
     Roll,
     Step,
 )
-from yahtzee_oracle.progress import Progress, unreported
 from yahtzee_oracle.reporting.layout import counted, table
 from yahtzee_oracle.reporting.narration import describe, faces
 
@@ -135,14 +133,8 @@ def _cells(decision: Decision) -> dict[str, object]:
     }
 
 
-def review(
-    machine: Machine, steps: Iterable[tuple[int, Step]], progress: Progress = unreported
-) -> Review:
-    """Of one game, given as steps of any level, each with its line in the record."""
-    return review_with(Adviser(machine, load_values(machine.spec, progress)), steps)
-
-
 def review_with(adviser: Adviser, steps: Iterable[tuple[int, Step]]) -> Review:
+    """Of one game, given as steps of any level, each with its line in the record."""
     machine = adviser.machine
     reviewer, position = _Reviewer(adviser), machine.start
     for line, step in steps:
@@ -155,7 +147,7 @@ def review_with(adviser: Adviser, steps: Iterable[tuple[int, Step]]) -> Review:
             reviewer = _Reviewer(adviser)
         elif move := _game_step(machine, position, step, after):
             reviewer.follow(line, move)
-        position = after
+        position = after_step(machine, position, step) if isinstance(step, Enter) else after
     return reviewer.review()
 
 
@@ -179,21 +171,21 @@ class _Reviewer:
         self._position, self._turn = adviser.machine.start, 1
         self._mean = self._expected = adviser.mean(self._position)
         self._plan: TurnPlan | None = None
-        self._swings: list[float] = []
+        self._luck_of_throws: list[float] = []
         self._decisions: list[Decision] = []
 
     def review(self) -> Review:
         over = self._machine.observe(self._position, "over")
-        return Review(self._mean, fsum(self._swings), self._expected, over, tuple(self._decisions))
+        return Review(
+            self._mean, fsum(self._luck_of_throws), self._expected, over, tuple(self._decisions)
+        )
 
     def follow(self, line: int, step: Step) -> None:
         machine, before = self._machine, self._position
         throws, dice = machine.observe(before, "throws"), machine.observe(before, "dice")
-        _, self._position = answer(machine, before, step)
+        self._position = after_step(machine, before, step)
         if isinstance(step, Enter):
-            means = self._entries_like(before, step)
-            self._luck(max(means.values()))
-            self._decide(line, None, step.dice, means, step.box)
+            self._decide_box(line, before, step)
         elif isinstance(step, Choose) and self._plan:
             self._decide(line, throws, dice, self._plan.choices(throws, dice), step.box)
         elif isinstance(step, Roll):
@@ -202,13 +194,13 @@ class _Reviewer:
                 keep = tuple(sorted(compress(dice, step.hold)))
                 self._decide(line, throws, dice, plan.choices(throws, dice), keep)
             thrown = machine.observe(self._position, "dice")
-            self._luck(max(plan.choices(throws + 1, thrown).values()))
+            self._luck(plan.best(throws + 1, thrown))
             return
         self._plan = None
         self._turn += 1
 
     def _luck(self, expected: float) -> None:
-        self._swings.append(expected - self._expected)
+        self._luck_of_throws.append(expected - self._expected)
         self._expected = expected
 
     def _decide(
@@ -216,20 +208,25 @@ class _Reviewer:
     ) -> None:
         options = ranked(dice, means)
         played = next(option for option in options if option.choice == choice)
+        if played.mean == -inf:
+            raise InputError(f"line {line} cannot be reviewed: {played} {RISKS_GETTING_STUCK}")
         best = options[0] if played.cost else played
         self._decisions.append(Decision(line, self._turn, throw, dice, played, best))
         self._expected = played.mean
 
-    def _entries_like(self, position: Position, entry: Enter) -> dict[Choice, float]:
-        """The boxes that these dice could have filled, after some throw of the turn."""
-        machine, found = self._machine, dict[Choice, float]()
-        moments = [with_dice(machine, stage, entry.dice) for stage, _ in stages(machine, position)]
-        for number, box in enumerate(machine.spec.boxes):
-            reply, after = answer(machine, position, Enter(entry.dice, box, entry.throw))
-            refusals = (machine.refusal(moment, Move("choose", (number,))) for moment in moments)
-            if reply != REFUSED and (box == entry.box or not all(refusals)):
-                found[box] = self._adviser.mean(after)
-        return found
+    def _decide_box(self, line: int, card: Position, entry: Enter) -> None:
+        """For a turn of which only the final dice are known."""
+        machine, means = self._machine, dict[Choice, float]()
+        if (moment := before_choosing(machine, card, entry)) is None:
+            raise InputError(
+                f"line {line} cannot be reviewed: no throws were found for {describe(entry)}"
+            )
+        for box in machine.spec.boxes:
+            reply, after = answer(machine, moment, Choose(box))
+            if reply != REFUSED:
+                means[box] = self._adviser.mean(after)
+        self._luck(max(means.values()))
+        self._decide(line, None, entry.dice, means, entry.box)
 
 
 def percentile(distribution: Mapping[int, float], total: int) -> str:

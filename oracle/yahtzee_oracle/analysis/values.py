@@ -13,6 +13,7 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.progress import Progress, unreported
+from yahtzee_oracle.proving.parameters import written
 from yahtzee_oracle.sweeps.keys import key_of, key_parts
 from yahtzee_oracle.sweeps.refusals import TooLarge
 
@@ -34,9 +35,19 @@ class Values:
         self._look_up = lru_cache(1 << 16)(self._value_of)
 
     def to_come(self, position: Position) -> float:
-        return self._look_up(*(function(position) for function in self._functions))
+        found = self._look_up(*(function(position) for function in self._functions))
+        if found is None:
+            spec = self._machine.spec
+            carried = ", ".join(
+                f"{state.rule.name} = {written(state.type, position[spec.states.index(state)])}"
+                for state in spec.carried_states
+            )
+            raise InputError(
+                f"no game of `{spec.name}` reaches this card{carried and ' with '}{carried}"
+            )
+        return found
 
-    def _value_of(self, *parts: Any) -> float:
+    def _value_of(self, *parts: Any) -> float | None:
         key = key_of(self._parts, dict(zip(self._parts, parts, strict=True)).__getitem__)
         for layer in self._layers:
             for row, word in enumerate(key):
@@ -45,7 +56,7 @@ class Values:
                 layer = layer[:, first:end]
             if layer.size:
                 return float(layer[-1, 0])
-        raise InputError(f"no game of `{self._machine.spec.name}` reaches this card")
+        return None
 
 
 def stored_values(spec: Spec) -> Values | None:
@@ -62,15 +73,6 @@ def values_from_another_process(rules: str) -> Values:
     """Like `load_values`, for a daemon thread."""
     spec = load_spec(rules)
     return stored_values(spec) or Values(spec, solver_process.output_of(__name__, rules))
-
-
-def why_unsolvable(spec: Spec) -> str | None:
-    """The reason why `solve` refuses the rule set, if it does. The first call finds the values."""
-    try:
-        load_values(spec)
-    except InputError as refusal:
-        return str(refusal)
-    return None
 
 
 def reachable_positions(machine: Machine, progress: Progress) -> "Reachable":

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from math import inf
 from typing import TYPE_CHECKING
 
 from yahtzee_oracle.cli.common import Status, add_json_option, print_json, progress_bar
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--carried",
         action="append",
         default=[],
-        metavar="STATE=N,...",
+        metavar="STATE=VALUE,...",
         help="what earlier turns carry over, such as saved throws",
     )
     parser.add_argument(
@@ -105,9 +106,11 @@ def _table(options: Sequence["Option"]) -> list[str]:
 
     rows = [["move", "mean", "cost"] if options[0].chance is None else ["move", "chance", "mean"]]
     for option in options:
-        mean = f"{option.mean:.4f}"
+        mean, cost = f"{option.mean:.4f}", f"{option.cost:.4f}" if option.cost else "best"
+        if option.mean == -inf:
+            mean, cost = "may get stuck", ""
         if option.chance is None:
-            rows.append([str(option), mean, f"{option.cost:.4f}" if option.cost else "best"])
+            rows.append([str(option), mean, cost])
         else:
             rows.append([str(option), in_words(option.chance), mean])
     return table(rows, right={1, 2})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from math import inf
 
 from yahtzee_oracle.analysis.advice import Adviser
 from yahtzee_oracle.analysis.optimal import solution_from_another_process, stored_solution
@@ -28,7 +29,7 @@ class SolverCoach:
         machine, player = adviser.machine, Player(adviser.machine, Level.CARD)
         position = player.play(_finished_turns(game)).position
         options = adviser.options(after_throws(machine, position, game.throws, game.dice or ()))
-        return {option.choice: option.mean for option in options}
+        return {option.choice: option.mean for option in options if option.mean > -inf}
 
     def review(self, game: Position) -> list[str]:
         return review_with(self._adviser, enumerate(_finished_turns(game))).lines(_COSTLIEST_SHOWN)

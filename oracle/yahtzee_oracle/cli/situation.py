@@ -5,21 +5,24 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from yahtzee_oracle.analysis.turn_plan import after_throws
+from yahtzee_oracle.analysis.turn_plan import after_step, after_throws
 from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.errors import InputError, did_you_mean
-from yahtzee_oracle.game.oracle import answer, is_mid_turn
+from yahtzee_oracle.game.oracle import is_mid_turn
 from yahtzee_oracle.game.positions import with_state
 from yahtzee_oracle.game.steps import Dice, Enter
 from yahtzee_oracle.language.files import DEFAULT
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Level, Spec
-from yahtzee_oracle.language.types import Bool, Range
+from yahtzee_oracle.language.types import Bool, Enum, Range, Type, values
+from yahtzee_oracle.proving.parameters import written
 from yahtzee_oracle.reporting.layout import listed
 from yahtzee_oracle.reporting.printable import one_line
 
 if TYPE_CHECKING:
     from yahtzee_oracle.replay.verdicts import GameVerdict
+
+NUMBER = "[0-9]{1,18}"
 
 
 class Situation(NamedTuple):
@@ -44,7 +47,7 @@ def situation_of(args: argparse.Namespace) -> Situation:
         raise InputError(f"`{machine.spec.name}` has no throws to advise on. Let it extend `turn`.")
     card = position = machine.start
     for _, step in game.steps if game else ():
-        _, position = answer(machine, position, step)
+        position = after_step(machine, position, step)
         card = card if is_mid_turn(machine, position) else position
     if machine.observe(card, "over"):
         raise InputError("this game is over, so there is nothing to decide")
@@ -93,14 +96,16 @@ def _typed(args: argparse.Namespace) -> "tuple[Machine, GameVerdict | None]":
 
     boxes, points = machine.spec.boxes, dict[str, int]()
     spellings = box_spellings(boxes)
-    for name, number in _pairs("--filled", args.filled, f"{boxes[0]}=3"):
+    for name, number in _pairs(
+        "--filled", args.filled, NUMBER, f"numbers from 0 up, as in {boxes[0]}=3"
+    ):
         meant = [box for box in boxes if squeeze(name) in map(squeeze, spellings[box])]
         if name not in boxes and len(meant) != 1:
             fix = did_you_mean(name, boxes) or f"The boxes are: {', '.join(boxes)}."
             raise InputError(f"--filled: there is no box {name!r}. {fix}")
         if (box := name if name in boxes else meant[0]) in points:
             raise InputError(f"--filled gives {box} twice")
-        points[box] = number
+        points[box] = int(number)
     game = judge_points(machine, points, args.total)
     _require_possible(machine, game, None)
     return machine, game
@@ -122,16 +127,28 @@ def _require_possible(machine: Machine, game: "GameVerdict", path: str | None) -
 
 def _with_carried(machine: Machine, card: Position, given: Sequence[str]) -> Position:
     states = {state.rule.name: state for state in machine.spec.carried_states}
-    for name, number in _pairs("--carried", given, "saved=2"):
+    for name, text in _pairs(
+        "--carried", given, rf"-?{NUMBER}|[a-zA-Z_]\w*", "values, as in saved=2"
+    ):
         if name not in states:
             carried = f"only {listed(states)}" if states else "nothing"
             raise InputError(f"--carried: `{machine.spec.name}` carries {carried} between turns")
-        kind = states[name].type
-        allowed = Range(0, 1) if isinstance(kind, Bool) else kind
-        if not isinstance(allowed, Range) or not allowed.low <= number <= allowed.high:
-            raise InputError(f"--carried: `{name}` is of the type {kind}, so not {number}")
-        card = with_state(machine, card, name, number)
+        if (value := _value(states[name].type, text)) is None:
+            raise InputError(
+                f"--carried: `{name}` is of the type {states[name].type}, so not {text}"
+            )
+        card = with_state(machine, card, name, value)
     return card
+
+
+def _value(kind: Type, text: str) -> int | None:
+    if isinstance(kind, Bool):
+        return {"false": False, "0": False, "true": True, "1": True}.get(text)
+    if isinstance(kind, Enum) and text in kind.members:
+        return kind.members.index(text)
+    if isinstance(kind, Range) and text.lstrip("-").isdigit() and int(text) in values(kind):
+        return int(text)
+    return None
 
 
 def _assumptions(
@@ -147,19 +164,19 @@ def _assumptions(
         yield f"The card is taken to have bonuses = {bonuses}. If it has not, {how}."
     if not args.carried and any(isinstance(step, Enter) for _, step in game.steps):
         for state in spec.carried_states:
+            value = written(state.type, card[spec.states.index(state)])
             yield (
-                f"Not every throw is known, so `{state.rule.name}` is taken to be"
-                f" {card[spec.states.index(state)]}. If it is not, give --carried."
+                f"Not every throw is known, so `{state.rule.name}` is taken to be {value}."
+                " If it is not, give --carried."
             )
 
 
-def _pairs(flag: str, given: Iterable[str], example: str) -> Iterator[tuple[str, int]]:
+def _pairs(flag: str, given: Iterable[str], value: str, what: str) -> Iterator[tuple[str, str]]:
+    """Each NAME=VALUE of a flag. `value` is a pattern, and `what` says it in words."""
     for pair in (pair for text in given for pair in text.strip(", ").split(",")):
-        if not (match := re.fullmatch(r"\s*([^=]*?)\s*=\s*([0-9]{1,18})\s*", pair)):
-            raise InputError(
-                f"{flag} takes names with numbers from 0 up, as in {example}, not {pair!r}"
-            )
-        yield match[1], int(match[2])
+        if not (match := re.fullmatch(rf"\s*([^=]*?)\s*=\s*({value})\s*", pair)):
+            raise InputError(f"{flag} takes names with {what}, not {pair!r}")
+        yield match[1], match[2]
 
 
 def _dice(spec: Spec, text: str) -> Dice:

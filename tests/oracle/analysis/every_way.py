@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import compress, product
+from math import inf
 
 from yahtzee_oracle.backends.python import Move
 
@@ -36,18 +37,35 @@ extend action choose(box: Box)
     "early end": "override def over = turns >= 2",
 }
 
+# With `double` left to fill, a third throw may fit no box. A player can stop before it.
+RISKY = """
+level game
+extend action choose(box: Box)
+  require early: box != double or throws < 3 or alike(dice, 2)
+"""
+
+# No turn leaves this state as it was at the start.
+CARRYING = """
+type Form = unknown | cold | hot
+level game
+state form: Form = unknown
+override def throw_left = throws < (3 if form == hot else 2)
+extend action choose(box: Box)
+  form := hot if alike(dice, 2) else cold
+"""
+
 
 class EveryWay:
     """Works on whole positions and ordered dice. `prize` is what a final total is worth."""
 
-    def __init__(self, machine, prize=float):
-        self.machine, self.prize = machine, prize
+    def __init__(self, machine, prize=float, if_stuck=-inf):
+        self.machine, self.prize, self.if_stuck = machine, prize, if_stuck
         self.worth = cache(self._worth)
 
     def _worth(self, position):
         if self.machine.observe(position, "over"):
             return float(self.prize(self.machine.observe(position, "total")))
-        return max(self.options(position).values())
+        return max(self.options(position).values(), default=self.if_stuck)
 
     def options(self, position):
         machine, dice, found = self.machine, self.machine.spec.dice, {}

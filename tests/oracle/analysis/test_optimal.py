@@ -18,7 +18,7 @@ from tests.oracle.sweeps.whole_games import SAVED_THROWS, SERVED, TINY, WholeGam
 from yahtzee_oracle import cache
 from yahtzee_oracle.analysis import optimal
 from yahtzee_oracle.analysis.optimal import solve
-from yahtzee_oracle.analysis.values import load_values, stored_values, why_unsolvable
+from yahtzee_oracle.analysis.values import load_values, stored_values
 from yahtzee_oracle.backends.python import Move
 from yahtzee_oracle.cli.main import main
 from yahtzee_oracle.errors import InputError
@@ -166,15 +166,14 @@ def test_a_card_that_no_game_reaches_has_no_value(tmp_path):
     )
     spec, machine = games.machine.spec, games.machine
     assert stored_values(spec) is None
-    assert why_unsolvable(spec) is None
+    assert load_values(spec).to_come(machine.start) == approx(games.mean(machine.start))
     with pytest.raises(InputError, match="no game"):
         stored_values(spec).to_come(machine.after(machine.start, Move("enter", ((3, 3), 1))))
 
 
 def test_it_says_why_a_rule_set_is_unsolvable(tmp_path):
-    assert "not proved" in why_unsolvable(
-        spec_of(tmp_path, TINY, "## So.\noverride summary filled")
-    )
+    with pytest.raises(InputError, match="not proved"):
+        load_values(spec_of(tmp_path, TINY, "## So.\noverride summary filled"))
 
 
 def test_a_bonus_contributes_its_chance_times_its_points(tmp_path):

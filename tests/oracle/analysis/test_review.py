@@ -3,9 +3,11 @@ from random import Random
 import pytest
 from pytest import approx
 
-from tests.oracle.analysis.every_way import TINY, VARIANTS, EveryWay, random_game
+from tests.oracle.analysis.every_way import CARRYING, RISKY, TINY, VARIANTS, EveryWay, random_game
 from tests.running import spec_of
-from yahtzee_oracle.analysis.review import percentile, review
+from yahtzee_oracle.analysis.advice import Adviser
+from yahtzee_oracle.analysis.review import percentile, review_with
+from yahtzee_oracle.analysis.values import load_values
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.game.oracle import step_of
@@ -14,6 +16,10 @@ from yahtzee_oracle.game.steps import NEW, Choose, Enter, Roll
 from yahtzee_oracle.language.tree import Level
 
 NOTHING, FIRST = (False, False), (True, False)
+
+
+def review(machine, steps):
+    return review_with(Adviser(machine, load_values(machine.spec)), steps)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +64,40 @@ def test_with_only_final_dice_the_box_is_reviewed_and_it_says_so(machine):
     text = "\n".join(found.lines())
     assert "Only the final dice of 1 turn are known" in text
     assert "the final total to expect now" in text
+
+
+@pytest.mark.parametrize(
+    ("variant", "throw", "throws_made"),
+    [
+        (VARIANTS["saved"], None, 2),
+        (VARIANTS["saved"] + VARIANTS["served"], 1, 1),
+        (CARRYING, None, 2),
+        (RISKY, None, 2),
+    ],
+    ids=["none saved", "served and so saved", "state from the dice", "not on the last throw"],
+)
+def test_final_dice_are_reviewed_as_the_last_throw_that_fits(variant, throw, throws_made):
+    machine = Machine(spec_of(TINY + variant))
+    moment = Player(machine, Level.GAME).play([Roll(NOTHING, (1, 3))] * throws_made).position
+    options = EveryWay(machine).options(moment)
+    found = review(machine, [(1, Enter((1, 3), "double" if throw is None else "ones", throw))])
+    [decision] = found.decisions
+    assert found.result == approx(options[decision.played.box])
+    assert decision.best.mean == approx(max(options[box] for box in machine.spec.boxes))
+
+
+@pytest.mark.parametrize(
+    ("variant", "last", "message"),
+    [
+        (RISKY, [Roll(NOTHING, (1, 2))] * 3, "keep nothing risks a last throw that no box takes"),
+        (RISKY.replace("throws < 3", "false"), [], "can get stuck"),
+        (RISKY.replace("throws < 3", "turns == 2").replace("double", "ones"), [], "no throws"),
+    ],
+)
+def test_a_move_without_a_mean_is_not_reviewed(variant, last, message):
+    steps = [Enter((1, 2), "ones"), Enter((1, 2), "threes"), *last]
+    with pytest.raises(InputError, match=message):
+        review(Machine(spec_of(TINY + variant)), enumerate(steps))
 
 
 def test_buttons_are_reviewed_as_the_throws_that_they_make():

@@ -3,7 +3,7 @@ import io
 import pytest
 from pytest import approx
 
-from tests.oracle.analysis.every_way import TINY, VARIANTS, EveryWay
+from tests.oracle.analysis.every_way import CARRYING, RISKY, TINY, VARIANTS, EveryWay
 from tests.running import command
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.game.playing import Player
@@ -12,6 +12,7 @@ from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Level
 
 THROW = Roll((False, False), (3, 1))
+BY_TWOS = "extend action roll(hold: Die -> bool, faces: Dice) throws := throws + 2"
 COUNTED = """
 override state bonuses: 0..3 = 0
 extend action enter(dice: Dice, box: Box)
@@ -30,6 +31,9 @@ def files(tmp_path, monkeypatch):
     for name, text in {
         "tiny.rules": TINY,
         "saved.rules": TINY + VARIANTS["saved"],
+        "carrying.rules": TINY + CARRYING,
+        "risky.rules": TINY + RISKY,
+        "by-twos.rules": f"{TINY}level game override state throws: 0..4 = 0 {BY_TWOS}",
         "counted.rules": TINY.replace("override def total", "def old_total") + COUNTED,
         "no-turn.rules": TINY.replace("card, turn", "card"),
         "log.csv": "dice,box\n33,threes\n",
@@ -105,6 +109,30 @@ def test_saved_throws_are_given_or_said_to_be_assumed():
     assert "no game of `saved`" in advise("log.csv --dice 31 --carried saved=3", "saved.rules").err
 
 
+def test_a_record_of_final_dice_carries_state_as_its_turns_would():
+    turn = [Roll((False, False), (3, 3)), Choose("threes"), THROW]
+    run = advise("log.csv --dice 31 --json", "carrying.rules")
+    assert values(run) == by_brute_force(turn, "carrying.rules")
+    assert "`form` is taken to be hot" in run.json["notes"][0]
+    cold = advise("--filled ones=0 --dice 31 --carried form=cold --json", "carrying.rules")
+    assert values(cold) == by_brute_force(
+        [Roll((False, False), (2, 3)), Choose("ones"), THROW], "carrying.rules"
+    )
+    unreached = advise("log.csv --dice 31 --carried form=unknown", "carrying.rules")
+    assert "reaches this card with form = unknown" in unreached.err
+
+
+def test_a_move_that_may_get_stuck_has_no_mean():
+    words = "--filled ones=1,threes=3 --dice 31 --rules risky.rules"
+    assert values(advise(f"{words} --throw 2 --json")) == {"double": 4} | dict.fromkeys(
+        [(), (1,), (3,)]
+    )
+    assert "keep 3        may get stuck\n" in advise(f"{words} --throw 2").out
+    chances = values(advise(f"{words} --throw 2 --target 16 --json"), "chance")
+    assert chances == approx({"double": 0, (): 1 / 9, (1,): 0, (3,): 1 / 3})
+    assert "risks a last throw that no box takes" in advise(f"{words} --throw 3").err
+
+
 def test_bonuses_that_a_card_hides_are_given_or_said_to_be_assumed():
     assert "taken to have bonuses =" in advise("--filled ones=0 --dice 31", "counted.rules").out
     run = advise("--filled ones=0 --total 7 --dice 31 --json", "counted.rules")
@@ -129,6 +157,9 @@ def test_bonuses_that_a_card_hides_are_given_or_said_to_be_assumed():
         ("--dice 12 --filled ones=1 log.csv", "not both"),
         ("--dice 12 --total 3", "needs those"),
         ("--dice 12 --carried saved=1", "carries nothing"),
+        ("--dice 12 --carried saved=-1 --rules saved.rules", "0..3, so not -1"),
+        ("--dice 12 --carried form=2 --rules carrying.rules", "Form, so not 2"),
+        ("--dice 12 --rules by-twos.rules", "add 1 to `throws`"),
         ("--dice 12 wrong.csv", "wrong.csv, line 2: no game"),
         ("--dice 12 full.csv", "this game is over"),
         ("--dice 12 two.csv", "--game: 1 (Ada) or 2 (Bo)"),
