@@ -6,7 +6,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from yahtzee_oracle.analysis.disagreements import Disagreement, cards_part, disagreements, in_play
+from yahtzee_oracle.analysis.disagreements import (
+    Disagreement,
+    cards_diverge,
+    disagreements,
+    during_a_turn,
+)
 from yahtzee_oracle.analysis.pairing import Pair
 from yahtzee_oracle.backends.python import Machine, Move
 from yahtzee_oracle.backends.symbolic import unknown_arguments
@@ -127,29 +132,34 @@ class _Comparer:
             if self.found.verdict == "same":
                 self._record("the start", [RESET if level == Level.DEVICE else NEW])
             return
-        for way in disagreements(self.pair, level, self.unlike_boxes):
-            self._look_for(way, level)
+        for disagreement in disagreements(self.pair, level, self.unlike_boxes):
+            self._look_for(disagreement, level)
         if level == Level.CARD and self.found.verdict == "same":
             # The levels above count on equal replies coming from equal cards.
-            self._look_for(cards_part(self.pair), level)
+            self._look_for(cards_diverge(self.pair), level)
 
-    def _look_for(self, way: Disagreement, level: Level) -> None:
-        # The two play on after a difference only on the card, so there the turn is left out.
+    def _look_for(self, disagreement: Disagreement, level: Level) -> None:
+        # On the card, try any entries first: with throws, the pair stops at its first difference.
         on_card, budget = level == Level.CARD, Budget.of(self.seconds)
-        goal = Goal(way.condition, level, self.pair.parameters(way.action), entries_only=on_card)
+        goal = Goal(
+            disagreement.condition,
+            level,
+            self.pair.parameters(disagreement.action),
+            entries_only=on_card,
+        )
         is_further = not on_card and self.found.differences
         outcome = self.search.decide(goal, budget.share(SHARE_FOR_MORE if is_further else 1))
         if isinstance(outcome, Unknown):
-            self.found.undecided.append(way.rule)
+            self.found.undecided.append(disagreement.rule)
         elif isinstance(outcome, Reached):
             steps = steps_of(self.machine, outcome.moves)
-            steps.append(step_of(self.machine, Move(way.action, outcome.values)))
+            steps.append(step_of(self.machine, Move(disagreement.action, outcome.values)))
             if not on_card or self._can_be_played(steps):
-                self._record(way.rule, steps, outcome.is_shortest)
+                self._record(disagreement.rule, steps, outcome.is_shortest)
             elif Level.GAME in self.pair.levels:
-                self._look_in_play(way, budget)
+                self._look_during_a_turn(disagreement, budget)
             else:
-                self.found.undecided.append(way.rule)
+                self.found.undecided.append(disagreement.rule)
 
     def _can_be_played(self, entries: list[Step]) -> bool:
         """As throws and choices: under both rule sets, and the last entry under one at least."""
@@ -162,15 +172,17 @@ class _Comparer:
             wholes.append(play(machine, moves).is_whole)
         return any(wholes)
 
-    def _look_in_play(self, way: Disagreement, budget: Budget) -> None:
+    def _look_during_a_turn(self, disagreement: Disagreement, budget: Budget) -> None:
         """Seeks a difference between two entries that a turn can make."""
-        goal = Goal(in_play(self.pair, way), Level.GAME, self.pair.parameters("choose"))
+        goal = Goal(
+            during_a_turn(self.pair, disagreement), Level.GAME, self.pair.parameters("choose")
+        )
         outcome = self.search.decide(goal, budget)
         if isinstance(outcome, Unknown):
-            self.found.undecided.append(way.rule)
+            self.found.undecided.append(disagreement.rule)
         elif isinstance(outcome, Reached):
             entries = entries_of(self.machine, [*outcome.moves, Move("choose", outcome.values)])
-            self._record(way.rule, steps_of(self.machine, entries), is_shortest=False)
+            self._record(disagreement.rule, steps_of(self.machine, entries), is_shortest=False)
 
     def _record(self, rule: str, steps: list[Step], is_shortest: bool = True) -> None:
         """Replays a difference under each rule set alone. One that no reply shows stays open."""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from yahtzee_oracle.analysis.pairing import Pair, Side, within
+from yahtzee_oracle.analysis.pairing import Pair, Side, clamped
 from yahtzee_oracle.game.replies import OBSERVATIONS
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.tree import Constant, Definition, Expr, Level
-from yahtzee_oracle.proving.goals import bound
+from yahtzee_oracle.proving.goals import with_arguments
 
 
 @dataclass(frozen=True)
@@ -31,31 +31,33 @@ def disagreements(
         ways = {} if level == Level.DEVICE else _refusals(pair, action)
         if level == Level.CARD:
             # Once only one game is over, its refusals follow from that difference.
-            ways = {rule: pair.every([pair.agree("over"), way]) for rule, way in ways.items()}
+            ways = {rule: pair.all_of([pair.agree("over"), way]) for rule, way in ways.items()}
             ways |= _entries(pair, unlike_boxes)
         else:
-            unexplained = [*ways.values(), pair.keeps_step(action, pair.parameters(action))]
-            ways[action] = build.negation(pair.some(unexplained))
-            ways = {rule: pair.every([pair.ready_for(action), way]) for rule, way in ways.items()}
+            unexplained = [*ways.values(), pair.stay_in_step(action, pair.parameters(action))]
+            ways[action] = build.negation(pair.any_of(unexplained))
+            ways = {
+                rule: pair.all_of([pair.agree_below(action), way]) for rule, way in ways.items()
+            }
         for rule, condition in ways.items():
             yield Disagreement(rule, action, condition)
 
 
-def cards_part(pair: Pair) -> Disagreement:
+def cards_diverge(pair: Pair) -> Disagreement:
     """An entry leaves two equal cards unequal, whether or not a reply shows that."""
-    stays = pair.keeps_step("enter", pair.parameters("enter"))
-    parts = pair.every([pair.in_step(Level.CARD), build.negation(stays)])
+    stays = pair.stay_in_step("enter", pair.parameters("enter"))
+    parts = pair.all_of([pair.in_step(Level.CARD), build.negation(stays)])
     return Disagreement("what the card holds", "enter", parts)
 
 
-def in_play(pair: Pair, way: Disagreement) -> Expr:
+def during_a_turn(pair: Pair, way: Disagreement) -> Expr:
     """A disagreement of the card, for the dice on the table and a box that a side may choose."""
     [box], entry = pair.parameters("choose"), pair.parameters("enter")
-    given: list[Expr] = [pair.a.seen("dice"), box]
+    given: list[Expr] = [pair.a.observed_value("dice"), box]
     if throws := max((side.spec.scoring_throws for side in pair.sides), key=len):
-        given.append(within(throws, pair.a.seen("throws")))
-    may_choose = pair.some(side.move("choose", [box]) for side in pair.sides)
-    return pair.every([may_choose, bound(way.condition, entry, given)])
+        given.append(clamped(throws, pair.a.observed_value("throws")))
+    may_choose = pair.any_of(side.move("choose", [box]) for side in pair.sides)
+    return pair.all_of([may_choose, with_arguments(way.condition, entry, given)])
 
 
 def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
@@ -67,10 +69,12 @@ def _refusals(pair: Pair, action: str) -> dict[str, Expr]:
         holds: list[Expr] = [other.move(action, parameters)]
         for guard in declared.guards:
             test = Definition(guard.rule, declared.parameters, guard.condition)
-            holds.append(build.call(test, side.fitted(test.parameters, parameters), side.place))
-            refuses = pair.every([*holds[:-1], build.negation(holds[-1])])
+            holds.append(
+                build.call(test, side.arguments_for(test.parameters, parameters), side.place)
+            )
+            refuses = pair.all_of([*holds[:-1], build.negation(holds[-1])])
             ways.setdefault(guard.rule.name, []).append(refuses)
-    return {rule: pair.some(conditions) for rule, conditions in ways.items()}
+    return {rule: pair.any_of(conditions) for rule, conditions in ways.items()}
 
 
 def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
@@ -87,19 +91,19 @@ def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
 
     def has_unlike_value(name: str) -> Expr:
         chosen = build.equal(box, Constant(box.type, place, pair.a.shared.members.index(name)))
-        return pair.every([chosen, build.negation(pair.alike(partial(call, name, [dice])))])
+        return pair.all_of([chosen, build.negation(pair.alike(partial(call, name, [dice])))])
 
     same_points = pair.alike(lambda side: side.points(parameters))
-    explained = pair.some([same_points, *map(has_unlike_value, unlike_boxes)])
+    explained = pair.any_of([same_points, *map(has_unlike_value, unlike_boxes)])
     ways: dict[str, Expr] = {"points": build.negation(explained)}
     same_so_far = [pair.agree("score"), same_points]
     bonuses = dict.fromkeys(name for side in pair.sides for name in side.spec.bonus_parts)
     same_gains = {name: pair.alike(partial(gain, name)) for name in bonuses}
     for name in OBSERVATIONS:
         parted = [pair.agree(name), build.negation(after.agree(name))]
-        ways[name] = pair.every([*same_so_far, *same_gains.values(), *parted])
+        ways[name] = pair.all_of([*same_so_far, *same_gains.values(), *parted])
     for name, same_gain in same_gains.items():
-        ways[name] = pair.every([*same_so_far, build.negation(same_gain)])
+        ways[name] = pair.all_of([*same_so_far, build.negation(same_gain)])
     shows: list[Expr] = [side.move("enter", parameters) for side in pair.sides]
     shows.append(build.negation(after.agree(*OBSERVATIONS)))
-    return {rule: pair.every([*shows, condition]) for rule, condition in ways.items()}
+    return {rule: pair.all_of([*shows, condition]) for rule, condition in ways.items()}

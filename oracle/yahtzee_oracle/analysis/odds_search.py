@@ -12,15 +12,15 @@ from yahtzee_oracle.backends.python import Machine, Position
 from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Expr, Spec
 from yahtzee_oracle.progress import Progress
+from yahtzee_oracle.sweeps.any_position import AnyPosition
 from yahtzee_oracle.sweeps.best_chance import best_chance_by_card, best_chance_by_total
 from yahtzee_oracle.sweeps.compiled_rules import compile_rules, compile_tracking
 from yahtzee_oracle.sweeps.conditions import Condition
 from yahtzee_oracle.sweeps.distribution import follow_best_play
 from yahtzee_oracle.sweeps.mean_values import find_mean_values
-from yahtzee_oracle.sweeps.proofs import AnyPosition
 from yahtzee_oracle.sweeps.reachable import LARGEST_TOTAL, Layer, Reachable, find_reachable
 from yahtzee_oracle.sweeps.refusals import TooLarge
-from yahtzee_oracle.sweeps.windows import (
+from yahtzee_oracle.sweeps.total_windows import (
     MOST_CELLS,
     Windows,
     cell_count,
@@ -90,7 +90,7 @@ def _best_chance_of_the_total(machine: Machine, condition: Condition, progress: 
     )
     to_gain = still_to_gain(reachable, progress)
     windows = _fitting(windows_for(reachable, to_gain, condition.totals))
-    # A lower target is the same target with a head start.
+    # A target that is n lower is this target for a game that starts with n points.
     wider = windows_for(reachable, to_gain, condition.totals, with_head_starts=True)
     is_cheap = cell_count(wider) <= EXTRA_WORK_FOR_LOWER_TARGETS * cell_count(windows)
     if condition.target is None or not is_cheap or cells_at_once(wider) > MOST_CELLS:
@@ -119,8 +119,8 @@ def _usual_chance(reachable: Reachable, condition: Condition, progress: Progress
         found.append((chances * condition.is_met(layer.positions, numbers, totals)).sum())
 
     values = find_mean_values(reachable, progress)
-    spread = follow_best_play(values, count, progress, condition.reads_total)
-    if spread.has_totals != condition.reads_total:
+    statistics = follow_best_play(values, count, progress, condition.reads_total)
+    if statistics.has_totals != condition.reads_total:
         raise _too_large("more totals to follow than fit in memory")
     return fsum(found)
 

@@ -75,17 +75,17 @@ def _solve(spec: Spec, progress: Progress) -> Solution:
         for total, chance in zip(different, np.bincount(places, chances).tolist(), strict=True):
             chance_of[int(total)] += chance
 
-    spread = follow_best_play(values, count, progress)
-    distribution = dict(sorted(chance_of.items())) if spread.has_totals else {}
+    statistics = follow_best_play(values, count, progress)
+    distribution = dict(sorted(chance_of.items())) if statistics.has_totals else {}
     mean = machine.observe(machine.start, "total") + float(values.to_come[0][0])
-    boxes = dict(zip(spec.boxes, spread.boxes, strict=True))
+    boxes = dict(zip(spec.boxes, statistics.boxes, strict=True))
     bonuses = {
         name: machine.function(part)(machine.start) + gain
-        for (name, part), gain in zip(spec.bonus_parts.items(), spread.bonuses, strict=True)
+        for (name, part), gain in zip(spec.bonus_parts.items(), statistics.bonuses, strict=True)
     }
     listed = sum(boxes.values()) + sum(bonuses.values())
     other = 0.0 if isclose(listed, mean, abs_tol=1e-9) else mean - listed
-    sd, summaries = sqrt(spread.variance), values.reachable.count
+    sd, summaries = sqrt(statistics.variance), values.reachable.count
     percentiles = _percentiles(distribution) if distribution else {}
     return Solution(mean, sd, boxes, bonuses, other, summaries, percentiles, distribution)
 

@@ -1,7 +1,8 @@
-"""Two rule sets as one, which makes each move under both. A difference is then an ordinary goal.
+"""The product of two rule sets, which makes each move under both.
 
-On the card, the two play on after a difference, as others may lie behind it. Above the card they
-play only while in step, so that one cause shows once, and at its own level.
+A difference between them is then an ordinary goal for the prover. On the card, the two play on
+after a difference, as others may lie behind it. Above the card they play only while *in step*, that
+is while they show the same, so that one cause is reported once, and at its own level.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +35,7 @@ from yahtzee_oracle.language.types import Enum, Map, Range, join, values
 Argument: TypeAlias = Expr | str
 
 
-def within(throws: range, throw: Expr) -> Expr:
+def clamped(throws: range, throw: Expr) -> Expr:
     place = throw.place
     at_most = build.arithmetic("min", [throw, build.number(throws[-1], place)], place)
     return build.arithmetic("max", [at_most, build.number(throws[0], place)], place)
@@ -50,6 +51,7 @@ class Side:
     made: Allowed | None = None
 
     def own(self, argument: Argument) -> Expr:
+        """The argument in this side's terms: a shared box gets this rule set's number for it."""
         if isinstance(argument, str):
             return self.spec.observed[argument]
         if argument.type != self.shared or self.shared == self.spec.box_type:
@@ -60,23 +62,26 @@ class Side:
 
     def move(self, action: str, arguments: Iterable[Argument]) -> Allowed:
         declared = self.spec.actions[action]
-        return build.move(declared, self.fitted(declared.parameters, arguments))
+        return build.move(declared, self.arguments_for(declared.parameters, arguments))
 
     def points(self, arguments: Iterable[Argument]) -> Expr:
         points = self.spec.definitions["points"]
-        return build.call(points, self.fitted(points.parameters, arguments), self.place)
+        return build.call(points, self.arguments_for(points.parameters, arguments), self.place)
 
-    def fitted(self, parameters: Sequence[Local], arguments: Iterable[Argument]) -> list[Expr]:
-        """The arguments in this side's terms. It may tell fewer throws apart, or none."""
+    def arguments_for(
+        self, parameters: Sequence[Local], arguments: Iterable[Argument]
+    ) -> list[Expr]:
+        """Each argument as `own` gives it. This side may tell fewer throws apart, or none."""
         given = [self.own(argument) for _, argument in zip(parameters, arguments, strict=False)]
         if len(given) > 2:
-            given[2] = within(self.spec.scoring_throws, given[2])
+            given[2] = clamped(self.spec.scoring_throws, given[2])
         return given
 
     def then(self, expr: Expr) -> Expr:
+        """The expression's value after the move `made`, if there is one."""
         return build.after(self.made, expr, self.place) if self.made else expr
 
-    def seen(self, name: str) -> Expr:
+    def observed_value(self, name: str) -> Expr:
         """An observed value; one that speaks of boxes does so in the shared ones."""
         expr, place = self.spec.observed[name], self.place
         boxes = [Constant(self.shared, place, box) for box in values(self.shared)]
@@ -88,12 +93,12 @@ class Side:
             expr = build.cases(arms[1:], boxes[0], place)
         return self.then(expr)
 
-    def foretells_points(self) -> Expr:
+    def previews_points(self) -> Expr:
         """ROLL VALUE is what ENTER would write."""
         move = self.move("choose", ["arrow"])
         written = build.index(self.own("score"), self.own("arrow"), self.place)
-        foretold = build.equal(build.after(move, written, self.place), self.own("roll_value"))
-        return self.then(build.condition("and", (move, foretold), self.place))
+        previewed = build.equal(build.after(move, written, self.place), self.own("roll_value"))
+        return self.then(build.condition("and", (move, previewed), self.place))
 
 
 @dataclass(frozen=True)
@@ -129,17 +134,19 @@ class Pair:
 
     # ---- Conditions on the two
 
-    def every(self, conditions: Iterable[Expr]) -> Expr:
+    def all_of(self, conditions: Iterable[Expr]) -> Expr:
         return build.condition("and", (build.truth(True, self.a.place), *conditions), self.a.place)
 
-    def some(self, conditions: Iterable[Expr]) -> Expr:
+    def any_of(self, conditions: Iterable[Expr]) -> Expr:
         return build.condition("or", (build.truth(False, self.a.place), *conditions), self.a.place)
 
     def alike(self, value: Callable[[Side], Expr]) -> Expr:
         return build.equal(value(self.a), value(self.b))
 
     def agree(self, *names: str) -> Expr:
-        return self.every(build.equal(self.a.seen(name), self.b.seen(name)) for name in names)
+        return self.all_of(
+            build.equal(self.a.observed_value(name), self.b.observed_value(name)) for name in names
+        )
 
     def in_step(self, level: Level) -> Expr:
         """The two show the same, at this level and below."""
@@ -147,49 +154,51 @@ class Pair:
         if level >= Level.GAME:
             conditions += [self.agree("throws"), self._if_thrown(self.agree("dice"))]
         if level >= Level.DEVICE:
-            # Where both foretell the points, a different ROLL VALUE is a matter of the card.
-            foretold = self.every(side.foretells_points() for side in self.sides)
-            value = self.some([foretold, self.agree("roll_value")])
+            # Where both preview the points, a different ROLL VALUE is a matter of the card.
+            previewed = self.all_of(side.previews_points() for side in self.sides)
+            value = self.any_of([previewed, self.agree("roll_value")])
             conditions += [
                 self.agree("on", "rolling", "counting", "held", "flashing", "shown_total"),
                 self.agree("dice_shown"),
                 self._if("dice_shown", self.agree("dice")),
-                self._if("flashing", self.every([self.agree("arrow"), value])),
+                self._if("flashing", self.all_of([self.agree("arrow"), value])),
             ]
-        return self.every(conditions)
+        return self.all_of(conditions)
 
-    def keeps_step(self, action: str, arguments: Sequence[Argument]) -> Expr:
+    def stay_in_step(self, action: str, arguments: Sequence[Argument]) -> Expr:
         level = self.a.spec.actions[action].level
         afterwards = self.after(action, arguments).in_step(level)
         # The device shows no refusal: it matters only by what it leaves undone.
         if level == Level.DEVICE:
             return afterwards
-        return self.every([self._allow_alike(action, arguments), afterwards])
+        return self.all_of([self._allow_alike(action, arguments), afterwards])
 
-    def ready_for(self, action: str) -> Expr:
+    def agree_below(self, action: str) -> Expr:
         """The two are in step, and the level below answers alike whatever this move asks of it."""
         parameters, below = self.parameters(action), []
         match action:
             case "choose":
-                below = [self._if_thrown(self.keeps_step("enter", ("dice", *parameters, "throws")))]
+                below = [
+                    self._if_thrown(self.stay_in_step("enter", ("dice", *parameters, "throws")))
+                ]
             case "push_roll":
-                below = [self.keeps_step("roll", ("held", *parameters))]
+                below = [self.stay_in_step("roll", ("held", *parameters))]
             case "press_enter":
-                below = [self._if("flashing", self.keeps_step("choose", ["arrow"]))]
+                below = [self._if("flashing", self.stay_in_step("choose", ["arrow"]))]
             case "press_select":
                 boxes = (Constant(self.a.shared, self.a.place, n) for n in values(self.a.shared))
                 below = [self._allow_alike("choose", [box]) for box in boxes]
-        return self.every([self.in_step(self.a.spec.actions[action].level), *below])
+        return self.all_of([self.in_step(self.a.spec.actions[action].level), *below])
 
     def _allow_alike(self, action: str, arguments: Sequence[Argument]) -> Expr:
         return self.alike(lambda side: side.move(action, arguments))
 
     def _if(self, flag: str, condition: Expr) -> Expr:
-        return self.some([build.negation(self.a.seen(flag)), condition])
+        return self.any_of([build.negation(self.a.observed_value(flag)), condition])
 
     def _if_thrown(self, condition: Expr) -> Expr:
-        between_turns = build.equal(self.a.seen("throws"), build.number(0, self.a.place))
-        return self.some([between_turns, condition])
+        between_turns = build.equal(self.a.observed_value("throws"), build.number(0, self.a.place))
+        return self.any_of([between_turns, condition])
 
     # ---- The two as one rule set
 
@@ -206,8 +215,10 @@ class Pair:
             actions={
                 n: self._joint(action) for n, action in a.actions.items() if action.level <= top
             },
-            observed={n: self.a.seen(n) for n, expr in a.observed.items() if expr.level <= top},
-            properties=tuple(self._guesses()),
+            observed={
+                n: self.a.observed_value(n) for n, expr in a.observed.items() if expr.level <= top
+            },
+            properties=tuple(self._candidate_invariants()),
             examples=(),
             summary=None,
         )
@@ -218,12 +229,12 @@ class Pair:
         body: list[Statement] = [When(m, (Do(m),)) for m in moves]
         conditions: list[Expr] = [] if action.level == Level.DEVICE else [*moves]
         if action.level > Level.CARD:
-            conditions += [self.ready_for(name), self.keeps_step(name, parameters)]
-        guard = Guard(action.rule, self.every(conditions), checked=True)
+            conditions += [self.agree_below(name), self.stay_in_step(name, parameters)]
+        guard = Guard(action.rule, self.all_of(conditions), checked=True)
         return Action(action.rule, parameters, (guard, *body), action.level)
 
-    def _guesses(self) -> Iterator[Property]:
-        """States of one name may stay equal. Induction keeps the guesses that are true."""
+    def _candidate_invariants(self) -> Iterator[Property]:
+        """States of one name may stay equal. Induction keeps the candidates that are true."""
         top, place = self.levels[-1], self.a.place
         others = {state.rule.name: state for state in self.b.spec.states_of(top)}
         for state in self.a.spec.states_of(top):
@@ -233,8 +244,8 @@ class Pair:
                 if isinstance(state.type, Range):
                     # Or they differ only once they have run out, as a countdown may.
                     low = build.number(state.type.low, place)
-                    spent = self.every(build.condition("<=", (one, low), place) for one in both)
-                    guesses.append(self.some([guesses[0], spent]))
+                    spent = self.all_of(build.condition("<=", (one, low), place) for one in both)
+                    guesses.append(self.any_of([guesses[0], spent]))
                 rule = Rule(f"same_{state.rule.name}", "", (), place)
                 yield from (
                     Property(rule, "invariant", (), guess, guess.level) for guess in guesses

@@ -29,12 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _mean(spec: "Spec", progress: Progress) -> float:
+    from yahtzee_oracle.analysis.advice import Adviser
     from yahtzee_oracle.analysis.values import load_values
     from yahtzee_oracle.backends.python import Machine
 
     machine = Machine(spec)
-    at_start: int = machine.observe(machine.start, "total")
-    return at_start + load_values(spec, progress).to_come(machine.start)
+    return Adviser(machine, load_values(spec, progress)).mean(machine.start)
 
 
 def run(args: argparse.Namespace) -> Status:

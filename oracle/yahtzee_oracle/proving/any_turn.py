@@ -1,7 +1,7 @@
 """One turn as a formula, in several degrees of detail. The coarser ones are far quicker to solve.
 
-A coarse turn can do all that a real one can, and perhaps more. So it can prove that a goal is out
-of reach, but a game that it finds must be tried in the oracle.
+A coarse turn is an over-approximation: it can do all that a real one can, and perhaps more. So it
+can prove that a goal is out of reach, but a game that it finds must be tried in the oracle.
 """
 
 from abc import ABC, abstractmethod
@@ -94,8 +94,9 @@ class _Throws(AnyTurn):
 
 
 class RoughTurn(_Throws):
-    """Only the last throw is spelt out. The dice show anything, and before that throw all that
-    throws can change is anything that the invariants allow.
+    """Only the last throw is spelt out, and it may show any dice.
+
+    The earlier throws may have left any state that the invariants allow.
     """
 
     is_exact = False

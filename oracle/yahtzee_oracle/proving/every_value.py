@@ -15,7 +15,7 @@ Choice = tuple[Value, ...]
 # A game that is found for one value is tried on the others, if there are no more than these.
 MOST_TRIED_AT_ONCE = 200_000
 MOST_LISTED = 10_000
-MOST_ASKED_ALONE = 50
+MOST_ASKED_ALONE = 50  # values that get a query each, when the query for all of them fails
 OUT_OF_BUDGET = Unknown(("to find a game for each value",))
 
 
@@ -37,26 +37,28 @@ def reach_for_every_value(
     count, reached = count_choices(types), set[Choice]()
     waiting = list(each_choice(types)) if 1 < count <= MOST_TRIED_AT_ONCE else []
     holds = machine.function(goal.condition, goal.parameters)
-    inquiry, share = search.inquiry(goal), budget.share(0.8)
+    refinement, share = search.refinement(goal), budget.share(0.8)
 
-    outcome = first = inquiry.answer(share, shortest=True)
+    outcome = first = refinement.answer(share, shortest=True)
     while isinstance(outcome, Reached) and outcome.values not in reached:
         end = machine.after(machine.start, *outcome.played)
-        news = list(dict.fromkeys([outcome.values, *(c for c in waiting if holds(end, *c))]))
+        newly_reached = list(
+            dict.fromkeys([outcome.values, *(c for c in waiting if holds(end, *c))])
+        )
         share.spend(len(waiting) * WORK_OF_A_MOVE)
-        reached.update(news)
+        reached.update(newly_reached)
         if len(reached) == count:
             assert isinstance(first, Reached)
             return first
         waiting = [choice for choice in waiting if choice not in reached]
-        inquiry.exclude(news)
-        outcome = inquiry.answer(share, shortest=False)
+        refinement.exclude(newly_reached)
+        outcome = refinement.answer(share, shortest=False)
 
     left = (choice for choice in each_choice(types) if choice not in reached)
     if isinstance(outcome, Proof):
         return Unreached(tuple(islice(left, MOST_LISTED)), count - len(reached), True, outcome)
-    alone = list(islice(left, MOST_ASKED_ALONE))
-    return _one_by_one(search, goal, alone, len(alone) == count - len(reached), budget)
+    undecided = list(islice(left, MOST_ASKED_ALONE))
+    return _one_by_one(search, goal, undecided, len(undecided) == count - len(reached), budget)
 
 
 def _one_by_one(

@@ -20,7 +20,7 @@ MOST_POSITIONS = 100_000
 MOST_OPTIONS = 100
 
 
-def spare_dice(dice: DiceSet) -> list[tuple[int, ...]]:
+def default_dice(dice: DiceSet) -> list[tuple[int, ...]]:
     """Dice that are as different as can be, and dice that are all the same."""
     highest_first = [dice.faces[-1 - die % len(dice.faces)] for die in range(dice.count)]
     return [tuple(sorted(highest_first)), (dice.faces[0],) * dice.count]
@@ -41,7 +41,7 @@ def explore(
         if meets_goal(position):
             return tuple(path[:length])
 
-    # The last turn that the game finishes may be the one in which the goal is met.
+    # Search breadth first, from the game's end and from the ends of its last two turns.
     turn_ends = [0, *(made for made, move in enumerate(game, 1) if move.action != "roll")]
     lengths = [*(len(_at_level(machine, game[:made], level)) for made in turn_ends[-2:]), len(path)]
     routes = {positions[length]: tuple(path[:length]) for length in reversed(lengths)}

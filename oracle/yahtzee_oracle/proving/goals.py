@@ -21,10 +21,14 @@ class Goal:
 
     def with_values(self, given: Sequence[Value]) -> "Goal":
         """The goal for just these values of its parameters."""
-        return replace(self, condition=bound(self.condition, self.parameters, given), parameters=())
+        return replace(
+            self, condition=with_arguments(self.condition, self.parameters, given), parameters=()
+        )
 
 
-def bound(expr: Expr, parameters: Sequence[Local], given: "Sequence[Value | Expr]") -> Expr:
+def with_arguments(
+    expr: Expr, parameters: Sequence[Local], given: "Sequence[Value | Expr]"
+) -> Expr:
     """The expression, with a value or another expression for each parameter."""
     if not parameters:
         return expr

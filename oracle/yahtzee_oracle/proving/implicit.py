@@ -1,4 +1,4 @@
-"""The properties that a rule set claims just by its declarations, and some that may help."""
+"""The properties that a rule set claims just by its declarations, and candidate invariants."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ from yahtzee_oracle.language.tree import (
 )
 from yahtzee_oracle.language.types import Map, Range, Type, values
 
-STEEPEST_GUESS = 4
+STEEPEST_GROWTH = 4
 
 
 def range_of(state: State) -> Property | None:
@@ -33,7 +33,7 @@ def range_of(state: State) -> Property | None:
     return Property(rule, "invariant", (), build.condition("and", bounds, place), state.level)
 
 
-def guesses_at_growth(spec: Spec) -> Iterator[Property]:
+def candidate_growth_bounds(spec: Spec) -> Iterator[Property]:
     """A number that carries over may grow by at most so much a turn. Induction keeps what is true.
 
     Without such a bound, a solver adds up the turns of a whole game case by case.
@@ -45,7 +45,7 @@ def guesses_at_growth(spec: Spec) -> Iterator[Property]:
         tests = [build.index(filled, build.number(n, place), place) for n in values(spec.box_type)]
         zero, now = build.number(0, place), build.read(state, place)
         widest = (state.type.high - state.type.low) // len(spec.boxes)
-        for step in sorted({*range(1, min(widest, STEEPEST_GUESS) + 1), widest}):
+        for step in sorted({*range(1, min(widest, STEEPEST_GROWTH) + 1), widest}):
             steps = [
                 build.cases([(test, build.number(step, place))], zero, place) for test in tests
             ]

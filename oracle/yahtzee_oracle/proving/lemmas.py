@@ -33,6 +33,7 @@ class Proof:
 
 
 def attempt(method: str, obligations: Sequence[Obligation], budget: Budget) -> Proof | None:
+    """A proof, if the solver shows each obligation unsatisfiable within the budget."""
     with suppress(Undecided):
         if all(satisfy(obligation, budget) is None for obligation in obligations):
             return Proof(method, tuple(obligations))
@@ -45,18 +46,18 @@ class Lemmas:
     def __init__(
         self, spec: Spec, seconds: float | None = None, parts: Sequence["Lemmas"] = ()
     ) -> None:
-        """If the rule set runs others side by side, `parts` are theirs, and hold here too."""
+        """`diff` joins two rule sets into one. Their lemmas, the `parts`, hold in it too."""
         self.spec = spec
         self.start = World({}).start(spec.states)
         self.follows = {lv: implicit.follows(spec, lv) for lv in spec.levels if lv > Level.CARD}
         own = () if parts else spec.states
         self.ranges = {claim: state for state in own if (claim := implicit.range_of(state))}
-        self._guesses = [] if parts else list(implicit.guesses_at_growth(spec))
+        self._growth_bounds = [] if parts else list(implicit.candidate_growth_bounds(spec))
         self._parts = parts
         self._seconds = seconds
         self.proofs: dict[Property, Proof] = {}
         self._proved_at: dict[Level, dict[Property, Proof]] = {}
-        self._anywhere = self.start.anywhere(spec.states)
+        self._any_state = self.start.anywhere(spec.states)
         self._worlds: dict[Hashable, World] = {}
         self._dice_in_range = {
             claim.condition: state
@@ -74,7 +75,7 @@ class Lemmas:
         if property.kind != "invariant" and property not in self.follows.values():
             return None
         level = self.played_level(property.level)
-        self._at(level)
+        self._lemmas_of(level)
         return self._proved_at[level].get(property)
 
     def played_level(self, level: Level) -> Level:
@@ -88,11 +89,13 @@ class Lemmas:
 
     def facts(self, world: World, level: Level) -> list[Term]:
         """What is proved of every reachable state of the level, said of this world."""
-        return [world.value(lemma) for lemma in self._at(level)]
+        return [world.value(lemma) for lemma in self._lemmas_of(level)]
 
     def of_turn(self, world: World) -> list[Term]:
         """Those facts that say something of the turn."""
-        return [world.value(lemma) for lemma in self._at(Level.GAME) if lemma.level > Level.CARD]
+        return [
+            world.value(lemma) for lemma in self._lemmas_of(Level.GAME) if lemma.level > Level.CARD
+        ]
 
     def follow_from(self, below: Level, level: Level) -> bool:
         """Whether every game of the level is proved to be a legal game of the one below too."""
@@ -101,7 +104,7 @@ class Lemmas:
     @cached_property
     def each_box_once(self) -> Proof | None:
         property = implicit.each_box_once(self.spec, self.spec.actions["enter"])
-        return self._from_facts(property, self._at(Level.CARD))
+        return self._from_facts(property, self._lemmas_of(Level.CARD))
 
     @cached_property
     def each_box_chosen_once(self) -> Proof | None:
@@ -109,7 +112,9 @@ class Lemmas:
         roll, choose = self.spec.actions["roll"], self.spec.actions["choose"]
         if any(state.level == Level.CARD for state in implicit.written_by(roll)):
             return None
-        return self._from_facts(implicit.each_box_once(self.spec, choose), self._at(Level.GAME))
+        return self._from_facts(
+            implicit.each_box_once(self.spec, choose), self._lemmas_of(Level.GAME)
+        )
 
     @cached_property
     def dice_on_the_table(self) -> list[State]:
@@ -121,7 +126,7 @@ class Lemmas:
 
     def world(self, level: Level) -> World:
         """Any state, of which no more is known than `facts` says."""
-        return self._assuming(self._at(level))
+        return self._assuming(self._lemmas_of(level))
 
     def induction(
         self, world: World, condition: Expr, arguments: Arguments, level: Level, facts: list[Term]
@@ -157,37 +162,39 @@ class Lemmas:
 
         Dice that are assumed to show faces get counts, over which solvers are quicker.
         """
-        twins = []
+        equal_states = []
         for condition in conditions:
             match condition:
                 case Operation(operator="==", operands=(Read(state=one), Read(state=other))):
-                    twins.append((other, one))
+                    equal_states.append((other, one))
         dice = tuple(self._dice_in_range[c] for c in conditions if c in self._dice_in_range)
-        if (key := (dice, *twins)) not in self._worlds:
-            world = self._anywhere.having({s: unknown(s.rule.name, s.type) for s in dice})
-            self._worlds[key] = world.having({other: world.state[one] for other, one in twins})
+        if (key := (dice, *equal_states)) not in self._worlds:
+            world = self._any_state.having({s: unknown(s.rule.name, s.type) for s in dice})
+            self._worlds[key] = world.having(
+                {other: world.state[one] for other, one in equal_states}
+            )
         return self._worlds[key]
 
-    def _at(self, level: Level) -> list[Expr]:
+    def _lemmas_of(self, level: Level) -> list[Expr]:
         if level not in self._usable:
-            declared = (*self.ranges, *self.spec.properties, *self._guesses)
+            declared = (*self.ranges, *self.spec.properties, *self._growth_bounds)
             candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
             if level == Level.CARD or self._parts or not self._build_on_below(level, candidates):
-                given = [lemma for part in self._parts for lemma in part._at(level)]
-                self._keep(level, given, self._prove_together(candidates, level, given))
+                given = [lemma for part in self._parts for lemma in part._lemmas_of(level)]
+                self._record(level, given, self._prove_together(candidates, level, given))
         return self._usable[level]
 
     def _build_on_below(self, level: Level, candidates: list[Property]) -> bool:
-        """Assumes the lemmas below, which stands only if each move is then shown legal there."""
-        below = self._at(Level(level - 1))
+        """Inherits the lemmas of the level below, if each move here is proved a legal one there."""
+        below = self._lemmas_of(Level(level - 1))
         proofs = self._prove_together([p for p in candidates if p.level == level], level, below)
         facts = [*below, *(property.condition for property in proofs)]
         if follows := self._from_facts(self.follows[level], facts):
-            self._keep(level, below, proofs)
+            self._record(level, below, proofs)
             self.proofs[self.follows[level]] = self._proved_at[level][self.follows[level]] = follows
         return follows is not None
 
-    def _keep(self, level: Level, given: list[Expr], proofs: dict[Property, Proof]) -> None:
+    def _record(self, level: Level, given: list[Expr], proofs: dict[Property, Proof]) -> None:
         self.proofs.update({p: proof for p, proof in proofs.items() if p.level == level})
         self._proved_at[level] = dict(proofs)
         self._usable[level] = [*given, *(property.condition for property in proofs)]
@@ -202,7 +209,7 @@ class Lemmas:
     def _prove_together(
         self, candidates: list[Property], level: Level, inherited: list[Expr]
     ) -> dict[Property, Proof]:
-        """Each may assume all the others, so drop those that fail and retry, until none does."""
+        """The Houdini algorithm: each assumes the others; drop failures until none is left."""
         budget = Budget.of(self._seconds)
         while True:
             conditions = (*inherited, *(candidate.condition for candidate in candidates))

@@ -10,7 +10,13 @@ from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.every_value import Unreached, reach_for_every_value
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.parameters import named
-from yahtzee_oracle.proving.results import BY_A_GAME, Result, never_reached, shown, undisputed
+from yahtzee_oracle.proving.results import (
+    BY_A_GAME,
+    Result,
+    decided_by_game,
+    never_reached,
+    without_counterexample,
+)
 from yahtzee_oracle.proving.search import Search
 
 
@@ -23,15 +29,15 @@ def all_properties(search: Search) -> list[Property]:
 
 def prove(search: Search, property: Property, budget: Budget) -> Result:
     if proof := search.lemmas.proof_of(property):
-        return undisputed(property.rule, proof)
+        return without_counterexample(property.rule, proof)
     if property.measure is not None:
         return _Extreme(search, property, property.measure, budget).result()
     if property.kind == "sometimes":
         return _sometimes(search, property, budget)
     outcome = search.decide(_goal(property, build.negation(property.condition)), budget)
     if not isinstance(outcome, Reached):
-        return undisputed(property.rule, outcome)
-    result = shown(search.machine, property, outcome, holds=False)
+        return without_counterexample(property.rule, outcome)
+    result = decided_by_game(search.machine, property, outcome, holds=False)
     if state := search.lemmas.ranges.get(property):
         return replace(result, note=f"{_wider_range(search, state, outcome)} {result.note}")
     return result
@@ -59,10 +65,10 @@ def _goal(property: Property, condition: Expr) -> Goal:
 def _sometimes(search: Search, property: Property, budget: Budget) -> Result:
     outcome = reach_for_every_value(search, _goal(property, property.condition), budget)
     if isinstance(outcome, Reached):
-        return shown(search.machine, property, outcome, holds=True)
+        return decided_by_game(search.machine, property, outcome, holds=True)
     if isinstance(outcome, Unreached):
         return never_reached(property, "it", outcome)
-    return undisputed(property.rule, outcome)
+    return without_counterexample(property.rule, outcome)
 
 
 class _Extreme:
@@ -83,11 +89,11 @@ class _Extreme:
         if isinstance(reached, Unreached):
             return self._short_of_the_bound(reached)
         if isinstance(reached, Unknown):
-            return undisputed(property.rule, reached)
+            return without_counterexample(property.rule, reached)
         if isinstance(bound, Unknown):
-            return undisputed(property.rule, bound)
+            return without_counterexample(property.rule, bound)
         return replace(
-            shown(search.machine, property, reached, holds=True),
+            decided_by_game(search.machine, property, reached, holds=True),
             method=f"{bound.method}, and {BY_A_GAME}",
             obligations=bound.obligations,
         )
@@ -133,7 +139,7 @@ class _Extreme:
         best = replace(shorter if isinstance(shorter, Reached) else best, values=given)
         opening = f"With {named(property.parameters, given)}, the" if given else "The"
         note = note.format(self.measure.place.text, value, property.bound)
-        result = shown(machine, property, best, holds=False)
+        result = decided_by_game(machine, property, best, holds=False)
         return replace(result, note=f"{opening} {property.kind} {note}")
 
     def _goal(self, comparison: Operator, value: int) -> Goal:

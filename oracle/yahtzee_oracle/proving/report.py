@@ -11,7 +11,7 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.files import write_whole
 from yahtzee_oracle.game.oracle import steps_of
 from yahtzee_oracle.proving.results import Result
-from yahtzee_oracle.proving.session import Session
+from yahtzee_oracle.proving.session import ProverRun
 from yahtzee_oracle.reporting.layout import WIDTH, wrapped
 from yahtzee_oracle.reporting.narration import narrate
 from yahtzee_oracle.reporting.printable import one_line, printable
@@ -20,23 +20,23 @@ INDENT = " " * len("refuted  ")
 VERDICTS = ("proved", "unknown", "refuted")
 
 
-def as_text(session: Session) -> str:
+def as_text(run: ProverRun) -> str:
     # What needs attention comes last, where a terminal leaves it in view.
-    results = sorted(session.results, key=lambda result: VERDICTS.index(result.verdict))
-    lines = [line for result in results for line in _paragraph(session, result)]
-    lines += [f"warning  {warning}" for warning in session.warnings]
+    results = sorted(run.results, key=lambda result: VERDICTS.index(result.verdict))
+    lines = [line for result in results for line in _paragraph(run, result)]
+    lines += [f"warning  {warning}" for warning in run.warnings]
     counts: Counter[str] = Counter(result.verdict for result in results)
     tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
-    if session.examples_that_hold:
-        tally.append(f"{session.examples_that_hold} worked examples hold")
-    closing = f"{session.search.spec.name}: {', '.join(tally)}."
+    if run.examples_that_hold:
+        tally.append(f"{run.examples_that_hold} worked examples hold")
+    closing = f"{run.search.spec.name}: {', '.join(tally)}."
     if counts["unknown"]:
         closing += " An unknown is neither true nor false so far; --timeout allows more time."
     return printable("\n".join(lines).rstrip() + "\n\n" + closing)
 
 
-def _paragraph(session: Session, result: Result) -> list[str]:
-    machine, rule = session.search.machine, result.rule
+def _paragraph(run: ProverRun, result: Result) -> list[str]:
+    machine, rule = run.search.machine, result.rule
     where = f" [{rule.place}]" if result.verdict != "proved" and rule.sentence else ""
     body = [*_wrapped(rule.sentence + where), *_wrapped(result.note)]
     for game in result.games:
@@ -49,10 +49,10 @@ def _wrapped(text: str) -> list[str]:
     return wrapped(one_line(text), WIDTH - len(INDENT)).splitlines()
 
 
-def as_json(session: Session) -> dict[str, object]:
-    machine = session.search.machine
+def as_json(run: ProverRun) -> dict[str, object]:
+    machine = run.search.machine
     results = []
-    for result in session.results:
+    for result in run.results:
         steps, *others = [_steps(machine, game) for game in result.games] or [[]]
         results.append(
             {
@@ -68,7 +68,7 @@ def as_json(session: Session) -> dict[str, object]:
                 "note": result.note,
             }
         )
-    return {"rules": machine.spec.name, "results": results, "warnings": session.warnings}
+    return {"rules": machine.spec.name, "results": results, "warnings": run.warnings}
 
 
 def _steps(machine: Machine, moves: Iterable[Move]) -> list[object]:
@@ -84,11 +84,11 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"{folder} already holds .smt2 files. Name a new or empty folder.")
 
 
-def write_obligations(session: Session, folder: Path) -> None:
+def write_obligations(run: ProverRun, folder: Path) -> None:
     """One file for each obligation. Every one must be `unsat` for the proofs to stand."""
     # A claim's proof assumes lemmas that are not among the results.
-    proofs = {p.rule.name: proof.obligations for p, proof in session.search.lemmas.proofs.items()}
-    proofs |= {result.rule.name: result.obligations for result in session.results}
+    proofs = {p.rule.name: proof.obligations for p, proof in run.search.lemmas.proofs.items()}
+    proofs |= {result.rule.name: result.obligations for result in run.results}
     for number, (name, obligations) in enumerate(proofs.items(), 1):
         for part, obligation in enumerate(obligations, 1):
             path = folder / f"{number:02}-{re.sub('[^A-Za-z0-9]+', '_', name)[:60]}-{part}.smt2"

@@ -28,7 +28,7 @@ class Result:
     unreached: tuple[dict[str, object], ...] = ()  # values of the parameters that no game reaches
 
 
-def undisputed(rule: Rule, outcome: Proof | Unknown) -> Result:
+def without_counterexample(rule: Rule, outcome: Proof | Unknown) -> Result:
     """The result of looking for a counterexample, and finding none."""
     if isinstance(outcome, Proof):
         return Result(rule, "proved", outcome.method, obligations=outcome.obligations)
@@ -59,7 +59,7 @@ def _for_which(property: Property, unreached: Unreached) -> str:
     return f" with {text}" + (f"; or with {more:,} more" if more else "")
 
 
-def shown(machine: Machine, property: Property, reached: Reached, holds: bool) -> Result:
+def decided_by_game(machine: Machine, property: Property, reached: Reached, holds: bool) -> Result:
     """The result that a game gives."""
     note = "A shortest game that" if reached.is_shortest else "A game that"
     note += " reaches it" if holds else " breaks it"
@@ -68,7 +68,7 @@ def shown(machine: Machine, property: Property, reached: Reached, holds: bool) -
     count = parameters.count_choices(parameter.type for parameter in property.parameters)
     if holds and count > 1:
         note = f"Each of the {count:,} cases has a game. {note}"
-    last = _moves_spoken_of(machine, property, reached)
+    last = _moves_mentioned(machine, property, reached)
     played = play(machine, (*reached.played, *last))
     if last and not played.is_whole and _is_legal_entry(machine, reached, last):
         note += " (the card allows its last entry, though perhaps no turn can make it)"
@@ -82,7 +82,7 @@ def _is_legal_entry(machine: Machine, reached: Reached, last: list[Move]) -> boo
     return last[-1].action == "enter" and not machine.refusal(before, last[-1])
 
 
-def _moves_spoken_of(machine: Machine, property: Property, reached: Reached) -> list[Move]:
+def _moves_mentioned(machine: Machine, property: Property, reached: Reached) -> list[Move]:
     """A property about what a move does is shown with that move at the end of the game."""
     position, names = machine.after(machine.start, *reached.moves), property.parameters
     expr = property.measure or property.condition

@@ -6,7 +6,7 @@ from itertools import accumulate, islice, product
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.game.playing import lift
 from yahtzee_oracle.language.tree import Level
-from yahtzee_oracle.proving.explore import some_arguments, spare_dice
+from yahtzee_oracle.proving.explore import default_dice, some_arguments
 from yahtzee_oracle.proving.goals import Goal
 
 ARGUMENTS_TRIED = 30
@@ -15,7 +15,7 @@ ARGUMENTS_TRIED = 30
 class Sample:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._dice = spare_dice(machine.spec.dice)
+        self._dice = default_dice(machine.spec.dice)
         self._positions = cache(self._play)
 
     def meets(self, goal: Goal) -> bool:

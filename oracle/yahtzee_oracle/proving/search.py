@@ -12,8 +12,8 @@ from yahtzee_oracle.proving.any_game import AnyGame
 from yahtzee_oracle.proving.any_turn import Entry
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
-from yahtzee_oracle.proving.inquiry import Inquiry
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof, attempt
+from yahtzee_oracle.proving.refinement import Refinement
 
 FROM_INVARIANTS = "from the invariants"
 BY_INDUCTION = "by induction"
@@ -58,14 +58,14 @@ class Search:
 
     def reach(self, goal: Goal, budget: Budget, shortest: bool = True) -> Reached | Proof | Unknown:
         """For a goal that is expected to be reached: asks about all whole games at once."""
-        return self.inquiry(goal).answer(budget, shortest)
+        return self.refinement(goal).answer(budget, shortest)
 
     def is_ruled_out(self, goal: Goal, budget: Budget) -> bool:
         """Whether the card and the invariants prove the goal out of reach. No game is sought."""
-        return self.inquiry(goal).is_ruled_out(budget)
+        return self.refinement(goal).is_ruled_out(budget)
 
-    def inquiry(self, goal: Goal) -> Inquiry:
-        return Inquiry(self.machine, self.lemmas, self.games, self._as_played(goal))
+    def refinement(self, goal: Goal) -> Refinement:
+        return Refinement(self.machine, self.lemmas, self.games, self._as_played(goal))
 
     def _as_played(self, goal: Goal) -> Goal:
         if goal.entries_only:

@@ -21,7 +21,7 @@ VERDICTS = "verdicts"
 
 
 @dataclass(frozen=True)
-class Session:
+class ProverRun:
     search: Search
     results: list[Result]
     warnings: list[str]
@@ -48,7 +48,7 @@ def prove_all(
     claims: Sequence[str] = (),
     seconds: float | None = None,
     progress: Progress = unreported,
-) -> Session:
+) -> ProverRun:
     properties = [claim_from(spec, claim) for claim in claims]
     search = Search(Machine(spec), seconds)
     properties = properties or all_properties(search)
@@ -62,9 +62,9 @@ def prove_all(
     ]
     warnings = list(vacuities(search, proved, () if claims else spec.actions.values(), seconds))
     if claims:
-        return Session(search, results, warnings, 0)
+        return ProverRun(search, results, warnings, 0)
     if spec.summary:
         results.append(prove_summary(search, spec.summary, Budget.of(seconds)))
     failed = failed_examples(search.machine)
     held = len(examples_in_force(search.machine)) - len(failed)
-    return Session(search, results + failed, warnings, held)
+    return ProverRun(search, results + failed, warnings, held)

@@ -13,7 +13,7 @@ from yahtzee_oracle.backends.terms import Term, Variable
 from yahtzee_oracle.proving.budget import Budget, Undecided
 
 MOST_WORK = 2**32 - 1  # that z3 takes as a limit
-SECONDS_BETWEEN_LOOKS = 0.05
+POLL_SECONDS = 0.05
 
 
 class Model:
@@ -59,15 +59,15 @@ class Query:
         return solver
 
     def satisfy(self, budget: Budget, assuming: Sequence[Term] = ()) -> Model | None:
-        """What it is `assuming` holds for this question alone."""
+        """The terms in `assuming` are asserted for this call only."""
         if budget.is_spent:
             raise Undecided
         if any(assertion is False for assertion in (*self.assertions, *assuming)):
             return None
         solver = self._solver
-        if news := self.assertions[self._sent :]:
-            solver.add(self._translated(news))
-            self._sent += len(news)
+        if unsent := self.assertions[self._sent :]:
+            solver.add(self._translated(unsent))
+            self._sent += len(unsent)
         for term in assuming:
             if term not in self._assumptions:
                 self._assumptions[term] = z3.And(*self._translated([term]), solver.ctx)
@@ -96,10 +96,10 @@ def _check(solver: z3.Solver, assumed: Sequence[z3.BoolRef], budget: Budget) -> 
         checking = worker.submit(solver.check, *assumed)
         try:
             while not checking.done() and budget.seconds_left > 0:
-                wait([checking], min(budget.seconds_left, SECONDS_BETWEEN_LOOKS))
+                wait([checking], min(budget.seconds_left, POLL_SECONDS))
         finally:
             # An interrupt is lost if it comes before z3 has started, so it is repeated.
             while not checking.done():
                 solver.interrupt()
-                wait([checking], SECONDS_BETWEEN_LOOKS)
+                wait([checking], POLL_SECONDS)
     return checking.result()

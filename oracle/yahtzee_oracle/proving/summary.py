@@ -17,10 +17,15 @@ from yahtzee_oracle.proving.any_game import AnyGame
 from yahtzee_oracle.proving.any_turn import Entry
 from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import Unknown
-from yahtzee_oracle.proving.inquiry import KINDS_OF_TURN, OVER_WHOLE_GAMES, covering_proof, shorten
 from yahtzee_oracle.proving.lemmas import Proof, attempt
 from yahtzee_oracle.proving.playable import THROWS_TRIED, after_all, entries_of, play
-from yahtzee_oracle.proving.results import Result, undisputed
+from yahtzee_oracle.proving.refinement import (
+    KINDS_OF_TURN,
+    OVER_WHOLE_GAMES,
+    covering_proof,
+    shorten,
+)
+from yahtzee_oracle.proving.results import Result, without_counterexample
 from yahtzee_oracle.proving.search import FROM_INVARIANTS, Search
 from yahtzee_oracle.proving.solver import Model, satisfy
 
@@ -44,11 +49,13 @@ def prove_summary(search: Search, summary: Summary, budget: Budget) -> Result:
             played = play(search.machine, outcome[0]).moves
             return Result(rule, "refuted", "by two games", TOLD_APART, outcome, played=played)
         if isinstance(outcome, Unknown):
-            return undisputed(rule, outcome)
+            return without_counterexample(rule, outcome)
         proofs.append(outcome)
     is_direct = all(proof.method == FROM_INVARIANTS for proof in proofs)
     obligations = tuple(obligation for proof in proofs for obligation in proof.obligations)
-    return undisputed(rule, Proof(FROM_INVARIANTS if is_direct else OVER_WHOLE_GAMES, obligations))
+    return without_counterexample(
+        rule, Proof(FROM_INVARIANTS if is_direct else OVER_WHOLE_GAMES, obligations)
+    )
 
 
 class _TwoCards:
@@ -80,7 +87,8 @@ class _TwoCards:
             except Undecided:
                 break
             if model is None:
-                # A sweep stands one card for all with its summary, and may pick an unplayable one.
+                # The solver lets one card stand for all with its summary, and it may be a card that
+                # no turn can make. So only a proof over all entries will do.
                 proof = covering_proof(lemmas, games[0], query, self.level, budget)
                 return proof if proof and kind is Entry else UNKNOWN
             model, _ = shorten(query, model, games, budget.share(0.05))
@@ -118,11 +126,11 @@ class _TwoCards:
         throw = Move("roll", (spec.dice.nothing_held, dice))
         for throws, move in product(range(THROWS_TRIED + 1), moves):
             turn = [*[throw] * throws, move]
-            if self._seen(one.end, turn) != self._seen(other.end, turn):
+            if self._result_of_turn(one.end, turn) != self._result_of_turn(other.end, turn):
                 return (*one.moves, *turn), (*other.moves, *turn)
         return None
 
-    def _seen(self, start: Position, turn: list[Move]) -> object:
+    def _result_of_turn(self, start: Position, turn: list[Move]) -> object:
         """Whether a turn is allowed, and if so what it earns and leaves for later turns."""
         machine, spec = self.search.machine, self.search.spec
         if (end := after_all(machine, start, turn)) is None:

@@ -21,14 +21,14 @@ from yahtzee_oracle.sweeps.lanes import (
     Floats,
     Indices,
     Table,
+    broadcast,
     empty,
-    every,
     read,
     write,
 )
 from yahtzee_oracle.sweeps.mean_values import options_of
 from yahtzee_oracle.sweeps.reachable import Reachable
-from yahtzee_oracle.sweeps.windows import Integers, Windows, cell_count, cells_of
+from yahtzee_oracle.sweeps.total_windows import Integers, Windows, cell_count, cells_of
 
 _BLOCKS = 63  # whose outcomes are looked up together
 
@@ -131,7 +131,7 @@ def _look_up(
             for block in range(columns.shape[0]):
                 gain, first = gains[outcome, columns[block]], block * LANES
                 if gain == -np.inf:
-                    write(worth, outcome, first, every(-np.inf))
+                    write(worth, outcome, first, broadcast(-np.inf))
                     continue
                 open_boxes[box, block % open_boxes.shape[1]] = True
                 number = later[destination_of[outcome], columns[block]]
@@ -140,9 +140,9 @@ def _look_up(
                 if offset >= 0 and offset + LANES - 1 <= last:
                     write(worth, outcome, first, read(cells, 0, start + offset))
                 elif offset >= last:
-                    write(worth, outcome, first, every(cells[0, start + last]))
+                    write(worth, outcome, first, broadcast(cells[0, start + last]))
                 elif offset + LANES - 1 <= 0:
-                    write(worth, outcome, first, every(cells[0, start]))
+                    write(worth, outcome, first, broadcast(cells[0, start]))
                 else:
                     for lane in range(LANES):
                         at = offset + lane

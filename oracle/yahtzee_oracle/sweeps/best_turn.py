@@ -25,10 +25,10 @@ from yahtzee_oracle.sweeps.lanes import (
     Rows,
     Table,
     any_lane,
+    broadcast,
     empty,
-    every,
-    larger,
     load,
+    maximum,
     read,
     store,
     where,
@@ -37,7 +37,7 @@ from yahtzee_oracle.sweeps.lanes import (
 
 
 class Options(NamedTuple):
-    """Those of a `Turn`. An outcome is worth its gain and its destination's future."""
+    """What a `Turn` offers. An outcome is worth its gain plus its destination's future value."""
 
     allowed: Flags
     open_boxes: Flags
@@ -67,7 +67,7 @@ class TurnSolver:
     def values(self, options: Options, if_stuck: float) -> Floats:
         """What the turn is worth in each position. A roll that fits no box is worth `if_stuck`."""
         results = empty(2, options.allowed.shape[2])
-        self._play(options, if_stuck, results, empty(0, 0))
+        self._solve_turn(options, if_stuck, results, empty(0, 0))
         return results[0]  # type: ignore[no-any-return]
 
     def follow(self, options: Options, chance: Floats) -> tuple[Table, float]:
@@ -77,10 +77,12 @@ class TurnSolver:
         """
         results, chances = empty(2, len(chance)), empty(*options.gains.shape)
         results[1] = chance
-        self._play(options, -np.inf, results, chances)
+        self._solve_turn(options, -np.inf, results, chances)
         return chances, float(results[1].sum())
 
-    def _play(self, options: Options, if_stuck: float, results: Table, chances: Table) -> None:
+    def _solve_turn(
+        self, options: Options, if_stuck: float, results: Table, chances: Table
+    ) -> None:
         allowed, open_boxes, gains, futures = options
         throws, _, columns = allowed.shape
         penalties = np.where(allowed, 0.0, -np.inf).reshape(-1, columns)
@@ -95,10 +97,10 @@ class TurnSolver:
 @cache
 def _kernel_for(face_count: int) -> Callable[..., None]:
     """The length of a tuple is part of its type, which lets Numba unroll the loops over faces."""
-    return kernel(_play)
+    return kernel(_solve_turn)
 
 
-def _play(
+def _solve_turn(
     faces: tuple[int, ...],
     outcome_of: Indices,  # by roll and box
     box_starts: Indices,  # in the outcomes
@@ -123,6 +125,7 @@ def _play(
     chances: Table,  # empty unless following
 ) -> None:
     keeps, outcomes, columns = kept.shape[0], destination_of.shape[0], penalties.shape[1]
+    # `following` is the forward pass of `TurnSolver.follow`, which also records the best options.
     following, tables = chances.shape[0] > 0, gains.shape[1] // columns
     for block in range(columns // LANES):
         column, count = block * LANES, 0
@@ -159,16 +162,16 @@ def _play(
 
         if following:
             for row in range(flows.shape[0]):
-                store(flows, row, every(0))
+                store(flows, row, broadcast(0))
             store(flows, 0, read(results, 1, column))
             for throw in range(throws):
                 _throw_and_pick(faces, more, keeps, picks, throw * keeps, flows)
-            variance = every(0)
+            variance = broadcast(0)
             for row in range(worth.shape[0]):
                 chance = load(flows, 2 * keeps + row)
                 write(chances, row % outcomes, row // outcomes * columns + column, chance)
-                surprise = where(chance, load(worth, row) - load(kept, 0), every(0))
-                variance = variance + chance * surprise * surprise
+                deviation = where(chance, load(worth, row) - load(kept, 0), broadcast(0))
+                variance = variance + chance * deviation * deviation
             write(results, 1, column, variance)
 
 
@@ -187,12 +190,12 @@ def _best_boxes(
     """For each roll, the best of the open boxes. Their outcomes start at row `first`."""
     keeps, rolls = scored.shape[0], outcome_of.shape[0]
     for roll in range(rolls):
-        best, pick = every(if_stuck), every(2 * keeps)
+        best, pick = broadcast(if_stuck), broadcast(2 * keeps)
         for place in range(count):
             row = first + outcome_of[roll, boxes[place]]
             if following:
-                pick = where(load(worth, row) > best, every(2 * keeps + row), pick)
-            best = larger(load(worth, row), best)
+                pick = where(load(worth, row) > best, broadcast(2 * keeps + row), pick)
+            best = maximum(load(worth, row), best)
         store(scored, keeps - rolls + roll, best)
         if following:
             store(picks, picks.shape[0] - rolls + roll, pick)
@@ -212,25 +215,25 @@ def _best_options(
     picks: Rows,
     following: bool,
 ) -> None:
-    """From what each keep is worth to the best among its parts, which for a roll is its worth."""
+    """The maximum step: a keep gets its best subset's worth, and a roll its best option's."""
     dice, keeps = size_starts.shape[0] - 2, kept.shape[0]
     first_option, keep_picks, box_picks = throw * (dice + 2), throw * keeps, picks.shape[0] - keeps
     may_score = read(penalties, first_option, column)
     for size in range(0 if has_throw_left else dice, dice + 1):
         may_hold = read(penalties, first_option + 1 + size, column)
         for keep in range(size_starts[size], size_starts[size + 1]):
-            best = load(kept, keep) + may_hold if has_throw_left else every(-np.inf)
-            pick = every(keep)
+            best = load(kept, keep) + may_hold if has_throw_left else broadcast(-np.inf)
+            pick = broadcast(keep)
             if size == dice:
                 score = load(scored, keep) + may_score
                 if following:
                     pick = where(best > score, pick, load(picks, box_picks + keep))
-                best = larger(best, score)
+                best = maximum(best, score)
             for place in range(fewer_starts[keep], fewer_starts[keep + has_throw_left]):
                 part = load(kept, fewer[place])
                 if following:
                     pick = where(part > best, load(picks, keep_picks + fewer[place]), pick)
-                best = larger(part, best)
+                best = maximum(part, best)
             store(kept, keep, best)
             if following:
                 store(picks, keep_picks + keep, pick)
@@ -238,8 +241,8 @@ def _best_options(
 
 @inlined
 def _average(faces: tuple[int, ...], more: Indices, kept: Rows) -> None:
-    """From what each roll is worth to what each keep is."""
-    share = every(1 / len(faces))
+    """The expectation step: each keep gets the mean worth of the rolls that it can become."""
+    share = broadcast(1 / len(faces))
     for back in range(more.shape[0]):
         keep = more.shape[0] - 1 - back
         total = load(kept, more[keep, 0])
@@ -252,11 +255,11 @@ def _average(faces: tuple[int, ...], more: Indices, kept: Rows) -> None:
 def _throw_and_pick(
     faces: tuple[int, ...], more: Indices, keeps: int, picks: Rows, first_pick: int, flows: Rows
 ) -> None:
-    """From the chance of each keep to that of each roll, and on to the option picked for it."""
-    share = every(1 / len(faces))
+    """Spreads each keep's chance over its rolls, and moves each roll's to its best option."""
+    share = broadcast(1 / len(faces))
     for keep in range(keeps):
         chance = load(flows, keep)
-        store(flows, keep, every(0))
+        store(flows, keep, broadcast(0))
         if keep >= more.shape[0]:
             store(flows, keeps + keep, chance)
         elif any_lane(chance):

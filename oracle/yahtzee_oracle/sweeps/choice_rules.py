@@ -14,23 +14,23 @@ from yahtzee_oracle.backends.symbolic import Symbolic, World, choose, same
 from yahtzee_oracle.backends.terms import Term
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.tree import Expr, Level
+from yahtzee_oracle.sweeps.any_position import AnyPosition
 from yahtzee_oracle.sweeps.formulas import conjuncts, mentions, parts_that_read_only
 from yahtzee_oracle.sweeps.keys import key_of, key_parts
-from yahtzee_oracle.sweeps.proofs import AnyPosition
-from yahtzee_oracle.sweeps.throw_rules import cannot_model, throwing
+from yahtzee_oracle.sweeps.throw_rules import cannot_model, throw_effects
 
 
 class Outcome(NamedTuple):
     legal: Term
     gain: Term  # of the total
-    shares: tuple[Term, ...]  # the box's points, and the gain of each bonus
+    contributions: tuple[Term, ...]  # the box's points, and the gain of each bonus
     key: tuple[Term, ...]  # of the next position
-    numbers: tuple[Term, ...]  # of the next position
+    state_values: tuple[Term, ...]  # of the next position
 
     @property
-    def seen(self) -> Symbolic:
+    def observable(self) -> Symbolic:
         """All that the result of a sweep depends on."""
-        results = (self.gain, *self.shares, *self.key)
+        results = (self.gain, *self.contributions, *self.key)
         return self.legal, choose(self.legal, results, (0,) * len(results))
 
 
@@ -86,8 +86,8 @@ class Choices:
                 raise cannot_model(spec, "choose", "a choice does not always fill an open box")
 
         def future(world: World) -> Symbolic:
-            outcomes = tuple(self._outcome(world, box).seen for box in self._boxes)
-            return world.value(spec.observed["over"]), throwing(position, world), outcomes
+            outcomes = tuple(self._outcome(world, box).observable for box in self._boxes)
+            return world.value(spec.observed["over"]), throw_effects(position, world), outcomes
 
         if not position.determines(self._tracked, future):
             assert spec.summary
@@ -104,18 +104,23 @@ class Choices:
         def gain(part: Expr) -> Term:
             return terms.minus(after.value(part), before.value(part))
 
-        shares = after.value(spec.observed["score"])[box], *map(gain, spec.bonus_parts.values())
-        numbers = self._position.numbers(after)
-        return Outcome(legal, gain(spec.observed["total"]), shares, self.key(after), numbers)
+        contributions = (
+            after.value(spec.observed["score"])[box],
+            *map(gain, spec.bonus_parts.values()),
+        )
+        state_values = self._position.state_values(after)
+        return Outcome(
+            legal, gain(spec.observed["total"]), contributions, self.key(after), state_values
+        )
 
     def _require_any_order(self, box: int, outcome: Outcome) -> None:
         position, dice = self._position, self._position.dice
-        if not mentions(outcome.seen, dice):
+        if not mentions(outcome.observable, dice):
             return  # it only counts faces
         # A swap and a rotation lead to every order.
         for other in ((dice[1], dice[0], *dice[2:]), (*dice[1:], dice[0])):
             if not position.proves(
-                same(outcome.seen, self._outcome(position.showing(other), box).seen)
+                same(outcome.observable, self._outcome(position.showing(other), box).observable)
             ):
                 raise InputError(
                     f"under `{self._spec.name}`, an entry in `{self._spec.boxes[box]}` may depend"
@@ -129,17 +134,17 @@ class Choices:
         position = self._position
         may_choose, chosen = position.choose(position.world, box)
         may_enter, entered = position.world.step(self._spec.actions["enter"], (position.dice, box))
-        cards = [position.numbers(world, Level.CARD) for world in (chosen, entered)]
+        cards = [position.state_values(world, Level.CARD) for world in (chosen, entered)]
         guards = {*conjuncts(may_enter), *self.common_guards}
         return set(conjuncts(may_choose)) == guards and cards[0] == cards[1]
 
     def _turn_reads_the_card(self) -> bool:
         """Whether it does so for more than to see that the game goes on."""
         position, world = self._position, self._position.world
-        may_throw, thrown = throwing(position, world)
+        may_throw, thrown = throw_effects(position, world)
         guards = conjuncts(terms.all_of(self.common_guards))
         guards += [part for guard in may_throw for part in conjuncts(guard)]
         others = [guard for guard in guards if guard not in conjuncts(position.playing)]
         worlds = [position.choose(world, box)[1] for box in self._boxes]
-        carried = [position.numbers(after, Level.GAME) for after in worlds]
-        return mentions((*others, *thrown, *carried), position.numbers(world, Level.CARD))
+        carried = [position.state_values(after, Level.GAME) for after in worlds]
+        return mentions((*others, *thrown, *carried), position.state_values(world, Level.CARD))

@@ -26,14 +26,14 @@ def map_chunks(work: Callable[[Chunk], T], columns: Chunk | int) -> Iterator[tup
 
     They come in order, so sums are the same to the last bit with any number of threads.
     """
-    every = np.arange(columns) if isinstance(columns, int) else columns
+    all_columns = np.arange(columns) if isinstance(columns, int) else columns
     threads = numba.config.NUMBA_NUM_THREADS
-    if threads == 1 or len(every) <= CHUNK:
-        yield from ((chunk, work(chunk)) for chunk in split(every))
+    if threads == 1 or len(all_columns) <= CHUNK:
+        yield from ((chunk, work(chunk)) for chunk in split(all_columns))
         return
     started: deque[tuple[Chunk, Future[T]]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for chunk in split(every):
+        for chunk in split(all_columns):
             started.append((chunk, pool.submit(work, chunk)))
             if len(started) > threads + 1:  # results are large, so few may wait
                 oldest, result = started.popleft()

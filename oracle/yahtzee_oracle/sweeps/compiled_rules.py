@@ -1,4 +1,4 @@
-"""A rule set as programs, whose inputs are the numbers of a position.
+"""A rule set as programs, whose inputs are the state values of a position.
 
 The outcomes of a box that always lead to the same key share one *destination*.
 """
@@ -20,10 +20,10 @@ from yahtzee_oracle.backends.symbolic import choose
 from yahtzee_oracle.backends.terms import Term, Variable
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.proving.summary import require_proved_summary
+from yahtzee_oracle.sweeps.any_position import AnyPosition
 from yahtzee_oracle.sweeps.choice_rules import Choices, Outcome
 from yahtzee_oracle.sweeps.formulas import mentions, substitute
-from yahtzee_oracle.sweeps.proofs import AnyPosition
-from yahtzee_oracle.sweeps.throw_rules import require_ordinary_throws, throwing
+from yahtzee_oracle.sweeps.throw_rules import require_ordinary_throws, throw_effects
 
 KIND = "compiled-rules"
 
@@ -39,8 +39,8 @@ class CompiledRules:
     throw: Program
     # These two have a stage for each box. `entry` also takes whether a box may be chosen.
     entry: Program  # the total's gain, by outcome; then the key, by destination; or NOTHING
-    shares: Program  # the box's points, by outcome; then likewise the gain of each bonus
-    successor: Program  # takes a destination too: the numbers of the next position
+    contributions: Program  # the box's points, by outcome; then likewise each bonus's gain
+    successor: Program  # takes a destination too: the next position's state values
     outcome_of: list[list[int]]  # by roll and box
     box_of: list[int]  # by outcome
     destination_starts: list[int]  # in the outcomes
@@ -93,14 +93,14 @@ def compile_tracking(position: AnyPosition, tracked: Sequence[Term]) -> Compiled
     outcomes = tuple(outcome for alike in destinations for outcome in alike)
     starts = list(accumulate(map(len, destinations), initial=0))
 
-    inputs, may_choose = position.numbers(world), Variable("may_choose", is_bool=True)
-    may_throw, thrown = throwing(position, world)
-    of_turn = zip(position.numbers(world, Level.GAME), thrown, strict=True)
+    inputs, may_choose = position.state_values(world), Variable("may_choose", is_bool=True)
+    may_throw, thrown = throw_effects(position, world)
+    of_turn = zip(position.state_values(world, Level.GAME), thrown, strict=True)
     stages = [1 + box for box in box_of]
     boxes = [box_of[first] for first in starts[:-1]]  # by destination
     key_stages = [1 + box for box in boxes for _ in outcomes[0].key]
-    parts = range(len(outcomes[0].shares))
-    shares = [outcome.shares[part] for part in parts for outcome in outcomes]
+    parts = range(len(outcomes[0].contributions))
+    contributions = [outcome.contributions[part] for part in parts for outcome in outcomes]
     over, filled = (world.value(spec.observed[name]) for name in ("over", "filled"))
     allowed = terms.all_of(choices.common_guards), *may_throw
     return CompiledRules(
@@ -110,7 +110,7 @@ def compile_tracking(position: AnyPosition, tracked: Sequence[Term]) -> Compiled
         entry=assemble(
             (*inputs, may_choose), _gains_and_keys(may_choose, destinations), stages + key_stages
         ),
-        shares=assemble(inputs, shares, stages * len(parts)),
+        contributions=assemble(inputs, contributions, stages * len(parts)),
         successor=_successor(inputs, destinations, boxes),
         outcome_of=outcome_of,
         box_of=box_of,
@@ -135,25 +135,25 @@ def _successor(
     inputs: tuple[Term, ...], destinations: list[list[Outcome]], boxes: list[int]
 ) -> Program:
     """Takes any legal outcome of the destination, as all lead to the same key."""
-    wanted, numbers = Variable("destination"), list(inputs)
+    wanted, state_values = Variable("destination"), list(inputs)
     for box in dict.fromkeys(boxes):
         own = [destination for destination, other in enumerate(boxes) if other == box]
         after = _one_of(
             {
-                terms.equal(wanted, d): _one_of({o.legal: o.numbers for o in destinations[d]})
+                terms.equal(wanted, d): _one_of({o.legal: o.state_values for o in destinations[d]})
                 for d in own
             }
         )
         is_wanted = terms.between(own[0], wanted, own[-1])
         for place, new in enumerate(after):
             if new is not inputs[place]:
-                numbers[place] = terms.ite(is_wanted, new, numbers[place])
-    return assemble((*inputs, wanted), numbers)
+                state_values[place] = terms.ite(is_wanted, new, state_values[place])
+    return assemble((*inputs, wanted), state_values)
 
 
 def _one_of(cases: dict[Term, tuple[Term, ...]]) -> tuple[Term, ...]:
-    """The numbers of a case whose condition holds, given that there is one."""
-    (_, numbers), *others = cases.items()
+    """The values of a case whose condition holds, given that there is one."""
+    (_, state_values), *others = cases.items()
     for condition, theirs in others:
-        numbers = choose(condition, theirs, numbers)
-    return numbers
+        state_values = choose(condition, theirs, state_values)
+    return state_values

@@ -19,11 +19,11 @@ from yahtzee_oracle.backends.batch import Program, assemble
 from yahtzee_oracle.backends.symbolic import Symbolic, World, choose
 from yahtzee_oracle.backends.terms import Formula, Term, Variable
 from yahtzee_oracle.language.tree import Expr, Level
+from yahtzee_oracle.sweeps.any_position import AnyPosition
 from yahtzee_oracle.sweeps.chunks import map_chunks, table_of
 from yahtzee_oracle.sweeps.formulas import mentions, substitute
 from yahtzee_oracle.sweeps.lanes import Floats
 from yahtzee_oracle.sweeps.programs import run
-from yahtzee_oracle.sweeps.proofs import AnyPosition
 
 
 class Condition:
@@ -34,7 +34,7 @@ class Condition:
         self._term = substitute(whole, {old: new for old, (new, _) in compared.items()})
         bounds = [bound for _, bound in compared.values()]
         self.reads_total = mentions(self._term, [self._total])
-        self.reads_only_total = not mentions(self._term, position.numbers(position.world))
+        self.reads_only_total = not mentions(self._term, position.state_values(position.world))
         # All totals up to the first are alike to the condition, and so are all from the second on.
         self.totals = ceil(min(bounds, default=0)) - 1, floor(max(bounds, default=0)) + 1
 
@@ -62,7 +62,9 @@ class Condition:
 
     @cached_property
     def _program(self) -> Program:
-        return assemble((*self._position.numbers(self._position.world), self._total), [self._term])
+        return assemble(
+            (*self._position.state_values(self._position.world), self._total), [self._term]
+        )
 
     def tracked(self) -> list[Term]:
         """Terms that decide the condition along with the total, and that a key can follow."""
@@ -86,7 +88,7 @@ class Condition:
 
     def _tracked_for(self, term: Term) -> list[Term]:
         position = self._position
-        card = position.numbers(position.world, Level.CARD)
+        card = position.state_values(position.world, Level.CARD)
         if not isinstance(term, Formula) or not mentions(term, card):
             return []
         if not mentions(term, [self._total]):

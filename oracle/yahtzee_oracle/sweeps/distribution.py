@@ -12,39 +12,48 @@ from yahtzee_oracle.sweeps.best_turn import TurnSolver
 from yahtzee_oracle.sweeps.chunks import Chunk, map_chunks
 from yahtzee_oracle.sweeps.compiling import kernel
 from yahtzee_oracle.sweeps.key_table import Numbers
-from yahtzee_oracle.sweeps.lanes import LANES, Floats, Indices, Table, any_lane, every, read, write
+from yahtzee_oracle.sweeps.lanes import (
+    LANES,
+    Floats,
+    Indices,
+    Table,
+    any_lane,
+    broadcast,
+    read,
+    write,
+)
 from yahtzee_oracle.sweeps.mean_values import MeanValues, options_of
 from yahtzee_oracle.sweeps.programs import run
 from yahtzee_oracle.sweeps.reachable import Layer
+from yahtzee_oracle.sweeps.total_windows import MOST_CELLS, Integers, cells_of, whole_blocks
 from yahtzee_oracle.sweeps.transitions import Turn
-from yahtzee_oracle.sweeps.windows import MOST_CELLS, Integers, cells_of, whole_blocks
 
-# Is told of some finished games: their layer, and for each its position, its total and its chance.
+# A callback for finished games: their layer, and for each its position, its total and its chance.
 Endings: TypeAlias = Callable[[Layer, Integers, Floats, Floats], None]
 
 _NO_WINDOW = -1
 
 
 @dataclass(frozen=True)
-class Spread:
+class PlayStatistics:
     variance: float
     boxes: list[float]  # the mean points of each
     bonuses: list[float]  # the mean gain of each
     has_totals: bool  # False if they were not wanted, or did not fit in memory
 
 
-class _Followed(NamedTuple):
+class _PlayedTurn(NamedTuple):
     """A chunk's turn under the best play, weighted by the chance of each position."""
 
     turn: Turn
     later: Numbers
     chances: Table  # by outcome
     variance: float
-    shares: Floats  # of the boxes and each bonus, by outcome
+    contributions: Floats  # of the boxes and each bonus, by outcome
 
 
-class _Chances(NamedTuple):
-    """Of a layer's positions, and of each total there. A position gets room once it is met."""
+class _LayerChances(NamedTuple):
+    """The chance of each position, and of each total there. Only those reached get a window."""
 
     of_position: Floats
     lowest: Floats
@@ -54,32 +63,32 @@ class _Chances(NamedTuple):
     used: Integers  # how much of that row is taken; more than there is, if it was too short
 
 
-def _no_chances(layer: Layer, room: int) -> _Chances:
+def _no_chances(layer: Layer, room: int) -> _LayerChances:
     widths = whole_blocks(layer.highest - layer.lowest + 1)
     of_total = np.zeros((1, min(int(widths.sum()), room) + LANES))  # untouched pages cost nothing
     starts = np.full(len(layer), _NO_WINDOW)
-    return _Chances(
+    return _LayerChances(
         np.zeros(len(layer)), layer.lowest, widths, starts, of_total, np.zeros(1, np.int64)
     )
 
 
 def follow_best_play(
     values: MeanValues, endings: Endings, progress: Progress, with_totals: bool = True
-) -> Spread:
-    """Without totals, `endings` is told of each position once, with any of its totals."""
+) -> PlayStatistics:
+    """Without totals, `endings` gets each final position once, with its lowest total."""
     reachable, rules = values.reachable, values.reachable.rules
     solver = TurnSolver(reachable.spec.dice, rules)
-    shares = np.zeros((1 + len(reachable.spec.bonus_parts), len(rules.box_of)))
+    contributions = np.zeros((1 + len(reachable.spec.bonus_parts), len(rules.box_of)))
     variance, done = 0.0, 0
 
-    def follow(turns: int, chance: Floats, chunk: Chunk) -> _Followed:
+    def follow(turns: int, chance: Floats, chunk: Chunk) -> _PlayedTurn:
         turn, later = reachable.turn(turns, chunk)
         playing = np.zeros(len(turn.over))
         playing[: len(chunk)] = chance[chunk]
         options = options_of(turn, later, values.to_come[turns + 1])
         chances, variance = solver.follow(options, playing * ~turn.over)
-        parts = run(rules.shares, turn.inputs, turn.open_boxes).reshape(-1, *chances.shape)
-        return _Followed(turn, later, chances, variance, np.einsum("poc,oc->po", parts, chances))
+        parts = run(rules.contributions, turn.inputs, turn.open_boxes).reshape(-1, *chances.shape)
+        return _PlayedTurn(turn, later, chances, variance, np.einsum("poc,oc->po", parts, chances))
 
     now = _no_chances(reachable.layers[0], LANES)
     now.of_position[0], now.starts[0], now.of_total[0, 0] = 1, 0, 1
@@ -89,20 +98,23 @@ def follow_best_play(
         met = np.flatnonzero(now.of_position)
         for chunk, found in map_chunks(partial(follow, turns, now.of_position), met):
             progress("Following the best play", done + int(chunk[-1]), reachable.count)
-            # The turns' surprises are uncorrelated, so their variances add up to the total's.
+            # Each turn's change to the expected total is uncorrelated with the others' (they
+            # are a martingale's steps), so their variances add up to that of the final total.
             variance += found.variance
-            shares += found.shares
+            contributions += found.contributions
             outcomes = found.chances, found.turn.gains, rules.destination_of, found.later
-            _pass_on(chunk, len(found.turn.over), *outcomes, with_totals, *now[:-1], *then)
+            _propagate(chunk, len(found.turn.over), *outcomes, with_totals, *now[:-1], *then)
             with_totals &= bool(then.used[0] <= room)
             if (ended := chunk[found.turn.over[: len(chunk)]]).size:
                 endings(layer, *_ended(now, ended, with_totals))
         now, done = then, done + len(layer)
-    boxes = np.bincount(rules.box_of, shares[0])
-    return Spread(variance, boxes.tolist(), shares[1:].sum(axis=1).tolist(), with_totals)
+    boxes = np.bincount(rules.box_of, contributions[0])
+    return PlayStatistics(
+        variance, boxes.tolist(), contributions[1:].sum(axis=1).tolist(), with_totals
+    )
 
 
-def _ended(now: _Chances, ended: Chunk, with_totals: bool) -> tuple[Integers, Floats, Floats]:
+def _ended(now: _LayerChances, ended: Chunk, with_totals: bool) -> tuple[Integers, Floats, Floats]:
     if not with_totals:
         return ended, now.lowest[ended], now.of_position[ended]
     numbers, offsets = cells_of(ended, now.widths[ended])
@@ -112,7 +124,7 @@ def _ended(now: _Chances, ended: Chunk, with_totals: bool) -> tuple[Integers, Fl
 
 
 @kernel
-def _pass_on(
+def _propagate(
     chunk: Chunk,
     columns: int,  # for each throw
     chances: Table,
@@ -154,7 +166,7 @@ def _pass_on(
             # The last block may reach into the next window, but only with zeros.
             to = later_starts[target]
             to += np.int64(lowest[source] + gains[outcome, column] - later_lowest[target])
-            share = every(chance / of_position[source])
+            share = broadcast(chance / of_position[source])
             for block in range(blocks):
                 more = share * read(of_total, 0, start + block * LANES)
                 at = to + block * LANES

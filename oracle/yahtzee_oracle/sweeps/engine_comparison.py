@@ -38,18 +38,22 @@ class Engine:
 
 
 @dataclass(frozen=True)
-class Fault:
+class Divergence:
+    """The first place where the engine and the rules part."""
+
     game: list[Move]  # whose last entry goes wrong
     # If the engine's state went wrong: two games with one summary that it tells apart.
-    twins: tuple[list[Move], list[Move]] | None = None
-    shows: bool = True  # False if only the engine's state is wrong, and none of its answers
+    games_with_one_summary: tuple[list[Move], list[Move]] | None = None
+    has_wrong_answer: bool = (
+        True  # False if only the engine's state is wrong, and none of its answers
+    )
 
 
 @dataclass(frozen=True)
-class Comparison:
+class EngineComparison:
     summaries: int  # in which every case agreed
     cases: int
-    fault: Fault | None
+    divergence: Divergence | None
 
 
 class _Visits(NamedTuple):
@@ -60,24 +64,26 @@ class _Visits(NamedTuple):
     outcome: Numbers
 
 
-def compare(reachable: Reachable, engine: Engine, progress: Progress) -> Comparison:
-    """Stops at the first fault, which is in a game of the fewest turns."""
+def compare(reachable: Reachable, engine: Engine, progress: Progress) -> EngineComparison:
+    """Stops at the first divergence, which is in a game of the fewest turns."""
     walk = _Walk(reachable, engine, [], 0)
-    fault = walk.run(True, lambda done: progress("Comparing every state", done, reachable.count))
-    if fault and fault.twins:
-        fault = _first_wrong_answer(reachable, engine, fault, walk.reached, progress)
-    return Comparison(walk.summaries, walk.cases, fault)
+    divergence = walk.run(lambda done: progress("Comparing every state", done, reachable.count))
+    if divergence and divergence.games_with_one_summary:
+        divergence = _first_wrong_answer(reachable, engine, divergence, walk.reached, progress)
+    return EngineComparison(walk.summaries, walk.cases, divergence)
 
 
 def _first_wrong_answer(
-    reachable: Reachable, engine: Engine, fault: Fault, number: int, progress: Progress
-) -> Fault:
+    reachable: Reachable, engine: Engine, divergence: Divergence, number: int, progress: Progress
+) -> Divergence:
     """Plays on from each of the engine's two states for one summary, until an answer is wrong."""
-    for game in fault.twins or ():
+    for game in divergence.games_with_one_summary or ():
         walk = _Walk(reachable, engine, game, number)
-        if shown := walk.run(False, lambda _: progress("Following a wrong state", 0, 1)):
-            return Fault(shown.game, fault.twins)
-    return fault
+        if shown := walk.run(
+            lambda _: progress("Following a wrong state", 0, 1), with_states=False
+        ):
+            return Divergence(shown.game, divergence.games_with_one_summary)
+    return divergence
 
 
 def arguments_of(spec: Spec, move: Move) -> tuple[int, int]:
@@ -93,7 +99,7 @@ def state_after(spec: Spec, engine: Engine, game: list[Move]) -> int:
 
 
 class _Walk:
-    """Through all that can follow an opening, which ends in the position with that number."""
+    """Visits every position that can follow `opening`, a game that ends in position `number`."""
 
     def __init__(
         self, reachable: Reachable, engine: Engine, opening: list[Move], number: int
@@ -112,31 +118,38 @@ class _Walk:
         self._roll_starts = np.append(0, np.bincount(outcome_of.ravel()).cumsum()).astype(np.uint32)
         self.summaries = self.cases = self.reached = 0
 
-    def run(self, with_states: bool, report: Callable[[int], None]) -> Fault | None:
+    def run(self, report: Callable[[int], None], with_states: bool = True) -> Divergence | None:
+        """Compares the engine's answers, and `with_states` also the state that it moves to."""
         rules, engine = self._reachable.rules, self._engine
         sweep = _sweep_for(engine.step, engine.points, engine.code_digest, engine.table.dtype)
         outcomes = np.array(rules.box_of), rules.destination_of, self._rolls, self._roll_starts
-        where = np.zeros(4, np.int64)
+        failing_case = np.zeros(4, np.int64)
         for turns in range(len(self._opening), len(self._visits) - 1):
             here, later = self._visits[turns : turns + 2]
             met = np.flatnonzero(here.parent != NOT_MET)
             for chunk, expected in map_chunks(partial(self._expected, turns), met):
                 report(self.summaries)
                 engine_side = engine.table, here.state, *later, with_states
-                verdict, cases = sweep(chunk, *outcomes, *expected, *engine_side, where)
+                verdict, cases = sweep(chunk, *outcomes, *expected, *engine_side, failing_case)
                 self.cases += cases
                 self.summaries += cases // len(self._rolls)
                 if verdict != AGREES:
-                    number, roll, box, self.reached = where.tolist()
+                    number, roll, box, self.reached = failing_case.tolist()
                     game = [*self._game_to(turns, number), self._entry(roll, box)]
                     if verdict == ANSWERS_WRONGLY:
-                        return Fault(game)
-                    return Fault(game, (game, self._game_to(turns + 1, self.reached)), shows=False)
+                        return Divergence(game)
+                    return Divergence(
+                        game, (game, self._game_to(turns + 1, self.reached)), has_wrong_answer=False
+                    )
         return None
 
     def _expected(self, turns: int, chunk: Chunk) -> tuple[Table, Table, Numbers]:
         turn, later = self._reachable.turn(turns, chunk)
-        return turn.gains, run(self._reachable.rules.shares, turn.inputs, turn.open_boxes), later
+        return (
+            turn.gains,
+            run(self._reachable.rules.contributions, turn.inputs, turn.open_boxes),
+            later,
+        )
 
     def _entry(self, roll: int, box: int) -> Move:
         return Move("enter", (self._reachable.spec.dice.rolls[roll], box))
@@ -152,8 +165,10 @@ class _Walk:
 
 @cache
 def _sweep_for(
-    step: Any, points: Any, code_digest: str, _: object
+    step: Any, points: Any, code_digest: str, table_type: object
 ) -> Callable[..., tuple[int, int]]:
+    """A kernel serves one signature, so `table_type` is here to be part of the cache's key."""
+
     def sweep(
         chunk: Chunk,
         box_of: NDArray[np.int64],
@@ -161,7 +176,7 @@ def _sweep_for(
         rolls: Indices,  # those of each outcome together
         roll_starts: Indices,
         gains: Table,
-        shares: Table,
+        contributions: Table,
         later: Numbers,
         engine_table: NDArray[Any],
         states: NDArray[np.int64],
@@ -169,7 +184,7 @@ def _sweep_for(
         later_parents: Numbers,
         later_outcomes: Numbers,
         with_states: bool,
-        where: NDArray[np.int64],
+        failing_case: NDArray[np.int64],  # gets its position, roll, box and next position
     ) -> tuple[int, int]:
         # Numba would count an array's references in every call, which takes longer than the call.
         table, cases = pointer_to(engine_table), 0
@@ -180,7 +195,7 @@ def _sweep_for(
                 legal = gains[outcome, column] > -np.inf
                 gain = np.int64(gains[outcome, column]) if legal else 0
                 earned, number = (
-                    np.int64(shares[outcome, column]),
+                    np.int64(contributions[outcome, column]),
                     later[destination_of[outcome], column],
                 )
                 if legal and later_parents[number] == NOT_MET:
@@ -193,7 +208,8 @@ def _sweep_for(
                     right = answer[0] == legal and answer[1] == gain
                     right &= not legal or points(table, state, roll, box) == earned
                     if not right or (with_states and answer[2] != after):
-                        where[0], where[1], where[2], where[3] = here, roll, box, number
+                        failing_case[0], failing_case[1] = here, roll
+                        failing_case[2], failing_case[3] = box, number
                         return WRONG_STATE if right and legal else ANSWERS_WRONGLY, cases
                     cases += 1
         return AGREES, cases

@@ -15,15 +15,15 @@ from yahtzee_oracle.reporting.report import Report
 from yahtzee_oracle.reporting.text import report_blocks
 from yahtzee_oracle.sweeps.compiled_rules import compile_rules
 from yahtzee_oracle.sweeps.engine_comparison import (
+    Divergence,
     Engine,
-    Fault,
     arguments_of,
     compare,
     state_after,
 )
 from yahtzee_oracle.sweeps.reachable import Reachable, find_reachable
 
-Reply: TypeAlias = dict[str, Any]  # under the names that a reply's JSON has
+ReplyJson: TypeAlias = dict[str, Any]  # `ok`, `points` and `total`, as in the protocol
 
 TARGET = "The reference engine"
 NOT_CHECKED = ("the order of the dice", "the turn", "the device")
@@ -62,12 +62,12 @@ def check_every_state(machine: Machine, engine: Engine, progress: Progress) -> E
         result.summaries,
         result.cases,
     )
-    if fault := result.fault:
-        report.findings.append(_finding(machine, engine, fault))
-    if fault and "state" not in report.findings[0].actual:
+    if divergence := result.divergence:
+        report.findings.append(_finding(machine, engine, divergence))
+    if divergence and "state" not in report.findings[0].actual:
         others = (load_spec(shipped_path(n)) for n in shipped_names() if n != machine.spec.name)
         alike = (Machine(other) for other in others if other.boxes == machine.spec.boxes)
-        report.matches = [m.spec.name for m in alike if _follows(m, engine, fault, progress)]
+        report.matches = [m.spec.name for m in alike if _follows(m, engine, divergence, progress)]
     return report
 
 
@@ -82,14 +82,14 @@ def _reachable_cards(machine: Machine, progress: Progress) -> Reachable:
     return find_reachable(machine, rules, progress)
 
 
-def _follows(machine: Machine, engine: Engine, fault: Fault, progress: Progress) -> bool:
+def _follows(machine: Machine, engine: Engine, divergence: Divergence, progress: Progress) -> bool:
     # The game that failed rules out most others without a sweep.
-    if _spec_reply(machine, fault.game) != _engine_reply(engine, machine, fault.game):
+    if _spec_reply(machine, divergence.game) != _engine_reply(engine, machine, divergence.game):
         return False
-    return compare(_reachable_cards(machine, progress), engine, progress).fault is None
+    return compare(_reachable_cards(machine, progress), engine, progress).divergence is None
 
 
-def _spec_reply(machine: Machine, game: list[Move]) -> Reply:
+def _spec_reply(machine: Machine, game: list[Move]) -> ReplyJson:
     before = machine.after(machine.start, *game[:-1])
     if machine.refusal(before, game[-1]):
         return {"ok": False}
@@ -98,7 +98,7 @@ def _spec_reply(machine: Machine, game: list[Move]) -> Reply:
     return {"ok": True, "points": points, "total": machine.observe(after, "total")}
 
 
-def _engine_reply(engine: Engine, machine: Machine, game: list[Move]) -> Reply:
+def _engine_reply(engine: Engine, machine: Machine, game: list[Move]) -> ReplyJson:
     state, total = engine.start, machine.observe(machine.start, "total")
     for move in game:
         arguments = engine.table, state, *arguments_of(machine.spec, move)
@@ -109,25 +109,27 @@ def _engine_reply(engine: Engine, machine: Machine, game: list[Move]) -> Reply:
     return {"ok": False, "total": total} if gain else {"ok": False}
 
 
-def _finding(machine: Machine, engine: Engine, fault: Fault) -> Finding:
-    game, note = fault.game, ""
+def _finding(machine: Machine, engine: Engine, divergence: Divergence) -> Finding:
+    game, games, note = divergence.game, divergence.games_with_one_summary, ""
     expected, actual = _spec_reply(machine, game), _engine_reply(engine, machine, game)
     rule = _broken_rule(machine, game, expected, actual)
     if expected == actual:  # so it is the engine's state that is wrong
-        other = fault.twins[1] if fault.twins else game[:-1]
+        other = games[1] if games else game[:-1]
         expected["state"] = state_after(machine.spec, engine, other)
         actual["state"] = state_after(machine.spec, engine, game)
-    if fault.twins:
+    if games:
         note = (
-            f"The engine's state is wrong by turn {len(fault.twins[0])}: another game with the"
+            f"The engine's state is wrong by turn {len(games[0])}: another game with the"
             " same summary leaves it in a different one."
         )
-        note += "" if fault.shows else " No later answer was seen to be wrong."
+        note += "" if divergence.has_wrong_answer else " No later answer was seen to be wrong."
     steps, notes = steps_of(machine, game), (note,) if note else ()
     return Finding(Citation.of(rule), steps, expected, actual, notes=notes, levels=("card",))
 
 
-def _broken_rule(machine: Machine, game: list[Move], expected: Reply, actual: Reply) -> Rule:
+def _broken_rule(
+    machine: Machine, game: list[Move], expected: ReplyJson, actual: ReplyJson
+) -> Rule:
     spec = machine.spec
     if guard := machine.refusal(machine.after(machine.start, *game[:-1]), game[-1]):
         return guard.rule

@@ -107,7 +107,7 @@ def _write(_: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
     return types.void(table, _INDEX, _INDEX, _TYPE), _emit_store
 
 
-def _every(_: Any, number: Any) -> Any:
+def _broadcast(_: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.insert_element(_ZEROS, args[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
@@ -122,7 +122,7 @@ def _where(_: Any, test: Any, then: Any, otherwise: Any) -> Any:
     return _TYPE(_TYPE, _TYPE, _TYPE), emit
 
 
-def _larger(_: Any, a: Any, b: Any) -> Any:
+def _maximum(_: Any, a: Any, b: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *args), *args)
 
@@ -145,11 +145,11 @@ def _pointer_to(_: Any, array: Any) -> Any:
 
 
 pointer_to: Callable[[NDArray[Any]], Any] = intrinsic(_pointer_to)
-load: Callable[[Rows, Any], Lanes] = intrinsic(_load)
+load: Callable[[Rows, Any], Lanes] = intrinsic(_load)  # a whole row
 store: Callable[[Rows, Any, Lanes], None] = intrinsic(_store)
 read: Callable[[Table, Any, Any], Lanes] = intrinsic(_read)  # from this row and column on
 write: Callable[[Table, Any, Any, Lanes], None] = intrinsic(_write)
-every: Callable[[Any], Lanes] = intrinsic(_every)  # the same number in every lane
+broadcast: Callable[[Any], Lanes] = intrinsic(_broadcast)  # the same number in every lane
 where: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_where)
-larger: Callable[[Lanes, Lanes], Lanes] = intrinsic(_larger)
+maximum: Callable[[Lanes, Lanes], Lanes] = intrinsic(_maximum)
 any_lane: Callable[[Lanes], bool] = intrinsic(_any_lane)  # whether some lane is not zero

@@ -13,10 +13,10 @@ from yahtzee_oracle.sweeps.lanes import (
     Rows,
     Table,
     any_lane,
+    broadcast,
     empty,
-    every,
-    larger,
     load,
+    maximum,
     read,
     store,
     where,
@@ -64,8 +64,8 @@ def _run(
 ) -> bool:
     """Returns whether some number was too large to be exact."""
     for register in range(initial.shape[0]):
-        store(registers, register, every(initial[register]))
-    largest_square = every(0)
+        store(registers, register, broadcast(initial[register]))
+    largest_square = broadcast(0)
     for block in range(runs.shape[1]):
         for place in range(read_inputs.shape[0]):
             store(registers, read_inputs[place], read(inputs, read_inputs[place], block * LANES))
@@ -77,7 +77,7 @@ def _run(
                 if operation == MULTIPLY_ADD:
                     product = a * b
                     result = product + load(registers, code[step, 3])
-                    largest_square = larger(product * product + result * result, largest_square)
+                    largest_square = maximum(product * product + result * result, largest_square)
                 elif operation == SELECT:
                     result = where(a, b, load(registers, code[step, 3]))
                 elif operation == AT_MOST:
@@ -88,6 +88,6 @@ def _run(
                     result = a // b
                 store(registers, code[step, 4], result)
             for output in range(output_starts[stage], output_starts[stage + 1]):
-                result = load(registers, outputs[output, 0]) if is_run else every(otherwise)
+                result = load(registers, outputs[output, 0]) if is_run else broadcast(otherwise)
                 write(results, outputs[output, 1], block * LANES, result)
-    return any_lane(largest_square > every(LARGEST_EXACT * LARGEST_EXACT))
+    return any_lane(largest_square > broadcast(LARGEST_EXACT * LARGEST_EXACT))

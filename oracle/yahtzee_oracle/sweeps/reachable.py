@@ -25,9 +25,9 @@ from yahtzee_oracle.sweeps.lanes import (
     Indices,
     Rows,
     Table,
+    broadcast,
     empty,
-    every,
-    larger,
+    maximum,
     read,
     store,
     where,
@@ -177,7 +177,7 @@ def _next_layer(
             more = np.full(count + added, np.inf)
             lowest, highest = np.append(lowest, more), np.append(highest, -more)
         before = table_of(np.array([layer.lowest[chunk], layer.highest[chunk]]))
-        _widen_totals(turn.gains, starts, later, before, lowest, highest, scratch)
+        _widen_total_ranges(turn.gains, starts, later, before, lowest, highest, scratch)
         if table.keys.shape[1] > room:
             break
     _require_in_range(spec, table.keys)
@@ -207,7 +207,7 @@ def _require_in_range(spec: Spec, keys: Floats) -> None:
 
 
 @kernel
-def _widen_totals(
+def _widen_total_ranges(
     gains: Table,
     destination_starts: Indices,
     later: Numbers,
@@ -220,13 +220,13 @@ def _widen_totals(
     for destination in range(later.shape[0]):
         for block in range(later.shape[1] // LANES):
             first = block * LANES
-            least, most = every(np.inf), every(-np.inf)
+            least, most = broadcast(np.inf), broadcast(-np.inf)
             for outcome in range(
                 destination_starts[destination], destination_starts[destination + 1]
             ):
                 gain = read(gains, outcome, first)
-                least = where((gain > every(-np.inf)) * (least > gain), gain, least)
-                most = larger(gain, most)
+                least = where((gain > broadcast(-np.inf)) * (least > gain), gain, least)
+                most = maximum(gain, most)
             store(scratch, 0, read(before, 0, first % before.shape[1]) + least)
             store(scratch, 1, read(before, 1, first % before.shape[1]) + most)
             for lane in range(LANES):

@@ -14,8 +14,8 @@ from yahtzee_oracle.cli.main import main
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import claim_from, load_spec
 from yahtzee_oracle.sweeps import chunks, distribution, reachable
+from yahtzee_oracle.sweeps.any_position import AnyPosition
 from yahtzee_oracle.sweeps.conditions import Condition
-from yahtzee_oracle.sweeps.proofs import AnyPosition
 
 EXACT = {"abs": 1e-12, "rel": 0}
 EARLY_END = "## A pair ends it.\noverride def over = turns == 4 or score[pair] > 0\n"

@@ -11,7 +11,7 @@ from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import all_properties, prove
 from yahtzee_oracle.proving.report import as_json
 from yahtzee_oracle.proving.search import Search
-from yahtzee_oracle.proving.session import Session
+from yahtzee_oracle.proving.session import ProverRun
 
 SMALL = f'extends "{Path(__file__).with_name("small.rules")}"\n'
 
@@ -34,7 +34,7 @@ def decided(text, name):
     search = Search(Machine(spec_of(text)))
     stated = {property.rule.name: property for property in all_properties(search)}
     result = prove(search, stated.get(name) or claim_from(search.spec, name), Budget())
-    return as_json(Session(search, [result], [], 0))["results"][0]
+    return as_json(ProverRun(search, [result], [], 0))["results"][0]
 
 
 def played_out(text, result):

@@ -132,7 +132,7 @@ class SingleSteps:
         rules = list(map(self._blame.rule_in_play, self._left))
         pairs = list(zip(self._left, rules, strict=True))
         # An error that also comes when no special rule is in play is not that rule's doing.
-        plain = {
+        plain: dict[Hashable, str] = {
             (m.wrong, m.error("total")): rule
             for m, rule in pairs
             if m.wrong == ("total",) and self._is_general(rule)

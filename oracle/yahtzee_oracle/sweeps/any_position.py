@@ -30,8 +30,8 @@ class AnyPosition:
         self.world = self._lemmas.start.anywhere(spec.states).having({dice.state: self.dice})
         self.playing = terms.not_(self.world.value(spec.observed["over"]))
 
-    def numbers(self, world: World, level: Level | None = None) -> tuple[Term, ...]:
-        """The numbers that make up a position, or those of one level."""
+    def state_values(self, world: World, level: Level | None = None) -> tuple[Term, ...]:
+        """The values of a position's states, or of one level's, with each map written out."""
         states = (state for state in position_states(self.spec) if level in (None, state.level))
         return tuple(leaves(tuple(world.state[state] for state in states)))
 
@@ -57,8 +57,8 @@ class AnyPosition:
         return self._impossible([*facts, *agree, terms.not_(same(rest(one), rest(other)))])
 
     def values_in(self, world: World, tracked: Sequence[Term]) -> tuple[Term, ...]:
-        """What terms about this position come to in another."""
-        changes = dict(zip(self.numbers(self.world), self.numbers(world), strict=True))
+        """Terms about `self.world`, restated for another world."""
+        changes = dict(zip(self.state_values(self.world), self.state_values(world), strict=True))
         return tuple(substitute(term, changes) for term in tracked)
 
     @cached_property

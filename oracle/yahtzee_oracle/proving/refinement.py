@@ -1,7 +1,8 @@
 """Asks the solver about all whole games at once, in as little detail as settles the question.
 
-The first formula knows only the card. If its game cannot be played, or does not lead to the goal,
-the next one adds a rough turn, and the last ones spell out every throw.
+This is counterexample-guided abstraction refinement. The first formula knows only the card. If its
+game cannot be played, or does not lead to the goal, the next one adds each turn's last throw, and
+the last ones spell out every throw.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -17,7 +18,7 @@ from yahtzee_oracle.language.types import Value
 from yahtzee_oracle.proving.any_game import AnyGame, KindOfTurn
 from yahtzee_oracle.proving.any_turn import Entry, RoughTurn, WholeTurn
 from yahtzee_oracle.proving.budget import Budget, Undecided
-from yahtzee_oracle.proving.explore import explore, spare_dice
+from yahtzee_oracle.proving.explore import default_dice, explore
 from yahtzee_oracle.proving.goals import BackEndsDisagree, Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas, Proof, attempt
 from yahtzee_oracle.proving.parameters import among, each_choice
@@ -34,11 +35,11 @@ KINDS_OF_TURN: tuple[KindOfTurn, ...] = (
     partial(WholeTurn, most=3),
     partial(WholeTurn, most=6, is_exact=True),
 )
-# What trying moves may cost before a more detailed formula gets its turn.
-WORK_OF_A_GLANCE = 300_000
+# The work spent on trying moves in the oracle before a more detailed formula is built.
+WORK_BEFORE_REFINING = 300_000
 
 
-class Inquiry:
+class Refinement:
     """One goal. It can be asked again, once some values of its parameters have been excluded."""
 
     def __init__(
@@ -49,12 +50,12 @@ class Inquiry:
         self._exclusions: list[Term] = []
         self._has_turns = Level.GAME in machine.spec.levels and not goal.entries_only
         self._kinds = list(KINDS_OF_TURN if self._has_turns else [Entry])
-        self._ask()
+        self._build_query()
         # The most promising game so far: its moves, the parameters' values, and dice to throw.
         lowest = next(each_choice([parameter.type for parameter in goal.parameters]))
-        self._lead: tuple[Sequence[Move], tuple[Value, ...], Sequence[Value]]
-        self._lead = (), lowest, spare_dice(machine.spec.dice)
-        self._is_lead_whole = False
+        self._candidate: tuple[Sequence[Move], tuple[Value, ...], Sequence[Value]]
+        self._candidate = (), lowest, default_dice(machine.spec.dice)
+        self._is_candidate_playable = False
 
     def exclude(self, choices: Collection[tuple[Value, ...]]) -> None:
         unknowns = list(leaves(tuple(self._arguments.values())))
@@ -74,14 +75,14 @@ class Inquiry:
             if model is None:
                 if proof := self.proof(share):
                     return proof
-            elif found := self._follow(model, share, shortest):
+            elif found := self._replay(model, share, shortest):
                 return found
-            if not self._is_worth_more_detail(model):
+            if not self._is_worth_refining(model):
                 break
-            if found := self._explore(budget.share(0.1, WORK_OF_A_GLANCE)):
+            if found := self._explore(budget.share(0.1, WORK_BEFORE_REFINING)):
                 return found
             del self._kinds[0]
-            self._ask()
+            self._build_query()
         return self._explore(budget) or Unknown((OVER_WHOLE_GAMES, BY_EXPLORING))
 
     def is_ruled_out(self, budget: Budget) -> bool:
@@ -95,17 +96,21 @@ class Inquiry:
             self._lemmas, self._game, self._query.assertions, self._goal.level, budget
         )
 
-    def _is_worth_more_detail(self, model: Model | None) -> bool:
+    def _is_worth_refining(self, model: Model | None) -> bool:
         lemmas, level = self._lemmas, self._goal.level
         if len(self._kinds) == 1:
             return False
         if model is None:
             return bool(lemmas.each_box_chosen_once) and lemmas.follow_from(Level.GAME, level)
         # No formula follows the device, so it helps there only by a better game to start from.
-        return level < Level.DEVICE or not self._is_lead_whole or bool(lemmas.spec.carried_states)
+        return (
+            level < Level.DEVICE
+            or not self._is_candidate_playable
+            or bool(lemmas.spec.carried_states)
+        )
 
-    def _ask(self) -> None:
-        """Of the levels that the formula leaves out, only their lemmas are known."""
+    def _build_query(self) -> None:
+        """That some game meets the goal. Levels that the formula omits obey only their lemmas."""
         goal, game = self._goal, self._games(self._kinds[0])
         possible, world = (True, game.end) if goal.level == Level.CARD else game.within_a_turn
         facts = self._lemmas.facts(world, goal.level)
@@ -114,7 +119,7 @@ class Inquiry:
         self._query = Query([*game.constraints, possible, *facts, *self._exclusions, met])
 
     def _any_model(self, budget: Budget) -> Model | None:
-        """A solver can lose itself by bad luck, or among long games while a short one would do."""
+        """Solving times vary widely, so tries other seeds and short games before one long run."""
         with suppress(Undecided):
             return self._query.satisfy(budget.share(0.1))
         query = self._query.assertions
@@ -134,8 +139,8 @@ class Inquiry:
     def _holds(self) -> Callable[..., bool]:
         return self._machine.function(self._goal.condition, self._goal.parameters)
 
-    def _follow(self, model: Model, budget: Budget, shortest: bool) -> Reached | None:
-        """Plays the model's game. One that does not reach the goal is kept as a lead."""
+    def _replay(self, model: Model, budget: Budget, shortest: bool) -> Reached | None:
+        """Plays the model's game. One that does not reach the goal becomes the candidate."""
         machine, goal, game = self._machine, self._goal, self._game
         is_shortest = False
         if shortest:
@@ -152,12 +157,12 @@ class Inquiry:
         if goal.level == Level.CARD and played.is_whole and self._holds(played.end, *given):
             is_shortest = is_shortest and self.proof(budget) is not None
             return self._as_entries(played.moves, given, is_shortest, tidy=shortest)
-        self._lead = played.moves, given, self._dice_to_try(model, given)
-        self._is_lead_whole = played.is_whole
+        self._candidate = played.moves, given, self._dice_to_try(model, given)
+        self._is_candidate_playable = played.is_whole
         return None
 
     def _explore(self, budget: Budget) -> Reached | None:
-        (game, given, dice), goal = self._lead, self._goal
+        (game, given, dice), goal = self._candidate, self._goal
         level = max(goal.level, Level.GAME if self._has_turns else Level.CARD)
 
         def meets_goal(position: Position) -> bool:
@@ -173,6 +178,7 @@ class Inquiry:
     def _as_entries(
         self, played: tuple[Move, ...], given: tuple[Value, ...], is_shortest: bool, tidy: bool
     ) -> Reached:
+        """The game as entries on the card, unless only its throws and choices meet the goal."""
         machine, entries = self._machine, entries_of(self._machine, played)
         end = after_all(machine, machine.start, entries)
         if end is None or not self._holds(end, *given):
@@ -192,13 +198,13 @@ class Inquiry:
                 found.append(model.value(on_table))
         found += [model.value(self._game.turns[box].dice) for box in self._game.boxes(model)[-1:]]
         is_dice: Callable[..., bool] = set(spec.dice.faces).issuperset
-        return list(dict.fromkeys([*filter(is_dice, found), *spare_dice(spec.dice)]))
+        return list(dict.fromkeys([*filter(is_dice, found), *default_dice(spec.dice)]))
 
 
 def covering_proof(
     lemmas: Lemmas, game: AnyGame, impossible: Sequence[Term], level: Level, budget: Budget
 ) -> Proof | None:
-    """The proof that a query without a model is, if `game` stands for every game of the level."""
+    """Makes a proof of an unsatisfiable query, if `game` is shown to cover the level's games."""
     once = lemmas.each_box_once if game.level == Level.CARD else lemmas.each_box_chosen_once
     if not (once and lemmas.follow_from(game.level, level)):
         return None

@@ -43,7 +43,7 @@ def windows_for(
     totals: tuple[int, int],
     with_head_starts: bool = False,
 ) -> list[Windows]:
-    """For each layer, the totals that games have there, or any higher ones too.
+    """For each layer, the totals that games have there; `with_head_starts`, higher ones too.
 
     Totals from which every game ends below the range `totals`, or above it, share one cell.
     """
