@@ -12,7 +12,7 @@ from yahtzee_oracle.protocol.requests import Vocabulary, in_words
 from yahtzee_oracle.records.record import SCRATCHED, Mistake, Unreadable
 from yahtzee_oracle.records.spellings import (
     REMEMBERED_CELLS,
-    meanings_in,
+    is_unit,
     squeeze,
     tidy,
     words_in,
@@ -43,7 +43,9 @@ _PICTURED_DICE = re.compile(r"[⚀-⚅](?:[\s\ufe0f]*[⚀-⚅])*")
 _GROUPED = re.compile(r"(\d{1,3}(?:([ ,.'\u2019])\d{3})(?:\2\d{3})*|\d+)(?:[.,]0+)?")
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,20})?e\+?0?\d")
 _CROSSED_OUT = re.compile(r"[-/\\\u2010-\u2015\u2212\u00d7\u2715-\u2718\u274c]+")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
+FAILED_FORMULA = re.compile(r"#(?:[A-Z/0]+[!?]|N/A)")
+NEGATIVE = re.compile(r"[-\u2013\u2212]\d")
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 
 
 class Row(NamedTuple):
@@ -123,18 +125,38 @@ def whole_number(text: str) -> str | None:
 @lru_cache(REMEMBERED_CELLS)
 def number_in(cell: str, what: str = "number") -> int | None:
     """None for an empty cell, and `SCRATCHED` for a box that is crossed out."""
+    _require_result(cell, f"The {what} is")
     text = tidy(cell).strip(" *_`")
     if _CROSSED_OUT.fullmatch(text) or (text.isalpha() and text in words_in("scratched")):
         return SCRATCHED
-    if not _CONTENT.search(text):
+    if not _CONTENT.search(text) or text in words_in("unfilled"):
         return None
+    if NEGATIVE.match(text):
+        raise Unreadable(
+            f"The {what} is `{text[:60]}`, but points are never negative. Write 0 or a dash for a "
+            "box that is crossed out, and nothing for one that is open."
+        )
     if unit := re.fullmatch(r"(.*\d) ?([a-z]+)\.?", text):
-        is_unit = unit[2] in ("p", "pt") or meanings_in("columns").get(unit[2]) == "points"
-        text = unit[1] if is_unit else text
+        text = unit[1] if is_unit(unit[2]) else text
     digits = whole_number(text)
     if digits is None or len(digits) > _LONGEST_NUMBER:
         raise Unreadable(f"The {what} is `{text[:60]}`. Write a whole number, or leave it empty.")
     return int(digits)
+
+
+def _require_result(cell: str, subject: str) -> None:
+    if FAILED_FORMULA.fullmatch(cell):
+        raise Unreadable(
+            f"{subject} `{cell.lower()}`, a formula without a result. Open the file in a "
+            "spreadsheet, mend the formula if it shows an error, and save it again."
+        )
+
+
+def points_in(cell: str, what: str) -> int | None:
+    """In a box without dice, a mark such as a tick or `?` does not mean that the box is open."""
+    if not _CONTENT.search(cell) and not is_value(cell) and tidy(cell).strip(" *_`.'\u00b7"):
+        raise Unreadable(f"The {what} is `{cell[:60]}`. Write the points, or leave it empty.")
+    return number_in(cell, what)
 
 
 def is_value(cell: str) -> bool:
@@ -169,7 +191,8 @@ class DiceReader:
         """No dice if the cells are empty or crossed out. Unless `whole`, any number will do."""
         pieces: list[str] = []
         for cell in cells:
-            if _DATE.match(cell):
+            _require_result(cell, "The dice are")
+            if DATE.match(cell):
                 raise Unreadable(
                     f"The dice are `{cell[:60]}`: a spreadsheet took them for a date. Write them "
                     "without dashes or slashes."
@@ -212,6 +235,5 @@ class DiceReader:
         found = _PICTURED_DICE.search(cell) or re.search(r"[(\[][\d ,-]+[)\]]", cell)
         if not found:
             return (), cell
-        return self.in_cells((found[0],)), (cell[: found.start()] + cell[found.end() :]).strip(
-            " =:"
-        )
+        rest = cell[: found.start()] + cell[found.end() :]
+        return self.in_cells((found[0],)), rest.strip(" =:")

@@ -27,7 +27,7 @@ class BoxEntry(NamedTuple):
     numbers: Mapping[str, int]
     turn: int | None = None
     throw: int | None = None
-    kept: tuple[str | None, ...] = ()
+    kept: tuple[str, ...] = ()
     """For each roll, the text that says which of its dice were kept."""
     kept_before: str | None = None
     """The same of the roll on the row above, where a log puts it that way."""
@@ -57,6 +57,13 @@ class Name(NamedTuple):
     value: str
 
 
+class Label(NamedTuple):
+    """A word on a line of its own, which may be a player's name."""
+
+    line: int
+    word: str
+
+
 class Text(NamedTuple):
     """A title or a footer, unless it stands among one game's turns."""
 
@@ -65,9 +72,11 @@ class Text(NamedTuple):
     """Empty if it may stand even there."""
     has_points: bool = False
     """Whether it has numbers where a card has points, and so may only stand below a whole card."""
+    may_head_a_section: bool = False
+    """Whether it may also stand right below the upper boxes."""
 
 
-Entry: TypeAlias = BoxEntry | SumEntry | Header | Name | Text
+Entry: TypeAlias = BoxEntry | SumEntry | Header | Name | Label | Text
 
 
 def box_named(written: str, spellings: Spellings) -> str:

@@ -16,6 +16,7 @@ from yahtzee_oracle.records.spellings import (
     Spellings,
     is_everyday_word,
     is_game_name,
+    is_unit,
     meanings_in,
     words_in,
 )
@@ -33,7 +34,7 @@ _DOTTED = r"(?<![\d.,])\d[.,]\d+e\+?\d+|(?<![\d.])\d{1,3}(?:[.'\u2019]\d{3})+(?!
 _NUMBER = re.compile(_DOTTED + r"|(?<![\d.])\d+\.00?(?![\d.])")
 _NUMBER_WITH_COMMAS = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*[.,](?:00?|\d{3})(?![\d,])")
 _IN_THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:[ ,]\d{3})+(?:[.,]00?)?(?!\d)")
-_NEGATIVE = re.compile(r"[\s,;|\"][-\u2212]\d")
+_NEGATIVE = re.compile(r"[\s,;|\"][-\u2013\u2212]\d")
 _ENDS_IN_A_DASH = re.compile(r"[\s,;|][-/\u2013\u2014]+[\s,;|]*$")
 _EMPTY_CELL = re.compile(r"([,;|\t])[ \"]*\1")
 _INSIDE_A_NAME = frozenset(["", *" _'\u2019-:"])
@@ -41,6 +42,7 @@ _DATE = re.compile(
     r"(?<![\d./-])(\d{4}([-/.])\d\d?\2\d\d?t?|\d\d?([-/.])\d\d?\3(\d\d){1,2})(?![./-]?\d{3}|[./-]\d)"
     r"|\b\d\d?:\d\d(:\d\d)?|\b(19|20)\d\d(\d{4})?\b|#\d+"
 )
+WORDY_REMARK = re.compile(r"\([^)]*[^\W\d][^)]*\)")
 _MOST_WORDS_IN_A_BOX = 4
 _MOST_TOKENS = 200
 
@@ -253,7 +255,7 @@ class FreeText:
             if (is_box or is_sum) and not (
                 is_value(words[end - 1]) and not words[end - 1].isalnum()
             ):
-                values = [word for word in values if not _is_unit(plain(word).strip("."))]
+                values = [word for word in values if not is_unit(plain(word).strip("."))]
                 values = [word for word in values if word.strip(".")]
                 if all(map(is_value, values)):
                     return [label, *values]
@@ -261,10 +263,12 @@ class FreeText:
 
     def sum(self, text: str) -> tuple[str, str, list[int]] | None:
         """A line such as `Bonus 35`: its label, its kind and its numbers."""
-        tokens = tokens_of(plain(re.sub(r"\([^)]*[^\W\d][^)]*\)", "", text)))
+        tokens = tokens_of(plain(WORDY_REMARK.sub("", text)))
         label = " ".join(token[TEXT] for token in tokens if not _is_number(token))
         numbers = [token[TEXT] for token in tokens if _is_number(token)]
         kind = self._spellings.sum_named(label)
+        if _NEGATIVE.search(text):
+            return None
         if not kind or len(numbers) > 2 or any(len(number) > 4 for number in numbers):
             return None
         return label.capitalize(), kind, list(map(int, numbers))
@@ -298,16 +302,12 @@ def marked_number(text: str) -> tuple[int | None, str]:
     return None, text
 
 
-def _is_unit(word: str) -> bool:
-    return word in ("p", "pt") or meanings_in("columns").get(word) == "points"
-
-
 def _qualifies_a_number(tokens: list[Token], at: int) -> bool:
     """`pts` after a number, or `X` in place of one. The `x` of `3x` is part of a box."""
     gap, word = tokens[at]
     if word in words_in("scratched"):
         return gap != ""
-    return _is_unit(word) and _is_number(tokens[at - 1])
+    return is_unit(word) and _is_number(tokens[at - 1])
 
 
 def _is_digit(token: Token) -> bool:

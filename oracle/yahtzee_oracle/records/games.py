@@ -9,16 +9,23 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from yahtzee_oracle.game.steps import Enter, Roll
-from yahtzee_oracle.records.cells import whole_number
-from yahtzee_oracle.records.entries import BoxEntry, Entry, Header, Name, Owner, SumEntry, Text
+from yahtzee_oracle.records import limits
+from yahtzee_oracle.records.cells import is_comment, whole_number
+from yahtzee_oracle.records.entries import (
+    BoxEntry,
+    Entry,
+    Header,
+    Label,
+    Name,
+    Owner,
+    SumEntry,
+    Text,
+)
+from yahtzee_oracle.records.layout import UPPER_BOXES
+from yahtzee_oracle.records.page import Page
 from yahtzee_oracle.records.record import Aside, Game, Mistake, OnTable, Sum, Turn
-from yahtzee_oracle.records.rows import Page
 from yahtzee_oracle.records.spellings import tidy
 from yahtzee_oracle.records.throws import throws_of
-
-MOST_GAMES = 100_000
-# So many boxes in the card's own order are no coincidence.
-_BOXES_IN_ORDER = 6
 
 
 @dataclass
@@ -40,11 +47,12 @@ class _Open:
 class GameBuilder:
     def __init__(self, page: Page, lines: Sequence[str]) -> None:
         self._page, self._lines = page, lines
+        self._upper_boxes = list(page.spellings.boxes[:UPPER_BOXES])
         self._open: dict[Owner, _Open] = {}
         self._all: list[_Open] = []
         self._names = {"player": "", "game": ""}
         self._text: Text | None = None
-        self._header_line = 0
+        self._header_line = self._label_line = 0
         self._last_owner = Owner()
         self._last_turn: int | None = None
         self._unread: set[int] = set()
@@ -63,7 +71,10 @@ class GameBuilder:
                     self._header_line, self._text = line, None
                 case Name(line, role, value):
                     self._names[role], self._text = value, None
-                    self._unread.add(line)
+                    if not is_comment(self._lines[line - 1]):
+                        self._unread.add(line)
+                case Label(line):
+                    self._label_line = line
                 case Text(line, why, has_points):
                     if has_points and not self._is_between_games():
                         raise Mistake(line, why)
@@ -140,7 +151,9 @@ class GameBuilder:
         elif current.is_closed or current.last_line < self._header_line:
             current = self._after_a_break(current, owner, entry)
         elif self._text and self._text.line > current.last_line:
-            raise Mistake(self._text.line, self._text.why_no_turn)
+            is_between_sections = list(current.boxes) == self._upper_boxes
+            if not (self._text.may_head_a_section and is_between_sections):
+                raise Mistake(self._text.line, self._text.why_no_turn)
         self._last_owner, current.last_line = entry.owner, entry.line
         self._since_a_total.add(owner._replace(place=0) if owner.place else owner)
         current.turn_rows.append(entry)
@@ -154,11 +167,11 @@ class GameBuilder:
         return self._lists_every_box(current) and not is_named
 
     def _start(self, owner: Owner, entry: BoxEntry) -> _Open:
-        if len(self._all) + len(self._page.record.games) == MOST_GAMES:
+        if len(self._all) + len(self._page.record.games) == limits.MOST_GAMES:
             raise Mistake(
-                entry.line, f"This is game {MOST_GAMES + 1:,}. Split the file into several."
+                entry.line, f"This is game {limits.MOST_GAMES + 1:,}. Split the file into several."
             )
-        game = Game(owner.player, owner.game, self._page.worksheet)
+        game = Game(owner.player, owner.game, self._page.worksheet, self._header_line)
         self._open[owner] = current = _Open(game, entry.line)
         self._all.append(current)
         return current
@@ -170,7 +183,8 @@ class GameBuilder:
             above.is_closed = False
             return above
         current = self._start(owner, entry)
-        if entry.turn is None or above.turn_due is None:
+        is_labelled = self._label_line > above.last_line and list(above.boxes) != self._upper_boxes
+        if (entry.turn is None or above.turn_due is None) and not is_labelled:
             current.game.continues = above.game
             current.boxes_above = {*above.boxes_above, *above.boxes}
         return current
@@ -220,8 +234,8 @@ class GameBuilder:
     def _finished(self, current: _Open) -> Game:
         self._end_turn(current, is_last=True)
         game = current.game
-        first = list(self._page.spellings.boxes[:_BOXES_IN_ORDER])
-        game.is_in_card_order = current.boxes_lead and list(current.boxes)[: len(first)] == first
+        upper = self._upper_boxes
+        game.is_in_card_order = current.boxes_lead and list(current.boxes)[: len(upper)] == upper
         return game
 
 

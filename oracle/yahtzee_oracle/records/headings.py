@@ -40,6 +40,8 @@ class Heading(NamedTuple):
     """As `spellings.toml` names it."""
     owner: str = ""
     """The words that are left over, which may name a player or a game: `Ann` in `Ann's dice`."""
+    group: str = ""
+    """The name on the row above that spans this heading and its neighbours."""
 
 
 class Table(NamedTuple):
@@ -84,13 +86,16 @@ class TableFinder:
         for at, row in enumerate(rows):
             text = row.text
             # Most rows are turns, which this tells quickly: without digits, few of them differ.
-            if self._has_heading_words(text.translate(_NO_DIGITS)) or not _NUMBER_ALONE.search(
-                text
-            ):
+            has_words = self._has_heading_words(text.translate(_NO_DIGITS))
+            if has_words or not _NUMBER_ALONE.search(text):
                 below = (row.text for row in rows[at + 1 : at + 4] if not is_comment(row.text))
                 if header := self._named(text) or self._inferred(text, list(below)):
+                    headings, delimiter = header
+                    if table.rows and (grouped := _grouped(headings, table.rows[-1], delimiter)):
+                        headings = grouped
+                        table.rows.pop()
                     yield table
-                    table = Table(row.line, *header, [])
+                    table = Table(row.line, headings, delimiter, [])
                     continue
             table.rows.append(row)
         yield table
@@ -170,7 +175,24 @@ class TableFinder:
         roles = {heading_of(cell).role for cell in cells}
         if any(under[:box]) or any(map(self._dice.fills, under)):
             return len(under) == len(cells) and bool(roles & {"dice", *NUMBER_ROLES}) and all(above)
-        return any(cells[box + 1 :]) and all(above)
+        # A printed card's hints on how to score need no heading.
+        over_values = [cells[at] for at, cell in enumerate(under) if at != box and is_value(cell)]
+        return any(cells[box + 1 :]) and all(over_values or above)
+
+
+def _grouped(headings: Sequence[Heading], above: Row, delimiter: str) -> tuple[Heading, ...] | None:
+    """`,Ann,,Bob,` over `Box,Dice,Points,Dice,Points`: each name spans the same headings."""
+    names = split(above.text, delimiter)
+    starts = [at for at, name in enumerate(names) if name]
+    if delimiter == SPACES or len(starts) < 2 or any(map(is_value, names)):
+        return None
+    texts = [heading.text for heading in headings]
+    size = starts[1] - starts[0]
+    spans = {tuple(filter(None, texts[start : start + size])) for start in starts}
+    if len(spans) > 1 or not spans.pop():
+        return None
+    groups = {at: names[start] for start in starts for at in range(start, start + size)}
+    return tuple(each._replace(group=groups.get(at, "")) for at, each in enumerate(headings))
 
 
 def _run_together(cells: list[str]) -> list[str]:

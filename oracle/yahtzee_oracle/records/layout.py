@@ -3,18 +3,27 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from yahtzee_oracle.records.cells import DiceReader, is_value, whole_number
-from yahtzee_oracle.records.entries import Owner
+from yahtzee_oracle.records.cells import (
+    DATE,
+    FAILED_FORMULA,
+    NEGATIVE,
+    DiceReader,
+    is_value,
+    whole_number,
+)
+from yahtzee_oracle.records.entries import Owner, box_named
 from yahtzee_oracle.records.headings import NUMBER_ROLES, Heading, heading_of
 from yahtzee_oracle.records.record import Reading, Unreadable
 from yahtzee_oracle.records.spellings import Spellings, squeeze
 
 POINTS = "Points"
 """The heading that stands in for a player's name, above that player's points."""
+UPPER_BOXES = 6
+"""A printed card lists so many boxes first, and then leaves a gap."""
 _CLEAR: dict[str | None, Reading] = {"points": "points", "total": "total", "final": "final"}
 
 
@@ -39,6 +48,8 @@ class Card:
     """The number that the sheet gives a turn's first throw."""
     ends_with_scored_dice: bool = False
     """Whether the last roll is under a heading such as `Final dice`, and may repeat a throw."""
+    is_right_half: bool = False
+    """Whether it goes on from the card to its left."""
 
     @cached_property
     def twins(self) -> list[tuple[Reading, list[str]]]:
@@ -62,6 +73,10 @@ class Layout:
     boxes: dict[int, str] = field(default_factory=dict)
     """Where each row is a whole card: the box or, in `sums`, the sum that each column holds."""
     sums: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def has_dice(self) -> bool:
+        return not self.headings or any(card.rolls for card in self.cards)
 
     @property
     def values(self) -> set[int]:
@@ -91,7 +106,7 @@ class Planner:
 
     def layout(self) -> Layout:
         boxes = {at: box for at in self._all if (box := self._box_heading(at))}
-        if len(boxes) >= 3 and not self._with_role("box"):
+        if len(boxes) >= 3 and not self._headed("box"):
             return self._card_a_row(boxes)
         self._spread_merged_headings()
         for at, heading in enumerate(self._headings):
@@ -100,7 +115,11 @@ class Planner:
                 self._headings[at] = Heading(heading.text, "other")
         layout = self._shared_columns()
         layout.cards = (
-            self._repeated_cards() or self._owned_cards() or self._cards_of_one_box_column()
+            self._halves()
+            or self._repeated_cards()
+            or self._grouped_cards()
+            or self._owned_cards()
+            or self._cards_in(self._all, self._box_column())
         )
         taken = layout.values
         layout.players = [at for at in layout.players if at not in taken]
@@ -111,10 +130,12 @@ class Planner:
     def _box_heading(self, at: int) -> str | None:
         return next(iter(self._spellings.boxes_named(self._headings[at].text)), None)
 
-    def _with_role(self, *roles: str, among: Sequence[int] | None = None) -> list[int]:
-        """Among all columns, one that has words left over, as `Game date` has, does not count."""
-        columns = among or [at for at in self._all if not self._headings[at].owner]
+    def _with_role(self, columns: Sequence[int], *roles: str | None) -> list[int]:
         return [at for at in columns if self._headings[at].role in roles]
+
+    def _headed(self, *roles: str) -> list[int]:
+        """A heading that has words left over, as `Game date` has, does not count."""
+        return [at for at in self._with_role(self._all, *roles) if not self._headings[at].owner]
 
     def _cells(self, at: int) -> list[str]:
         return [row[at] for row in self._sample if at < len(row) and row[at]]
@@ -124,19 +145,30 @@ class Planner:
         return sum(bool(test(cell)) for cell in cells) > len(cells) / 2
 
     def _shared_columns(self) -> Layout:
-        turn = next(iter(self._with_role("turn")), None)
-        players, games = self._with_role("player"), self._with_role("game")
+        turn = next(iter(self._headed("turn")), None)
+        players, games = self._headed("player"), self._headed("game")
         return Layout(self._headings, players=players, games=games, turn=turn)
 
     def _card_a_row(self, boxes: dict[int, str]) -> Layout:
         layout = self._shared_columns()
         layout.boxes, layout.turn = boxes, None
-        for at, heading in enumerate(self._headings):
-            kind = self._spellings.sum_named(heading.text)
-            if at not in boxes and (kind or heading.role in NUMBER_ROLES):
-                layout.sums[at] = kind or "total"
+        others = {at: self._headings[at].text for at in self._all if at not in boxes}
+        kinds = {at: self._spellings.sum_named(text) for at, text in others.items()}
+        layout.sums = {at: kind for at, kind in kinds.items() if kind}
+        # Beside a plain total, a column such as `High score` is about something else.
+        if "total" not in layout.sums.values():
+            vague = dict.fromkeys(self._with_role([*others], *NUMBER_ROLES), "total")
+            layout.sums = dict(sorted((vague | layout.sums).items()))
+        for at in layout.unread:
+            # To leave a mistyped box unread, or one of another game, would make the total wrong.
+            text, spellings = others[at], self._spellings
+            is_missing = spellings.nearest_box(text) not in (None, *boxes.values())
+            if spellings.is_any_box(text) or (is_missing and spellings.resembles_a_box(text)):
+                box_named(text, spellings)
         if not layout.players and 0 in layout.unread and not self._headings[0].text:
             (layout.games if self._mostly(0, is_value) else layout.players).append(0)
+        if layout.players and not layout.games:
+            layout.games = self._headed("date")[:1]
         return layout
 
     def _spread_merged_headings(self) -> None:
@@ -146,19 +178,52 @@ class Planner:
             if not self._headings[at].text and left.role == "dice" and self._mostly(at, _is_digit):
                 self._headings[at] = left
 
+    def _halves(self) -> list[Card]:
+        """One card, with its upper boxes on the left and the others beside them."""
+        upper = set(self._spellings.boxes[:UPPER_BOXES])
+        named = {at: boxes for at in self._all if (boxes := self._boxes_in(at))}
+        if len(named) != 2:
+            return []
+        (left, on_the_left), (right, on_the_right) = named.items()
+        if on_the_left != upper or on_the_right & upper:
+            return []
+        start = max(right - left, left + 1)
+        first, second = (
+            self._cards_in(self._all[:start], left),
+            self._cards_in(self._all[start:], right),
+        )
+        if [card.owner[:2] for card in first] != [card.owner[:2] for card in second]:
+            return []
+        for card, rest in zip(first, second, strict=True):
+            rest.owner, rest.is_right_half = card.owner, True
+        return first + second
+
     def _repeated_cards(self) -> list[Card]:
         """`Dice, Box, Total, Dice, Box, Total`."""
         texts = [squeeze(heading.text) for heading in self._headings]
-        boxes = self._with_role("box")
+        boxes = self._headed("box")
         if len(boxes) < 2 or len({texts[at] for at in boxes}) > 1:
             return []
         step = boxes[1] - boxes[0]
         first = next(at for at in self._all if texts[at] and texts[at] == texts[at + step])
-        starts = range(first, len(texts), step)[: len(boxes)]
-        return [
-            self._card(self._all[start : start + step], Owner(place=number))
-            for number, start in enumerate(starts, 1)
-        ]
+        cards = []
+        for number, box in enumerate(boxes):
+            start = first + box - boxes[0]
+            for card in self._cards_in(self._all[start : start + step], box):
+                if not card.owner.place:
+                    card.owner = _owner(number + 1, self._headings[box].group)
+                cards.append(card)
+        return cards
+
+    def _grouped_cards(self) -> list[Card]:
+        """`Ann` and `Bob`, each over `Dice, Points` or over `Game 1, Game 2`."""
+        box, cards = self._box_column(), list[Card]()
+        for group, columns in groupby(self._all, lambda at: self._headings[at].group):
+            for card in self._cards_in([*columns], box) if group else ():
+                if not card.owner.place:
+                    card.owner = _owner(len(cards) + 1, group)
+                cards.append(card)
+        return cards
 
     def _owned_cards(self) -> list[Card]:
         """`Ann's dice, Ann's points, Bob's dice, Bob's points`."""
@@ -167,45 +232,43 @@ class Planner:
             if heading.owner and heading.role in ("box", "dice", "held", *NUMBER_ROLES):
                 owned.setdefault(heading.owner, []).append(at)
         shapes = {tuple(self._headings[at].role for at in columns) for columns in owned.values()}
-        if len(owned) < 2 or len(shapes) > 1 or self._with_role("dice", "points", "score"):
+        if len(owned) < 2 or len(shapes) > 1 or self._headed("dice", "points", "score"):
             return []
         cards = [
-            self._card(columns, _owner(name, number))
+            self._card(columns, _owner(number, name))
             for number, (name, columns) in enumerate(owned.items(), 1)
         ]
         for card in cards:
             card.box = self._box_column() if card.box is None else card.box
         return cards
 
+    def _boxes_in(self, at: int) -> set[str]:
+        cells = (cell for cell in self._cells(at) if not cell.isdigit())
+        return {box for cell in cells for box in self._spellings.boxes_named(cell)}
+
     def _box_column(self) -> int:
-        def names_a_box(cell: str) -> bool:
-            return bool(self._spellings.boxes_named(cell)) and not cell.isdigit()
+        named = self._headed("box")
+        return named[0] if named else max(self._all, key=lambda at: len(self._boxes_in(at)))
 
-        counts = {at: sum(map(names_a_box, self._cells(at))) for at in self._all}
-        return next(iter(self._with_role("box")), max(counts, key=counts.__getitem__))
-
-    def _cards_of_one_box_column(self) -> list[Card]:
-        box = self._box_column()
-        others = [at for at in self._all if at != box]
-        dice = [at for at in self._with_role("dice") if at != box] or [
-            at
-            for at in others
-            if self._headings[at].role in (None, "dice") and self._holds_rolls(at)
+    def _cards_in(self, columns: Sequence[int], box: int) -> list[Card]:
+        """The cards that share one column of boxes: one with dice, or one for each player."""
+        others = [at for at in columns if at != box]
+        plain = [at for at in others if not self._headings[at].owner]
+        dice = self._with_role(plain, "dice") or [
+            at for at in self._with_role(others, None, "dice") if self._holds_rolls(at)
         ]
-        numbers = self._with_role(*NUMBER_ROLES, among=others)
-        players = [
-            at
-            for at in others[box:] or others
-            if self._headings[at].role in (None, "player", "game")
-            and 2 * sum(map(self._holds_points, self._cells(at))) >= len(self._cells(at))
-            and (self._headings[at].text or self._cells(at))
-        ]
+        numbers = self._with_role(others, *NUMBER_ROLES)
+        players = self._players_among(others)
+        # Columns left of the boxes tend to number the rows.
+        players = [at for at in players if at > box] or ([] if numbers else players)
+        if not (dice or players) and _are_numbered([self._headings[at].text for at in numbers]):
+            players, numbers = numbers, []
         # Beside a column for each player, `Total` adds up the row.
         only_sums = len(players) > 1 and all(self._headings[at].role == "total" for at in numbers)
-        if players and not dice and (not numbers or only_sums):
+        if players and set(dice) <= set(players) and (not numbers or only_sums):
             return [
                 Card(
-                    _owner(self._headings[at].text, at),
+                    _owner(at + 1, self._headings[at].text, self._headings[at].group),
                     box,
                     numbers=[NumberColumn(at, POINTS, "points")],
                 )
@@ -213,24 +276,40 @@ class Planner:
             ]
         for at in dice:
             self._headings[at] = self._headings[at]._replace(role="dice")
-        card = self._card(sorted({*dice, *numbers, *self._with_role("held", "throw")} - {box}))
+        card = self._card(sorted({*dice, *numbers, *self._with_role(plain, "held", "throw")}))
         card.box = box
         return [card]
+
+    def _players_among(self, columns: Sequence[int]) -> list[int]:
+        """Columns of points under a name."""
+        named = self._with_role(columns, None, "player", "game")
+        found = [
+            at
+            for at in named
+            if 2 * sum(map(self._holds_points, self._cells(at))) >= len(self._cells(at))
+            and (self._headings[at].text or self._cells(at))
+        ]
+        # Among names, a lone `D` is an initial, and no die.
+        initials = [at for at in self._with_role(columns, "dice") if self._mostly(at, _is_small)]
+        if found and len(initials) == 1 and self._dice.are_many:
+            return sorted([*found, *initials])
+        return found
 
     def _holds_rolls(self, at: int) -> bool:
         is_clear = self._dice.are_many or self._headings[at].role == "dice"
         return is_clear and self._mostly(at, self._dice.fills)
 
     def _holds_points(self, cell: str) -> bool:
+        """Or is meant to: a column of negative numbers or failed formulas is still a player's."""
+        if NEGATIVE.match(cell) or FAILED_FORMULA.fullmatch(cell):
+            return True
         try:
             return is_value(self._dice.beside_number(cell)[1])
         except Unreadable:
             return False
 
     def _card(self, columns: Sequence[int], owner: Owner = Owner()) -> Card:  # noqa: B008
-        def having(*roles: str) -> list[int]:
-            return [at for at in columns if self._headings[at].role in roles]
-
+        having = partial(self._with_role, columns)
         card = Card(owner, next(iter(having("box")), None))
         card.throw = next((at for at in having("throw") if self._mostly(at, is_value)), None)
         self._place_dice(card, having("dice"))
@@ -270,11 +349,26 @@ class Planner:
         card.ends_with_scored_dice = len(set(kinds[-2:])) > 1
 
 
-def _owner(name: str, place: int) -> Owner:
-    """`Game 2`, or just `2`, is a game. Any other name is a player's."""
-    if name.isdigit() or heading_of(name.rstrip("0123456789 #")).role == "game":
-        return Owner(game=name, place=place)
-    return Owner(player=name, place=place)
+def _owner(place: int, *names: str) -> Owner:
+    """`Game 2`, `2. Spiel`, just `2` or a date is a game. Any other name is a player's."""
+    games = [
+        name
+        for name in names
+        if name.isdigit()
+        or DATE.match(name)
+        or heading_of(name.strip("0123456789 #.")).role == "game"
+    ]
+    players = [name for name in names if name and name not in games]
+    return Owner(" ".join(players), " ".join(games), place)
+
+
+def _are_numbered(texts: list[str]) -> bool:
+    """As `Score 1, Score 2` are."""
+    return len(set(texts)) > 1 and len(set(map(_letters, texts))) == 1
+
+
+def _is_small(cell: str) -> bool:
+    return is_value(cell) and len(cell) <= 2
 
 
 def _is_digit(cell: str) -> bool:

@@ -14,8 +14,9 @@ from yahtzee_oracle.records.files import read_pages
 from yahtzee_oracle.records.free_text import FreeText
 from yahtzee_oracle.records.games import GameBuilder
 from yahtzee_oracle.records.headings import TableFinder
+from yahtzee_oracle.records.page import Page
 from yahtzee_oracle.records.record import Aside, Mistake, Record
-from yahtzee_oracle.records.rows import Page, entries_of
+from yahtzee_oracle.records.rows import entries_of
 from yahtzee_oracle.records.spellings import Spellings, is_game_name
 from yahtzee_oracle.records.steps import read_steps, rules_named
 from yahtzee_oracle.reporting.printable import one_line

@@ -60,6 +60,7 @@ class Game:
     title: str = ""
     """What the record calls the game, which several players may share."""
     worksheet: str = ""
+    header_line: int = 0
     turns: list[Turn] = field(default_factory=list)
     sums: list[Sum] = field(default_factory=list)
     on_table: OnTable | None = None

@@ -1,49 +1,41 @@
-"""The second stage ends: each row of a table becomes entries, by the table's layout.
-
-A row is passed over only if it could not be a mistyped turn.
-"""
+"""The second stage ends: each row of a table becomes entries, by the table's layout."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple
 
 from yahtzee_oracle.game.steps import Dice
 from yahtzee_oracle.records.cells import (
     SPACES,
-    DiceReader,
     Row,
     comment_marks,
     is_comment,
     is_value,
     number_in,
+    points_in,
     split,
     turn_number_in,
     whole_number,
 )
-from yahtzee_oracle.records.entries import BoxEntry, Entry, Name, Owner, SumEntry, Text, box_named
-from yahtzee_oracle.records.free_text import FreeText, FreeTurn, has_dice
+from yahtzee_oracle.records.entries import BoxEntry, Entry, Owner, SumEntry, Text, box_named
+from yahtzee_oracle.records.free_text import WORDY_REMARK, FreeTurn, has_dice
 from yahtzee_oracle.records.headings import Table, heading_of
 from yahtzee_oracle.records.headless import HeadlessLines, as_card
 from yahtzee_oracle.records.layout import POINTS, Card, Layout, Planner
-from yahtzee_oracle.records.record import SCRATCHED, Aside, Mistake, Record, Unreadable
-from yahtzee_oracle.records.spellings import Spellings, is_game_name, meanings_in, squeeze
+from yahtzee_oracle.records.other_rows import (
+    as_box_without_dice,
+    as_label,
+    as_name,
+    as_text,
+    in_a_markdown_heading,
+)
+from yahtzee_oracle.records.page import Page
+from yahtzee_oracle.records.record import Mistake, Unreadable
+from yahtzee_oracle.records.spellings import remarks_in, squeeze, words_in
 
 _ROWS_SAMPLED = 200
-_NAME_LINE = re.compile(r"\W*([^\W\d]+)(?:\s*:\s*([^\W_][\w .'-]{0,30}?)|[\s#]*(\d{1,6}))\W*")
 _NOBODY = Owner()
 # In place of headings, for the numbers on a line of sums.
 _UNHEADED = (" ", "")
-
-
-class Page(NamedTuple):
-    """A text file or a worksheet, and what is needed to read it."""
-
-    worksheet: str
-    spellings: Spellings
-    dice: DiceReader
-    free: FreeText
-    record: Record
 
 
 def entries_of(table: Table, page: Page) -> Iterator[Entry]:
@@ -57,19 +49,25 @@ class _Rows:
         self._table, self._page, self._free = table, page, page.free
         self._width = len(table.headings)
         self._player = self._game = ""
-        self._layout = layout = Layout(table.headings)
+        self._layout = Layout(table.headings)
         sample: list[list[str]] = []
         if table.headings:
             rows = [row for row in table.rows[:_ROWS_SAMPLED] if not is_comment(row.text)]
             sample = [cells for row in rows if (cells := self._sample_cells(row.text))]
-            self._layout = layout = Planner(
-                table.headings, sample, page.spellings, page.dice
-            ).layout()
+            try:
+                self._layout = Planner(table.headings, sample, page.spellings, page.dice).layout()
+            except Unreadable as error:
+                raise Mistake(table.line, str(error)) from None
+        layout = self._layout
         self._values, self._unread = layout.values, layout.unread
+        has_notes = len(layout.cards) == 1
         self._notes = [
-            at for at in self._unread if not any(is_value(row[at]) for row in sample)
-        ] * (len(layout.cards) == 1)
-        self._has_dice = not table.headings or any(card.rolls for card in layout.cards)
+            at for at in self._unread if has_notes and not any(is_value(row[at]) for row in sample)
+        ]
+        self._right_half: list[Entry] = []
+        """It waits for the end of the left half."""
+        self._highest: dict[int, int] = {}
+        """Where each row is a card, the most points so far in each column."""
         self._kept_before = any(self._keeps_before(card) for card in layout.cards)
         self._headless = None if table.headings else HeadlessLines(table.rows, page.free)
 
@@ -91,15 +89,26 @@ class _Rows:
         )
 
     def entries(self) -> Iterator[Entry]:
-        record = self._page.record
         for row in self._table.rows:
             text = self._without_comment(row) if "#" in row.text or "//" in row.text else row.text
             if not text:
+                yield from in_a_markdown_heading(row.line, row.text, self._page)
                 continue
             try:
                 yield from self._row(row.line, text)
             except Unreadable as error:
+                yield from self._rest_of_card()
+                yield from as_label(row.line, text)
                 yield self._no_turn(row.line, text, str(error))
+        yield from self._rest_of_card()
+        self._record_columns()
+
+    def _rest_of_card(self) -> list[Entry]:
+        rest, self._right_half = self._right_half, []
+        return rest
+
+    def _record_columns(self) -> None:
+        record = self._page.record
         for card in self._layout.cards:
             record.columns |= {column.name: column.reading for column in card.numbers}
         if self._layout.boxes:
@@ -119,9 +128,7 @@ class _Rows:
             if self._comment_starts(kept[:at], kept[at:]):
                 kept = kept[:at]
                 break
-        if any(map(str.isdigit, row.text[len(kept) :])):
-            comment = Aside(row.line, row.text[len(kept) :].strip(), self._page.worksheet)
-            self._page.record.comments.append(comment)
+        self._page.add_comment(row.line, row.text[len(kept) :])
         return kept
 
     def _comment_starts(self, before: str, rest: str) -> bool:
@@ -150,9 +157,9 @@ class _Rows:
                 return self._from_cells(line, cells)
             except Unreadable:
                 # Spaces may have cut the row in the wrong places.
-                if self._table.delimiter != SPACES or not self._has_dice:
+                if self._table.delimiter != SPACES or not self._layout.has_dice:
                     raise
-        if self._has_dice and len(self._layout.cards) < 2:
+        if self._layout.has_dice and len(self._layout.cards) < 2:
             return [self._from_free_text(line, text)]
         label, *values = self._free.card_cells(text) or [text]
         if not values and len(boxes := self._page.spellings.boxes_named(label)) == 1:
@@ -165,18 +172,23 @@ class _Rows:
         )
 
     def _from_cells(self, line: int, cells: list[str]) -> Sequence[Entry]:
-        layout = self._layout
+        layout, spellings = self._layout, self._page.spellings
         if layout.boxes:
             return self._whole_card(line, cells)
         entries: list[Entry] = []
         for card in layout.cards:
             written = "" if card.box is None else cells[card.box]
-            if not self._page.spellings.boxes_named(written) and (
-                sums := self._sums(line, cells, card)
-            ):
-                entries += sums
-            elif len(layout.cards) == 1 or any(cells[at] for at in card.columns):
-                entries.append(self._box_entry(line, cells, card, written))
+            boxes = spellings.boxes_named(written)
+            found = [] if boxes else self._sums(line, cells, card)
+            if not found and (len(layout.cards) == 1 or any(cells[at] for at in card.columns)):
+                found = [self._box_entry(line, cells, card, written)]
+                self._note_remarks(line, written)
+            if card.is_right_half:
+                self._right_half += found
+                continue
+            if self._right_half and spellings.boxes[0] in boxes and card is layout.cards[0]:
+                entries += self._rest_of_card()
+            entries += found
         return entries
 
     def _owner(self, cells: list[str], own: Owner, label: str = "") -> Owner:
@@ -208,11 +220,8 @@ class _Rows:
             if not card.rolls and not cell.isdigit():
                 roll, cell = dice.beside_number(cell)
                 rolls = [roll] if roll else rolls
-            if (
-                number := number_in(
-                    cell, "total" if reading == "total" else f"entry under `{layout.name_of(at)}`"
-                )
-            ) is not None:
+            what = "total" if reading == "total" else f"entry under `{layout.name_of(at)}`"
+            if (number := (number_in if rolls else points_in)(cell, what)) is not None:
                 numbers[name] = number
         for reading, names in card.twins:
             if len({numbers[name] for name in names if name in numbers}) > 1:
@@ -238,12 +247,14 @@ class _Rows:
     def _sums(self, line: int, cells: list[str], card: Card) -> list[Entry]:
         """A label such as `Total` may stand in any column that is read, or in the first."""
         layout, named = self._layout, self._page.spellings.sum_named
-        places = sorted({0, *card.columns, *layout.players, *layout.games, layout.turn or 0})
+        shared = [] if card.is_right_half else [0, *layout.players, *layout.games, layout.turn or 0]
+        places = [*sorted(card.columns), *shared]
         label = next((cells[at] for at in places if named(cells[at])), "")
         if not label or any(
             self._page.dice.fills(cells[roll[0]]) for roll in card.rolls if self._page.dice.are_many
         ):
             return []
+        self._note_remarks(line, label)
         columns = {column.at: column.name for column in card.numbers}
         # The number may stand in a column for text, but under `Seconds` it adds up seconds.
         spare = [
@@ -259,15 +270,16 @@ class _Rows:
 
     def _whole_card(self, line: int, cells: list[str]) -> Sequence[Entry]:
         layout = self._layout
-        if min(layout.boxes) > 0 and heading_of(cells[0]).role in ("total", "other"):
-            return [Text(line, "")]  # The total or the average of the games above.
+        if min(layout.boxes) > 0 and self._sums_up_the_games(cells):
+            return [Text(line, "")]
         if not any(is_value(cells[at]) for at in layout.boxes) and not self._is_pictured(cells):
             raise Unreadable("No box on this row holds points.")
         owner = self._owner(cells, Owner(place=line))
         entries: list[Entry] = []
         for at, box in layout.boxes.items():
             roll, cell = self._page.dice.beside_number(cells[at])
-            points = number_in(cell, f"entry under `{layout.name_of(at)}`")
+            points = (number_in if roll else points_in)(cell, f"entry under `{layout.name_of(at)}`")
+            self._highest[at] = max(self._highest.get(at, 0), points or 0)
             numbers = {} if points is None else {POINTS: points}
             entries.append(
                 BoxEntry(line, owner, box, (roll,) if roll else (), numbers, box_leads=True)
@@ -277,6 +289,12 @@ class _Rows:
                 row = SumEntry(line, owner, layout.name_of(at), kind, {})
                 entries += _with_numbers(row, {POINTS: cells[at]})
         return entries
+
+    def _sums_up_the_games(self, cells: list[str]) -> bool:
+        """As their total, their average or their highest points. `Max` may also be a player."""
+        if squeeze(cells[0]) in words_in("maxima") and self._highest:
+            return all(whole_number(cells[at]) == str(n) for at, n in self._highest.items())
+        return heading_of(cells[0]).role in ("total", "other")
 
     def _is_pictured(self, cells: list[str]) -> bool:
         return any(self._page.dice.beside_number(cells[at])[0] for at in self._layout.boxes)
@@ -316,70 +334,31 @@ class _Rows:
         )
 
     def _no_turn(self, line: int, text: str, why: str) -> Entry:
-        if (named := _NAME_LINE.fullmatch(text)) and not self._page.spellings.boxes_named(
-            named[2] or ""
-        ):
-            role = meanings_in("columns").get(squeeze(named[1]))
-            if role in ("player", "game"):
-                return Name(line, role, named[2] or f"{named[1]} {named[3]}")
-        if len(self._layout.cards) < 2 and (found := self._free.sum(text)):
-            label, kind, numbers = found
-            if len(numbers) > 1 and kind != "total":
-                return Text(line, "")  # Either may be the sum, as in `Bonus 63 35`.
-            cards, has_names = self._layout.cards, bool(self._layout.players or self._layout.games)
-            owner = self._owner([""] * self._width, cards[0].owner if cards else _NOBODY)
-            return SumEntry(
-                line,
-                owner,
-                label,
-                kind,
-                dict(zip(_UNHEADED[-len(numbers) :], numbers, strict=False)),
-                has_names,
-            )
-        if self._has_dice and (entry := self._without_dice(line, text)):
-            return entry
-        why += " If this is no turn, start it with #."
-        if self._may_be_turn(text):
-            raise Mistake(line, why)
-        is_label = not any(map(str.isdigit, text)) or self._speaks_of_a_sum(text)
-        if is_label and not self._has_dice:
-            return Text(line, "")
-        cells = self._cells(text)
-        places = (column.at for card in self._layout.cards for column in card.numbers)
-        return Text(
-            line,
-            why,
-            bool(cells and not self._has_dice and any(is_value(cells[at]) for at in places)),
+        layout, page = self._layout, self._page
+        return (
+            as_name(line, text, page)
+            or self._free_sum(line, text)
+            or (as_box_without_dice(line, text, page) if layout.has_dice else None)
+            or as_text(line, text, self._cells(text), why, layout, page)
         )
 
-    def _without_dice(self, line: int, text: str) -> BoxEntry | None:
-        """Among lines with dice, a box that is crossed out, or that has empty cells beside it."""
-        label, *values = self._free.card_cells(re.sub("[,;|]", " ", text)) or [""]
-        with suppress(Unreadable):
-            box = box_named(label, self._page.spellings)
-            if values and all(number_in(value) == SCRATCHED for value in values):
-                self._page.record.columns[POINTS] = "points"
-                return BoxEntry(line, _NOBODY, box, (), {POINTS: SCRATCHED}, box_leads=True)
-            if not values and re.search("[,;|]", text) and not is_game_name(label):
-                return BoxEntry(line, _NOBODY, box, (), {}, box_leads=True)
-        return None
+    def _free_sum(self, line: int, text: str) -> Entry | None:
+        """A sum whose row does not line up with the columns."""
+        layout = self._layout
+        if len(layout.cards) > 1 or not (found := self._free.sum(text)):
+            return None
+        label, kind, numbers = found
+        if len(numbers) > 1 and kind != "total":
+            return Text(line, "")  # Either may be the sum, as in `Bonus 63 35`.
+        self._note_remarks(line, " ".join(WORDY_REMARK.findall(text)))
+        owner = self._owner([""] * self._width, layout.cards[0].owner if layout.cards else _NOBODY)
+        by_column = dict(zip(_UNHEADED[-len(numbers) :], numbers, strict=False))
+        return SumEntry(line, owner, label, kind, by_column, bool(layout.players or layout.games))
 
-    def _may_be_turn(self, text: str) -> bool:
-        cells = self._cells(text)
-        if cells and any(is_value(cells[at]) for at in self._layout.boxes):
-            return True
-        for card in self._layout.cards if cells else ():
-            assert cells
-            box = "" if card.box is None else cells[card.box]
-            if box and self._page.spellings.resembles_a_box(box):
-                return True
-            if any(cells[roll[0]][:1].isdigit() for roll in card.rolls):
-                return True
-        is_sum = not self._has_dice and self._speaks_of_a_sum(text)
-        return not is_sum and self._free.may_be_turn(text, self._has_dice)
-
-    def _speaks_of_a_sum(self, text: str) -> bool:
-        return any(map(self._page.spellings.sum_named, re.findall(r"[^\W\d_]+", text)))
+    def _note_remarks(self, line: int, label: str) -> None:
+        """The 3 of `Ones (3)` is not read."""
+        if remarks := remarks_in(label):
+            self._page.add_comment(line, " ".join(remarks))
 
 
 def _with_numbers(row: SumEntry, cells: dict[str, str]) -> list[Entry]:

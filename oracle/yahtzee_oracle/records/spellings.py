@@ -91,6 +91,10 @@ def without_remark(text: str) -> str:
     return _REMARK.sub("", text)
 
 
+def remarks_in(text: str) -> list[str]:
+    return _REMARK.findall(text) if "(" in text or "=" in text else []
+
+
 class Spellings:
     """Looks up names, for a rule set with these boxes and bonuses."""
 
@@ -134,6 +138,8 @@ class Spellings:
     def sum_named(self, text: str) -> str | None:
         """The kind of sum that a row with this label holds. `Total points` is a total."""
         *words, last = tidy(without_remark(text)).split() or [""]
+        if words[1:] and words[1] in words_in("conditions") and self.sum_named(words[0]) == "bonus":
+            return "upper_bonus"
         if words and meanings_in("columns").get(squeeze(last)) in ("points", "score"):
             return self._sums.get(squeeze(text)) or self._sums.get(squeeze("".join(words)))
         return self._sums.get(squeeze(without_remark(text)))
@@ -142,6 +148,17 @@ class Spellings:
 def is_everyday_word(text: str) -> bool:
     """`Two` names a box on a card, but in a title it is just a word."""
     return any(squeeze(text) in line for line in spellings_file()["alike"])
+
+
+@lru_cache(REMEMBERED_CELLS)
+def is_word_of_a_sum(word: str) -> bool:
+    """`Lower` and `Oben` are, so they may head a part of the card."""
+    names = (name for names in listed("sums").values() for name in names)
+    return any(tidy(word) in tidy(name).split() for name in names)
+
+
+def is_unit(word: str) -> bool:
+    return word in ("p", "pt") or meanings_in("columns").get(word) == "points"
 
 
 def is_game_name(text: str) -> bool:

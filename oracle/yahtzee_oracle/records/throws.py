@@ -45,9 +45,20 @@ def throws_of(rows: Sequence[BoxEntry], dice: DiceReader) -> list[Throw]:
             # Throws that are counted but not shown are taken to have shown these dice.
             unseen = [Throw(row.line, throws[-1].dice, None)] * (row.throw - len(throws))
             throws += unseen
+    _require_kept_of_last_roll(rows[-1], written, dice)
     if len(throws) > MOST_THROWS:
         raise Mistake(rows[-1].line, f"This turn has over {MOST_THROWS} throws. Is a box missing?")
     return throws
+
+
+def _require_kept_of_last_roll(row: BoxEntry, roll: Dice, dice: DiceReader) -> None:
+    """No throw follows, but what is kept must still be among the dice."""
+    for text in row.kept[max(len(row.rolls) - 1, 0) :]:
+        try:
+            if roll and any(map(str.isdigit, text)):
+                _kept_faces(text, roll, dice)
+        except Unreadable as error:
+            raise Mistake(row.line, str(error)) from None
 
 
 def _throw(

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from yahtzee_oracle.game.steps import Enter
 from yahtzee_oracle.records.record import SCRATCHED, Game, Reading, Record
+from yahtzee_oracle.records.spellings import squeeze, words_in
 from yahtzee_oracle.replay.audit import Audit
 from yahtzee_oracle.replay.cards import Card
 from yahtzee_oracle.replay.stated import Readings, as_stated
@@ -26,7 +28,22 @@ def settle(search: WitnessSearch, record: Record) -> tuple[list[Game], dict[str,
             places[game] = len(games)
             games.append(game)
     games = [game for game in games if game.turns or game.on_table]
+    maxima = [game for game in games if _lists_maxima(search, game)]
+    if 0 < len(maxima) < len(games):
+        games = [game for game in games if game not in maxima]
+        record.unread_columns += dict.fromkeys(game.player for game in maxima)
     return games, _readings(search, record, games)
+
+
+def _lists_maxima(search: WitnessSearch, game: Game) -> bool:
+    """A column headed `Max` is a player's, unless it gives the most that each box can hold."""
+    boxes = search.machine.spec.boxes
+    return squeeze(game.player) in words_in("maxima") and all(
+        isinstance(turn.step, Enter)
+        and turn.lacks_dice
+        and [*turn.numbers.values()] == [max(search.plainest(boxes.index(turn.step.box)))]
+        for turn in game.turns
+    )
 
 
 def _joined(search: WitnessSearch, record: Record, above: Game, below: Game) -> Game | None:
@@ -59,10 +76,9 @@ def _readings(search: WitnessSearch, record: Record, games: Sequence[Game]) -> d
     vague = [name for name, reading in record.columns.items() if not reading]
     for name in vague:
         using = (game for game in games if any(name in turn.numbers for turn in game.turns))
-        sample = [game for game, _ in zip(using, range(_GAMES_SAMPLED), strict=False)]
-        beside = {other for game in sample for turn in game.turns for other in turn.numbers} - {
-            name
-        }
+        sample = list(islice(using, _GAMES_SAMPLED))
+        beside = {other for game in sample for turn in game.turns for other in turn.numbers}
+        beside.discard(name)
         has_dice = not any(turn.lacks_dice for game in sample for turn in game.turns)
         has_scratches = any(t.numbers.get(name) == SCRATCHED for game in sample for t in game.turns)
         # Of those that fit as well, the first is taken. A lone number is the running total.

@@ -16,16 +16,10 @@ from yahtzee_oracle.protocol.requests import Vocabulary
 from yahtzee_oracle.records.reader import RecordFile
 from yahtzee_oracle.records.record import Aside, Reading, Record
 from yahtzee_oracle.replay.columns import settle
+from yahtzee_oracle.replay.contests import Contest, contests_among, names_of
 from yahtzee_oracle.replay.other_rules import rule_set_that_reads, rule_sets_followed
 from yahtzee_oracle.replay.stated import as_stated
-from yahtzee_oracle.replay.verdicts import (
-    Contest,
-    GameVerdict,
-    contests_among,
-    foreign_turn,
-    judge,
-    names_of,
-)
+from yahtzee_oracle.replay.verdicts import GameVerdict, foreign_turn, judge
 from yahtzee_oracle.replay.witnesses import WitnessSearch
 from yahtzee_oracle.reporting.layout import counted, listed
 from yahtzee_oracle.reporting.report import Report
@@ -126,7 +120,7 @@ def replay(
     for done, ((name, _), each) in enumerate(zip(names, stated, strict=True)):
         progress("replaying", done, len(games))
         report.games.append(judge(search, name, each, seconds))
-    report.contests = contests_among(report.games, [contest for _, contest in names])
+    report.contests = contests_among(report.games, names)
     report.findings = [finding for game in report.games for finding in game.findings]
     report.undecided = [game.undecided for game in report.games if game.undecided]
     used = {name for game in games for turn in game.turns for name in turn.numbers}

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from yahtzee_oracle.records.record import Aside
+from yahtzee_oracle.replay.contests import Contest
 from yahtzee_oracle.replay.report import ReplayReport
-from yahtzee_oracle.replay.verdicts import Contest, GameVerdict
+from yahtzee_oracle.replay.verdicts import GameVerdict
 from yahtzee_oracle.reporting.finding import Finding
 from yahtzee_oracle.reporting.layout import listed, table, wrapped
 from yahtzee_oracle.reporting.narration import narrate

@@ -1,9 +1,7 @@
-"""The verdict on each game of a record, and on who won."""
+"""The verdict on each game of a record."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.game.steps import STEPS_OF_LEVEL, Enter, Step, box_of
@@ -131,49 +129,3 @@ def foreign_turn(spec: Spec, game: Game) -> Turn | None:
         if not isinstance(turn.step, kinds) or box_of(turn.step) not in (None, *spec.boxes):
             return turn
     return None
-
-
-def names_of(games: Sequence[Game]) -> list[tuple[str, str]]:
-    """For each player's game, its name and that of the contest that it is part of."""
-    has_sheets = len({game.worksheet for game in games}) > 1
-    has_titles = len({game.title for game in games}) > 1
-    seen: Counter[tuple[str, ...]] = Counter()
-    times = Counter((game.worksheet, game.title, game.player) for game in games)
-    repeating = {key[:2] for key, count in times.items() if count > 1}
-    names = []
-    for game in games:
-        key = game.worksheet, game.title, game.player
-        seen[key] += 1
-        title = f"Game {game.title}" if game.title.isdigit() else game.title
-        parts = [game.worksheet * has_sheets, title * (has_titles or not game.player)]
-        if key[:2] in repeating or not (any(parts) or game.player):
-            parts.append(f"{'Card' if title else 'Game'} {seen[key]}")
-        contest = ", ".join(filter(None, parts))
-        names.append((", ".join(filter(None, [contest, game.player])), contest))
-    return names
-
-
-class Contest(NamedTuple):
-    """A game of several players."""
-
-    name: str
-    games: list[GameVerdict]
-
-    @property
-    def over(self) -> bool:
-        return all(each.over for each in self.games)
-
-    @property
-    def leaders(self) -> list[GameVerdict]:
-        """None, if some player has no right total."""
-        best = max(each.total for each in self.games)
-        known = all(each.has_right_total and not each.undecided for each in self.games)
-        return [each for each in self.games if known and each.total == best]
-
-
-def contests_among(verdicts: Sequence[GameVerdict], names: Sequence[str]) -> list[Contest]:
-    contests: dict[str, Contest] = {}
-    for verdict, name in zip(verdicts, names, strict=True):
-        if verdict.game.player:
-            contests.setdefault(name, Contest(name, [])).games.append(verdict)
-    return [contest for contest in contests.values() if len(contest.games) > 1]

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.oracle.replay.sheets import TURNS, found, games, rows, totals
-from tests.oracle.replay.workbooks import ods, xlsx
-from yahtzee_oracle.records import files
-from yahtzee_oracle.records import games as games_stage
+from tests.oracle.replay.workbooks import Raw, ods, xlsx
+from yahtzee_oracle.records import limits
 from yahtzee_oracle.replay.report import replay as replay_file
 
 VERSION_1_SAVE = Path(__file__).parents[2] / "impl/terminal/version_1/handheld.json"
@@ -26,6 +25,47 @@ def test_workbooks(replay, workbook):
     assert run.json["ignored"] == [{"line": 1, "text": "Ann\t3", "sheet": "Wins"}]
     run = replay(workbook({"May": LOG, "June": [LOG[0], [6666, "Yahtzee", 50]]}))
     assert (run.status, "sheet `June`, line 2: `6666` makes 4 dice" in run.err) == (2, True)
+
+
+def never_worked_out(sheets):
+    return xlsx(sheets, '<calcPr fullCalcOnLoad="1"/>')
+
+
+@pytest.mark.parametrize(
+    ("workbook", "formula"),
+    [
+        (xlsx, Raw("", "<f>3*4</f><v/>")),
+        (xlsx, Raw('t="e"', "<f>1/0</f><v>#DIV/0!</v>")),
+        (never_worked_out, Raw("", "<f>3*4</f><v>0</v>")),
+        (ods, Raw('table:formula="of:=3*4"')),
+        (ods, Raw('table:formula="of:=1/0" calcext:value-type="error"', "<text:p>Err</text:p>")),
+    ],
+)
+def test_a_formula_without_a_result_is_no_empty_cell(replay, workbook, formula):
+    start = [[], ["", "Box", "Ann"], ["", "Ones", 3]]
+    run = replay(workbook({"S": [*start, ["", "Fives", formula]]}))
+    assert (run.status, "line 4: The entry under `Ann` is `#formula!`" in run.err) == (2, True)
+    run = replay(workbook({"S": [*start, ["", "Total", formula]]}), "--json")
+    assert (totals(run), [row["line"] for row in run.json["ignored"]]) == ([3], [4])
+
+
+@pytest.mark.parametrize(
+    ("workbook", "cell", "total"),
+    [
+        (xlsx, Raw("", "<f>0.1*30</f><v>3.0000000000000004</v>"), 7),
+        (xlsx, Raw("", "<f>3*0</f><v>0</v>"), 4),
+        (xlsx, Raw('t="str"', '<f>""</f><v></v>'), 4),
+        (ods, Raw("", "<text:p>3</text:p>"), 7),
+    ],
+)
+def test_a_cell_counts_as_a_spreadsheet_shows_it(replay, workbook, cell, total):
+    run = replay(workbook({"S": [["Box", "Ann"], ["Ones", cell], ["Twos", 4]]}), "--json")
+    assert (totals(run), run.json["ignored"]) == ([total], [])
+
+
+def test_a_table_that_a_program_has_drawn(replay):
+    sheet = ["┌──┬──┐", "│ Category │ Score │", "│ Ones │ 3 │", "│ Twos │ open │", "│ TOTAL │ 4 │"]
+    assert found(replay(sheet, "--json")) == [(5, "total")]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +103,13 @@ def test_dice_that_a_spreadsheet_took_for_a_number(replay, dice, sheet):
         ("Throw,Dice,Box\n1,12346,\n1,22346,Twos\n", "line 3: This throw is numbered 1"),
         ("Turn,Dice,Box\n1,12346,\n2,22346,Twos\n", "line 2: The box is missing"),
         ("Roll 1,Keep 1,Roll 2,Box\n12346,55,55346,Fives", "line 2: `55` is kept, but the dice"),
+        ("Roll 1,Keep 1,Roll 2,Box\n12346,55,,Sixes", "line 2: `55` is kept, but the dice"),
+        ("Box,Ann,Bob\nOnes,-1,2\nTwos,-1,4", "line 2: The entry under `Ann` is `-1`, but"),
+        ("Box,Ann,Bob\nOnes,3,2\nTwos,?,4", "line 3: The entry under `Ann` is `?`"),
+        ("Ones,Twos,Full house\n3,4,✓", "line 2: The entry under `Full house` is `✓`"),
+        ("Ones,Twos,Threes,Foors,Total\n3,4,6,8,21", "line 1: `foors` is not a box"),
+        ("Ones,Twos,Threes,Two pairs,Total\n3,4,6,8,21", "line 1: `two pairs` is not a box"),
+        ("Ann\nOnes 3\nBob\nTwos 4", "write `Player: Bob`"),
         ('{"version": 1, "total": 312}', "holds no game"),
         ('{"version": 2, "entries": []}', "version 2"),
         ('{"version": 1, "entries": [[1]]}', "damaged"),
@@ -219,18 +266,18 @@ def test_dice_of_another_game_suggest_its_rules(replay):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "content"),
+    ("limit", "content"),
     [
-        (files, "MOST_BYTES", "12345 ls\n" * 9),
-        (files, "MOST_LINES", "12345 ls\n" * 9),
-        (files, "MOST_CELLS", xlsx({"A": LOG})),
-        (files, "MOST_UNPACKED_BYTES", xlsx({"A": LOG})),
-        (games_stage, "MOST_GAMES", "12345 ls\nTotal 40\n" * 9),
+        ("MOST_BYTES", "12345 ls\n" * 9),
+        ("MOST_LINES", "12345 ls\n" * 9),
+        ("MOST_CELLS", xlsx({"A": LOG})),
+        ("MOST_UNPACKED_BYTES", xlsx({"A": LOG})),
+        ("MOST_GAMES", "12345 ls\nTotal 40\n" * 9),
     ],
     ids=["bytes", "lines", "cells", "unpacked", "games"],
 )
-def test_limits(replay, monkeypatch, module, limit, content):
-    monkeypatch.setattr(module, limit, 8)
+def test_limits(replay, monkeypatch, limit, content):
+    monkeypatch.setattr(limits, limit, 8)
     run = replay(content, "--rules", "handheld")
     assert (run.status, "Split" in run.err) == (2, True)
 

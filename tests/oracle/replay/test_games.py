@@ -25,10 +25,13 @@ def interleaved(*lists):
         (rows("{n} {dice} {box} {total}") * 2, [303, 303]),
         (["12334 ss 30", "Total 30", "66666 yahtzee 50", "Total 50"], [30, 50]),
         (["Ones 3", "Total 3", "Twos 6", "Total 6"], [3, 6]),
+        (["## Ann", *TABLE[:2], "## Bob", TABLE[0], TABLE[2]], [3, 6]),
+        (["Ann", *TABLE[:2], "Bob", TABLE[0], TABLE[2]], [3, 6]),
         # A total or a header within a game ends nothing.
         (["12334 ss 30", "Total 30", "66666 yahtzee 80", "Total 80"], [80]),
         ([*TABLE[:7], TABLE[0], *TABLE[7:]], [303]),
         ([*TABLE[:7], "Total,,63", *TABLE[7:], *TABLE[1:3]], [303, 9]),
+        (["## Numbers", *TABLE[:7], "## Combinations", TABLE[0], *TABLE[7:]], [303]),
         (["Ones 3", "Total 3", "Chance 20", "Total 23"], [23]),
     ],
 )
@@ -79,6 +82,23 @@ TWO_PLAYERS = {
         "Ann dice,Ann box,Ann total,Bob dice,Bob box,Bob total",
         *map(",".join, SIDE_BY_SIDE),
     ],
+    "the boxes twice": ["Box,Ann,,Box,Bob", *("{0},{1},,{0},{2}".format(*p) for p in POINTS)],
+    "the boxes last": ["Ann,Bob,Box,Notes", *("{1},{2},{0},ok".format(*p) for p in POINTS)],
+    "names over the header": ["Ann,,,Bob,,", "Dice,Box,Total," * 2, *map(",".join, SIDE_BY_SIDE)],
+    "names over dice and points": [
+        ",Ann,,Bob,",
+        "Box,Dice,Points,Dice,Points",
+        *map("{},{}".format, rows("{box},{dice},{points}"), rows("{dice},{points}", BOB)),
+    ],
+    "in halves": [
+        "Upper,Ann,Bob,,Lower,Ann,Bob",
+        *(
+            ",".join([*left, "", *right])
+            for left, right in zip(POINTS[:6], POINTS[6:], strict=False)
+        ),
+        "Bonus,35,35,," + ",".join(POINTS[12]),
+        "Upper total,98,98,,Total,303,305",
+    ],
     "a row each": [
         ",".join(["Player", *rows("{box}")]),
         ",".join(["Ann", *rows("{points}")]),
@@ -126,6 +146,65 @@ def test_each_game_of_the_same_players_has_its_winner(replay):
     sheet += ["1,A,ones,3", "1,B,ones,2", "2,B,ones,4", "2,A,ones,1"]
     results = replay(sheet, "--json").json["results"]
     assert [(r["name"], r["winners"]) for r in results] == [("Game 1", ["A"]), ("Game 2", ["B"])]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "winners"),
+    [
+        (
+            [",Game 1,,Game 2,", "Box,Ann,Bob,Ann,Bob", "Ones,3,2,1,4"],
+            {"Game 1": ["Ann"], "Game 2": ["Bob"]},
+        ),
+        (
+            [",Ann,,Bob,", "Box,Game 1,Game 2,Game 1,Game 2", "Ones,3,2,1,4"],
+            {"Game 1": ["Ann"], "Game 2": ["Bob"]},
+        ),
+        (
+            ["Date,Name,1s,2s,3s", "May,A,1,2,3", "May,B,2,2,3", "June,B,1,2,3", "June,C,5,2,3"],
+            {"May": ["B"], "June": ["C"]},
+        ),
+        (
+            ["Box,Ann,Bob", "Ones,3,2", "Total,3,2", "Box,Ann,Cy", "Ones,1,4"],
+            {"Game 1": ["Ann"], "Game 2": ["Cy"]},
+        ),
+        (
+            ["## Game 1", "|Box|A|B|", "|Ones|3|2|", "## Game 2", "|Box|A|B|", "|Twos|2|4|"],
+            {"Game 1": ["A"], "Game 2": ["B"]},
+        ),
+        (["Box,Ann", "Ones,3", "Box,Bob", "Ones,4"], {"": ["Bob"]}),
+        (["Box,Score 1,Score 2", "Ones,3,2"], {"": ["Score 1"]}),
+        (["Name,1s,2s,3s", "A,1,2,3", "B,2,2,3", "B,1,2,3", "C,5,2,3"], {}),
+        (["Box,2024-01-05,2024-01-06", "Ones,3,2"], {}),
+        (["Kniffel;;1. Spiel;2. Spiel", "1er;nur Einser zählen;3;2"], {}),
+    ],
+)
+def test_who_played_whom(replay, sheet, winners):
+    run = replay(sheet, "--json")
+    assert len(totals(run)) > 1
+    assert {result["name"]: result["winners"] for result in run.json["results"]} == winners
+
+
+@pytest.mark.parametrize(
+    ("sheet", "names"),
+    [
+        (["Box,Max,Ann", "Ones,3,2", "Fives,25,10"], ["Max", "Ann"]),
+        (["Box,Max,Ann", "Ones,5,2", "Fives,25,10"], ["Ann"]),
+        (["Name,1s,2s,3s", "Ann,1,4,3", "Max,2,2,3"], ["Ann", "Max"]),
+        (["Name,1s,2s,3s", "Ann,1,4,3", "Bob,2,2,3", "Max,2,4,3"], ["Ann", "Bob"]),
+        (["Box,D,M", "Ones,3,2"], ["D", "M"]),
+    ],
+)
+def test_a_name_that_is_also_a_heading(replay, sheet, names):
+    run = replay(sheet, "--json")
+    assert [name for name, _, _ in games(run)] == names
+    is_unread = bool(run.json["unread_columns"] or run.json["ignored"])
+    assert is_unread == ("Max" in "".join(sheet) and "Max" not in names)
+
+
+@pytest.mark.parametrize(("label", "above"), [("Lower", 2), ("Combinations", 6), ("Part two", 2)])
+def test_a_label_within_a_card_is_no_player(replay, label, above):
+    lines = rows("{box} {points}")
+    assert totals(replay([*lines[:above], label, *lines[above:]], "--json")) == [303]
 
 
 def test_output_stays_in_proportion(replay):

@@ -152,17 +152,28 @@ def test_a_forgotten_bonus_is_one_finding_in_its_row_and_the_total(replay):
         "Total 99\n66666 Yahtzee 50",
         "Dice,Box,Points,Total\n66666,Yahtzee,50,50\nTotal,99,50,50",
         "Dice,Box\n66666,Yahtzee,99",
+        "Dice,Box\n66666,Yahtzee (99)",
+        "Box,Ann\nYahtzee,50\nTotal (or 99),50",
+        "66666 Yahtzee 50\nTotal (or 99) 50",
+        "Box,Ann\nOnes,3\nBonus if 63 or more,35",
     ],
 )
 def test_a_stray_number_fails_or_is_named(replay, sheet):
     run = replay(sheet, "--json")
-    assert found(run) or any("99" in line["text"] for line in run.json["ignored"])
+    named = run.json["ignored"] + run.json["comments"]
+    assert found(run) or any("99" in line["text"] for line in named)
+
+
+def test_a_negative_total_is_not_taken_for_the_right_one(replay):
+    [line] = replay("66666 Yahtzee 50\nTotal -50", "--json").json["ignored"]
+    assert line == {"line": 2, "text": "Total -50"}
 
 
 @pytest.mark.parametrize(
     "sheet",
     [
         "Dice,Box,Seconds\n11123,Ones,99\nTotal,,99",
+        "Ones,Twos,Threes,Total,High score\n3,4,6,13,310",
         "Dice,Box,Notes\n11123,Category.ONES,ok\nTotal,,3",
         "Dice,Box,Upper total\n12345,Yahtzee,0\n11123,Ones,3\n12346,ls,3\n11123,Twos,",
     ],

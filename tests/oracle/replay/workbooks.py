@@ -2,10 +2,12 @@
 
 import io
 import zipfile
+from typing import NamedTuple
 
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE = 'xmlns="http://schemas.openxmlformats.org/package/2006/relationships"'
+_PREFIXES = ("office", "table", "text", "calcext")
 _OASIS = "urn:oasis:names:tc:opendocument:xmlns"
 
 
@@ -17,10 +19,19 @@ def zipped(members):
     return content.getvalue()
 
 
-def xlsx(sheets):
+class Raw(NamedTuple):
+    """A cell's attributes and content, as XML."""
+
+    attributes: str
+    content: str = ""
+
+
+def xlsx(sheets, settings=""):
     """Each sheet is a list of rows, and each row a list of numbers and texts."""
 
     def cell(place, value):
+        if isinstance(value, Raw):
+            return f'<c r="{place}" {value.attributes}>{value.content}</c>'
         if isinstance(value, str):
             return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>' if value else ""
         return f'<c r="{place}"><v>{value}</v></c>'
@@ -42,14 +53,16 @@ def xlsx(sheets):
     members["_rels/.rels"] = f"<Relationships {_PACKAGE}>{book}</Relationships>"
     members["xl/_rels/workbook.xml.rels"] = f"<Relationships {_PACKAGE}>{relations}</Relationships>"
     members["xl/workbook.xml"] = (
-        f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>'
+        f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets>{settings}</workbook>'
     )
     return zipped(members)
 
 
 def ods(sheets):
     def cell(value):
-        if isinstance(value, str):
+        if isinstance(value, Raw):
+            kind, text = value
+        elif isinstance(value, str):
             kind, text = 'office:value-type="string"', f"<text:p>{value}</text:p>"
         else:
             kind, text = f'office:value-type="float" office:value="{value}"', ""
@@ -61,7 +74,7 @@ def ods(sheets):
             f"<table:table-row>{''.join(map(cell, row or ['']))}</table:table-row>" for row in rows
         )
         tables += f'<table:table table:name="{name}">{"".join(cells)}</table:table>'
-    spaces = " ".join(f'xmlns:{each}="{_OASIS}:{each}:1.0"' for each in ("office", "table", "text"))
+    spaces = " ".join(f'xmlns:{each}="{_OASIS}:{each}:1.0"' for each in _PREFIXES)
     body = f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body>"
     return zipped(
         {
