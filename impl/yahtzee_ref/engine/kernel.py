@@ -40,7 +40,6 @@ SUBTOTAL_SHIFT = 13
 SUBTOTAL_MASK = 0b111111
 YAHTZEE_SCORED = 1 << 19
 BONUSES_SHIFT = 20
-SUMMARY_LIMIT = 1 << 22
 
 # A table starts with one entry a roll: for five alike, the set of just the upper box of that
 # face, and otherwise 0. The settings follow, then two blocks of points by roll and box.

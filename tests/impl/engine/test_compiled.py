@@ -33,11 +33,14 @@ def test_the_compiled_kernel_answers_as_python_does(rules):
             summary = after
 
 
+SUMMARY_LIMIT = 4 << kernel.BONUSES_SHIFT  # its top bits count up to three bonuses
+
+
 @njit
 def totals_by_summary(table, rolls):
-    lowest, highest = np.full(kernel.SUMMARY_LIMIT, 9999), np.full(kernel.SUMMARY_LIMIT, -1)
+    lowest, highest = np.full(SUMMARY_LIMIT, 9999), np.full(SUMMARY_LIMIT, -1)
     lowest[0] = highest[0] = 0
-    for summary in range(kernel.SUMMARY_LIMIT):  # every entry leads to a larger summary
+    for summary in range(SUMMARY_LIMIT):  # every entry leads to a larger summary
         if highest[summary] >= 0:
             for roll in rolls:
                 for box in range(13):
