@@ -89,12 +89,18 @@ def _entries(pair: Pair, unlike_boxes: Collection[str]) -> dict[str, Expr]:
         part = side.spec.bonus_parts.get(name)
         return build.gain(side.move("enter", parameters), part) if part else build.number(0, place)
 
-    def has_unlike_value(name: str) -> Expr:
+    def is_reported_by(name: str) -> Expr:
+        """The entry is in this box, and differs in its value or just as on an empty card."""
         chosen = build.equal(box, Constant(box.type, place, pair.a.shared.members.index(name)))
-        return pair.all_of([chosen, build.negation(pair.alike(partial(call, name, [dice])))])
+        unlike_value = build.negation(pair.alike(partial(call, name, [dice])))
+        return pair.all_of([chosen, pair.any_of([unlike_value, as_on_an_empty_card])])
 
+    as_on_an_empty_card = pair.all_of(
+        build.equal(side.points(parameters), side.on_an_empty_card(side.points(parameters)))
+        for side in pair.sides
+    )
     same_points = pair.alike(lambda side: side.points(parameters))
-    explained = pair.any_of([same_points, *map(has_unlike_value, unlike_boxes)])
+    explained = pair.any_of([same_points, *map(is_reported_by, unlike_boxes)])
     ways: dict[str, Expr] = {"points": build.negation(explained)}
     same_so_far = [pair.agree("score"), same_points]
     bonuses = dict.fromkeys(name for side in pair.sides for name in side.spec.bonus_parts)

@@ -24,6 +24,7 @@ from yahtzee_oracle.language.tree import (
     Local,
     Operation,
     Property,
+    Reset,
     Rule,
     Spec,
     Statement,
@@ -67,6 +68,11 @@ class Side:
     def points(self, arguments: Iterable[Argument]) -> Expr:
         points = self.spec.definitions["points"]
         return build.call(points, self.arguments_for(points.parameters, arguments), self.place)
+
+    def on_an_empty_card(self, expr: Expr) -> Expr:
+        wipe = Reset(self.spec.states_of(Level.CARD))
+        new_card = Action(Rule("new_card", "", (), self.place), (), (wipe,), Level.CARD)
+        return build.after(build.move(new_card), expr, self.place)
 
     def arguments_for(
         self, parameters: Sequence[Local], arguments: Iterable[Argument]

@@ -111,6 +111,18 @@ def test_the_throw_is_compared():
     assert [(each.rule, each.steps[0].throw) for each in found[:1]] == [("aces", 3)]
 
 
+@pytest.mark.parametrize(
+    ("extra", "rules"),
+    [
+        ("(5 if box == aces else 0)", ["aces"]),
+        ("(5 if box == aces and throw == 1 else 0)", ["aces"]),
+        ("(0 if box != aces else 5 if turns == 0 else 7)", ["aces", "points"]),
+    ],
+)
+def test_what_points_changes_on_an_empty_card_is_not_shown_again(extra, rules):
+    assert [each.rule for each in compared("", SERVED.format(3, extra)).differences] == rules
+
+
 def test_saved_throws_are_compared():
     def saving(most):
         return f"""{CHOOSE} saved := min(saved + 3 - throws, {most})
