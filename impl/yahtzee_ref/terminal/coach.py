@@ -28,7 +28,7 @@ class Coach:
     advise: Callable[[Position], Mapping[Option, float]] | None = None  # expected final totals
     review: Callable[[Position], Sequence[str]] | None = None  # of a finished game
     percentile: Callable[[int], str] | None = None  # of a final total, as a sentence
-    is_prepared: Callable[[], bool] = lambda: True  # whether a review would come at once
+    is_prepared: Callable[[], bool] = lambda: True  # whether to review without being asked
     absence: str = ""  # why there is no advice, for the player
 
 

@@ -23,12 +23,14 @@ _COSTLIEST_SHOWN = 5
 class SolverCoach:
     def __init__(self, rules: str, spec: Spec | None) -> None:
         self._rules, self._spec = rules, spec or load_spec(rules)
+        self._has_advised = False
 
     def advise(self, game: Position) -> Mapping[Choice, float]:
         adviser = self._adviser
         machine, player = adviser.machine, Player(adviser.machine, Level.CARD)
         position = player.play(_finished_turns(game)).position
         options = adviser.options(after_throws(machine, position, game.throws, game.dice or ()))
+        self._has_advised = True
         return {option.choice: option.mean for option in options if option.mean > -inf}
 
     def review(self, game: Position) -> list[str]:
@@ -41,7 +43,8 @@ class SolverCoach:
         return percentile(solution.distribution, total)
 
     def is_prepared(self) -> bool:
-        return bool(stored_solution(self._spec) and stored_values(self._spec))
+        # After a hint only the percentile is left to work out, which is worth its short wait.
+        return self._has_advised or bool(stored_solution(self._spec) and stored_values(self._spec))
 
     @cached_property
     def _adviser(self) -> Adviser:
