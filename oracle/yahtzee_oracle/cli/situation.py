@@ -1,6 +1,7 @@
 """The position that `advise` is asked about, from its flags and its record."""
 
 import argparse
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +35,8 @@ class Situation(NamedTuple):
 
 def situation_of(args: argparse.Namespace) -> Situation:
     """Raises `InputError` for a position that no game has."""
+    if args.record and args.record.isdigit() and not os.path.exists(args.record):
+        raise InputError(f"there is no file {args.record}. For dice, write --dice {args.record}")
     if args.record and args.filled:
         raise InputError("give the card so far by a record or by --filled, not both")
     if args.total is not None and not args.filled:

@@ -25,14 +25,31 @@ def as_text(run: ProverRun) -> str:
     results = sorted(run.results, key=lambda result: VERDICTS.index(result.verdict))
     lines = [line for result in results for line in _paragraph(run, result)]
     lines += [f"warning  {warning}" for warning in run.warnings]
+    lines += _advice_on_inherited(run)
     counts: Counter[str] = Counter(result.verdict for result in results)
     tally = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
-    if run.examples_that_hold:
-        tally.append(f"{run.examples_that_hold} worked examples hold")
+    if held := run.examples_that_hold:
+        tally.append("1 worked example holds" if held == 1 else f"{held} worked examples hold")
     closing = f"{run.search.spec.name}: {', '.join(tally)}."
     if counts["unknown"]:
         closing += " An unknown is neither true nor false so far; --timeout allows more time."
-    return printable("\n".join(lines).rstrip() + "\n\n" + closing)
+    return printable(re.sub(r"\n{3,}", "\n\n", "\n".join([*lines, "", closing])))
+
+
+def _advice_on_inherited(run: ProverRun) -> list[str]:
+    spec = run.search.spec
+    refuted = [result.rule for result in run.results if result.verdict == "refuted"]
+    broken = [
+        p for p in spec.properties if p.rule in refuted and p.rule.place.source != spec.sources[-1]
+    ]
+    if not broken:
+        return []
+    kind, name = "invariant" if broken[0].kind == "invariant" else "theorem", broken[0].rule.name
+    advice = (
+        "A rule set must keep the theorems and invariants that it inherits. If you mean to break"
+        f" one, restate it in your file, as in `override {kind} {name}`, or `withdraw {name}`."
+    )
+    return ["", *wrapped(advice).splitlines()]
 
 
 def _paragraph(run: ProverRun, result: Result) -> list[str]:

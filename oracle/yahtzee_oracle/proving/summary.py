@@ -173,11 +173,15 @@ def require_proved_summary(machine: Machine) -> Summary:
         search = Search(machine)
         outcome = _TwoCards(search, spec.summary, Level.CARD).compared(Budget())
         if not isinstance(outcome, Proof):
-            verdict = "unknown" if isinstance(outcome, Unknown) else "refuted"
+            why = (
+                "The solver could not tell."
+                if isinstance(outcome, Unknown)
+                else "Two games with one summary go on differently, as `prove` shows."
+            )
             raise InputError(
                 f"the summary at {spec.summary.rule.place} is not proved to lose nothing under"
-                f" `{spec.name}` (the verdict is {verdict}). Run `yahtzee-spec prove` on"
-                " this rule set to see why, and restate it with `override summary`."
+                f" `{spec.name}`. {why} A summary must list all that the rest of a game depends on."
+                " A bonus at 70, for one, needs `override summary filled, min(upper_subtotal, 70)`."
             )
         if not search.lemmas.each_box_once:
             raise InputError(f"`{spec.name}` is not proved to fill each box only once")

@@ -1,10 +1,12 @@
 """Warns of what is true, or harmless, only because it never comes up."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from yahtzee_oracle.language import build
 from yahtzee_oracle.language.source import Place
-from yahtzee_oracle.language.tree import Action, After, Expr, Operation, Property
+from yahtzee_oracle.language.tree import Action, After, Expr, Operation, Property, Spec
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.goals import Goal
 from yahtzee_oracle.proving.sample import Sample
@@ -25,6 +27,16 @@ def vacuities(
         budget = Budget.of(seconds).share(SHARE_OF_TIME)
         if not sample.meets(goal) and search.is_ruled_out(goal, budget):
             yield warning
+
+
+def unused_definitions(spec: Spec) -> Iterator[str]:
+    """Such as a bonus that `total` does not add. Only the rule set's own file is held to this."""
+    code = re.sub("#.*", "", "\n".join(source.text for source in spec.sources))
+    mentions = Counter(re.findall(r"\w+", code))
+    for name, definition in spec.definitions.items():
+        place, is_read_by_tools = definition.rule.place, name in (*spec.observed, "points")
+        if place.source == spec.sources[-1] and mentions[name] == 1 and not is_read_by_tools:
+            yield f"{place}: no rule uses `{name}`, so it has no effect on the game"
 
 
 def _premises(property: Property) -> Iterator[tuple[Goal, str]]:

@@ -163,6 +163,21 @@ def test_a_bad_condition_is_explained(tiny, condition, message):
 
 
 @pytest.mark.parametrize(
+    ("words", "is_advised"),
+    [
+        (["total", "300"], True),  # of `odds total >= 300`
+        (["total"], True),  # of `odds total > 300`
+        (["'total", "==", "300'"], True),  # cmd.exe knows no single quotes
+        (["totl"], False),
+        (["total + 1"], False),
+    ],
+)
+def test_a_condition_that_lost_its_quotes_gets_advice(words, is_advised, capsys):
+    assert main(["odds", *words, "--rules", "crag"]) == 2
+    assert ("in quotes" in capsys.readouterr().err) == is_advised
+
+
+@pytest.mark.parametrize(
     ("chance", "words"),
     [
         (0, "never"),

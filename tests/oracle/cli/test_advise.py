@@ -143,6 +143,7 @@ def test_bonuses_that_a_card_hides_are_given_or_said_to_be_assumed():
     ("words", "message"),
     [
         ("", "no dice on the table"),
+        ("12", "write --dice 12"),
         ("--dice 14", "2 dice of 3 faces"),
         ("--dice 123", "2 dice of 3 faces"),
         ("--dice 12 --throw 4", "throws 1 to 3"),

@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from tests.oracle.proving.helpers import slow
+from tests.oracle.proving.helpers import SMALL, slow
 from tests.running import command, shipped, spec_of
 from yahtzee_oracle.backends import terms
 from yahtzee_oracle.backends.python import Move
@@ -12,9 +12,11 @@ from yahtzee_oracle.language.load import claim_from
 from yahtzee_oracle.language.tree import Level
 from yahtzee_oracle.proving.budget import Budget
 from yahtzee_oracle.proving.prover import prove
+from yahtzee_oracle.proving.report import as_text
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.session import prove_all
 from yahtzee_oracle.proving.solver import satisfy
+from yahtzee_oracle.proving.vacuity import unused_definitions
 
 
 @cache
@@ -105,6 +107,35 @@ def test_a_bad_claim_is_a_located_error():
     run = command("prove", "--claim", "score[acse] > 1")
     assert (run.status, run.out) == (2, "")
     assert run.err.startswith("error: claim:1:7: `acse` is not known")
+
+
+@pytest.mark.parametrize("claim", ["sometimes total == 3", "highest total is 244"])
+def test_a_theorem_given_as_a_claim_is_told_how_to_ask(claim):
+    run = command("prove", "--rules", "crag", "--claim", claim)
+    assert (run.status, "claim that it never does" in run.err) == (2, True)
+
+
+def test_a_definition_that_no_rule_uses_is_warned_of():
+    bonus = SMALL + "# The tip.\ndef tip = 10 if filled[aces] else 0\n"
+    assert list(unused_definitions(spec_of(bonus))) == [
+        "mine.rules:3: no rule uses `tip`, so it has no effect on the game"
+    ]
+    assert not list(unused_definitions(spec_of(bonus + "override def total = box_points + tip")))
+    assert "no rule uses `tip`" in prove_all(spec_of(bonus)).warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        ("override def throw_left = throws < 2", "`override theorem at_most_three_throws`"),
+        ("override def points(dice: Dice, box: Box) = 49", "`override invariant box_bounds`"),
+        ("theorem mine: total == 0", None),
+    ],
+)
+def test_a_broken_theorem_that_is_inherited_gets_advice(change, advice):
+    text = " ".join(as_text(prove_all(spec_of(SMALL + change))).split())
+    assert "refuted" in text
+    assert advice in text if advice else "inherits" not in text
 
 
 def test_a_premise_that_no_game_reaches_is_warned_of():
