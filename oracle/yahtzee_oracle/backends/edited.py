@@ -51,7 +51,7 @@ class EditedMachine(Machine):
     def __init__(self, original: Machine, edit: Edit) -> None:
         self.spec, self._original, self._edit = original.spec, original, edit
         if isinstance(original, EditedMachine):
-            self._edit = original._edit | edit
+            self._edit = original._making_way_for(edit) | edit
         else:
             _compile_all(original)
         self._states = {state.rule.name: state for state in self.spec.states}
@@ -70,6 +70,17 @@ class EditedMachine(Machine):
         self.start = original.start
         if self._states.keys() & edit.rules:
             self.start = tuple(self.function(state.initial)(()) for state in self.spec.states)
+
+    def _making_way_for(self, later: Edit) -> Edit:
+        """A variant's definition has none of the parts that a later edit replaces, so it goes."""
+        definitions = self.spec.definitions
+        bodies = {definitions[name].body for name in later.rules if name in definitions}
+        kept = {
+            old: new
+            for old, new in self._edit.expressions.items()
+            if old not in bodies or new.place.source == old.place.source
+        }
+        return replace(self._edit, expressions=kept)
 
     def _copy_functions(self, edit: Edit) -> None:
         """The original's compiled code, but calling the functions of this machine."""
