@@ -128,7 +128,9 @@ class Layers:
         levels = range(on_an_empty_card, max(self._level, Level.CARD) + 1)
         wrong = [mismatch for mismatch in comparison.unexplained if mismatch.wrong]
         probes = [mismatch for mismatch in wrong if mismatch.run.has_one_turn]
-        witnesses = [*_witnesses(probes if on_an_empty_card else wrong)]
+        # The search has failed for these faults before, and their further cases would fare alike.
+        searched = [] if on_an_empty_card else self._faults_without_an_edit()
+        witnesses = [*_witnesses(probes if on_an_empty_card else wrong, searched)]
         if self._session.is_out_of_time or not witnesses:
             return False
         search = EditSearch(comparison.model, witnesses, partial(self._candidates, levels))
@@ -139,6 +141,12 @@ class Layers:
         if fit:
             self._add_edit(*fit)
         return fit is not None
+
+    def _faults_without_an_edit(self) -> list[Fault]:
+        """The device shows so much at once that a fault of a lower level may seem to explain it."""
+        lowest = Level.DEVICE if self._level == Level.DEVICE else Level.CARD
+        faults = (fault for fault in self._faults if fault.mismatches and not fault.explanations)
+        return [fault for fault in faults if fault.mismatches[0].level >= lowest]
 
     def _candidates(self, levels: range, witness: Mismatch) -> list[Explanation]:
         spec = self._spec
@@ -270,7 +278,7 @@ class Layers:
         comparison.add(self._session.run(cases, Purpose.RETRY))
 
 
-def _witnesses(mismatches: Sequence[Mismatch]) -> Iterator[Mismatch]:
+def _witnesses(mismatches: Sequence[Mismatch], known: Sequence[Fault]) -> Iterator[Mismatch]:
     """One of each kind, the earliest first, for as many steps as it is worth trying every edit."""
     steps = 0
     kinds: set[Hashable] = set()
@@ -279,6 +287,7 @@ def _witnesses(mismatches: Sequence[Mismatch]) -> Iterator[Mismatch]:
             steps < STEPS_SEARCHED
             and len(kinds) < MOST_WITNESSES
             and mismatch.likeness() not in kinds
+            and not any(fault.explains(mismatch) for fault in known)
         ):
             steps += mismatch.at + 1
             kinds.add(mismatch.likeness())
