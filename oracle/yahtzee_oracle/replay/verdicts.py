@@ -51,6 +51,7 @@ def judge(
     search: WitnessSearch, name: str, stated: StatedGame, seconds: float | None
 ) -> GameVerdict:
     machine = search.machine
+    search.start_a_card()
     if stated.lacks_dice:
         return _judge_card(search, name, stated, seconds)
     audit = Audit(machine, stated)

@@ -1,7 +1,7 @@
 """Looks for a game that meets a card's claims: by trying a few in the oracle, and then with z3."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from yahtzee_oracle.game.steps import Dice, Enter
 from yahtzee_oracle.language.tree import Level, Read
 from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import BackEndsDisagree
-from yahtzee_oracle.proving.playable import play
+from yahtzee_oracle.proving.playable import entries_of, play
 from yahtzee_oracle.replay.claims import Claim, Facts, Filled, RunningTotal, Setting, Summed
 from yahtzee_oracle.replay.sums import quantities, quantities_at, with_points
 
@@ -30,7 +30,7 @@ class Witness(NamedTuple):
 
 
 class Unplayable(Undecided):
-    """The card allows the game, but the rules of the turn do not, and another might do."""
+    """The solver's game cannot be played as throws and choices, but another might."""
 
 
 class WitnessSearch:
@@ -41,6 +41,9 @@ class WitnessSearch:
         self._rolls = sorted(self._spec.dice.rolls, key=lambda roll: -len(set(roll)))
         self._games_in_order = lru_cache(_ORDERS_REMEMBERED)(self._try_in_order)
         self._ruled_out: set[tuple[frozenset[Claim], Setting]] = set()
+        self._solver = cache(partial(_Solver, machine))
+        self._level = Level.CARD
+        """Whose rules the solver heeds. Those of the turn slow it, and seldom rule out a card."""
 
     def _plainest(self, box: int) -> dict[int, Enter]:
         """For each number of points, an entry with few dice alike that earns it at the start."""
@@ -143,9 +146,9 @@ class WitnessSearch:
 
     # ---- With the solver
 
-    @cached_property
-    def _solver(self) -> "_Solver":
-        return _Solver(self.machine)
+    def start_a_card(self) -> None:
+        """So that no card's verdict depends on what the one before it needed."""
+        self._level = Level.CARD
 
     def game(self, claims: Sequence[Claim], setting: Setting, budget: Budget) -> Witness | None:
         """None if it is proved that no game meets the claims. Raises `Undecided`."""
@@ -158,21 +161,29 @@ class WitnessSearch:
             if not (lower := self.solved(claims, setting, budget, below=total)):
                 break
             found = lower
-        if found and not self._is_playable(found):
+        if not found or self._is_playable(found):
+            return found
+        if self._level == Level.GAME:
             raise Unplayable
-        return found
+        self._level = Level.GAME
+        return self.game(claims, setting, budget)
 
     def solved(
         self, claims: Sequence[Claim], setting: Setting, budget: Budget, below: int | None = None
     ) -> Witness | None:
-        """The same by the solver alone, and by the rules of the card alone."""
+        """The same by the solver alone. Its game is legal on the card, but may be unplayable."""
         question = frozenset(claims), setting
         if question in self._ruled_out:
             return None
-        moves = self._solver.moves(claims, setting, below, budget)
+        moves = self._solver(self._level).moves(claims, setting, below, budget)
         if moves is None:
             self._ruled_out |= {question} if below is None else set()
             return None
+        if self._level == Level.GAME:
+            # The formula lets a turn do more than a real one can.
+            if not play(self.machine, moves).is_whole:
+                raise Unplayable
+            moves = entries_of(self.machine, moves)
         positions = [self.machine.start]
         for move in moves:
             positions.append(self.machine.after(positions[-1], move))
@@ -187,14 +198,16 @@ class WitnessSearch:
 class _Solver:
     """Every game as one formula, which z3 keeps from one question to the next."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, level: Level) -> None:
         # Most cards need no solver, and z3 is slow to load.
+        from yahtzee_oracle.proving.any_turn import Entry, RoughTurn
         from yahtzee_oracle.proving.search import Search
         from yahtzee_oracle.proving.solver import Query
 
         search = Search(machine)
-        self._spec, self._lemmas, self._game = machine.spec, search.lemmas, search.game
-        known = self._lemmas.facts(self._game.end, Level.CARD)
+        self._spec, self._lemmas = machine.spec, search.lemmas
+        self._game = search.games(Entry if level == Level.CARD else RoughTurn)
+        known = self._lemmas.facts(self._game.end, level)
         self._query = Query([*self._game.constraints, *known])
         self._facts = cache(self._facts_with)
 
@@ -215,6 +228,8 @@ class _Solver:
     @cached_property
     def _covers_every_game(self) -> bool:
         lemmas = self._lemmas
+        if self._game.level == Level.GAME:
+            return bool(lemmas.each_box_chosen_once)
         return bool(lemmas.each_box_once) and lemmas.played_level(Level.CARD) == Level.CARD
 
     def _facts_with(self, written: tuple[tuple[int, int], ...], in_order: bool) -> Facts:

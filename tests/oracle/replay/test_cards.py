@@ -154,8 +154,19 @@ def test_a_card_that_no_throws_can_play_does_not_pass(replay, tmp_path):
         "extends plain\nlevel game\nextend action choose(box: Box)\n"
         "  require no_fifty: box == yahtzee implies not alike(dice, 5)"
     )
-    assert replay(["Box,Points", "Yahtzee,50"], "--rules", rules).status == 3
+    run = replay(["Box,Points", "Ones,3", "Yahtzee,50"], "--json", "--rules", rules)
+    assert (found(run), conflict(run)) == ([(3, "no_fifty")], ["Yahtzee 50"])
     assert replay(["Box,Points", "Yahtzee,0"], "--rules", rules).status == 0
+
+
+@pytest.mark.slow
+def test_a_guard_on_the_turn_may_ask_for_other_dice_than_the_plainest(replay, tmp_path):
+    rules = tmp_path / "pairs-only.rules"
+    rules.write_text(
+        "extends plain\nlevel game\nextend action choose(box: Box)\n"
+        "  require needs_three: box == chance implies alike(dice, 3)"
+    )
+    assert totals(replay(["Box,Points", "Chance,17"], "--json", "--rules", rules)) == [17]
 
 
 @pytest.mark.slow
