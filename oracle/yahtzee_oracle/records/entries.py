@@ -33,6 +33,8 @@ class BoxEntry(NamedTuple):
     """The same of the roll on the row above, where a log puts it that way."""
     box_leads: bool = False
     """Whether the box stands before the dice, as on a printed card."""
+    may_number_a_list: bool = False
+    """Whether `turn` is under a heading such as `#`, which does not speak of turns."""
 
 
 class SumEntry(NamedTuple):

@@ -42,6 +42,7 @@ class _Open:
     turn_due: int | None = None
     is_closed: bool = False
     boxes_lead: bool = True
+    may_be_a_list: bool = False
 
 
 class GameBuilder:
@@ -228,6 +229,7 @@ class GameBuilder:
                     "Give every turn once, in the order of play.",
                 )
             current.game.is_numbered = True
+            current.may_be_a_list = row.may_number_a_list
             self._last_turn = due = number
         current.turn_due = None if due is None else due + 1
 
@@ -236,6 +238,7 @@ class GameBuilder:
         game = current.game
         upper = self._upper_boxes
         game.is_in_card_order = current.boxes_lead and list(current.boxes)[: len(upper)] == upper
+        game.is_numbered &= not (current.may_be_a_list and game.is_in_card_order)
         return game
 
 

@@ -30,7 +30,8 @@ _WORD = re.compile(r"[0-9]+|[^\W_0-9]+")
 _CAPITAL_INSIDE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER_ALONE = re.compile(r"\b\d+\b")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
-_FEWEST_BOX_HEADINGS = 3
+FEWEST_BOX_HEADINGS = 3
+"""With so many boxes in its header, a table has a row for each card."""
 _MOST_WORDS_IN_A_HEADING = 2
 
 
@@ -105,7 +106,7 @@ class TableFinder:
         boxes = sum(bool(self._spellings.boxes_named(cell)) for cell in cells)
         words = _WORD.findall(tidy(text))
         roles = meanings_in("columns")
-        return not words or boxes >= _FEWEST_BOX_HEADINGS or any(word in roles for word in words)
+        return not words or boxes >= FEWEST_BOX_HEADINGS or any(word in roles for word in words)
 
     def _named(self, text: str) -> tuple[tuple[Heading, ...], str] | None:
         """A header that has a heading for the box, or one for each of several boxes."""
@@ -122,7 +123,7 @@ class TableFinder:
             if delimiter == ":" or (is_comment(text) and cells[0] != "#"):
                 continue
             boxes = [c for c in cells if not c.isdigit() and self._spellings.boxes_named(c)]
-            if len(set(boxes)) >= _FEWEST_BOX_HEADINGS or (
+            if len(set(boxes)) >= FEWEST_BOX_HEADINGS or (
                 not boxes and "box" in roles and sum(map(bool, cells)) > 1
             ):
                 return headings, delimiter

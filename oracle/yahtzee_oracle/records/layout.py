@@ -16,9 +16,9 @@ from yahtzee_oracle.records.cells import (
     whole_number,
 )
 from yahtzee_oracle.records.entries import Owner, box_named
-from yahtzee_oracle.records.headings import NUMBER_ROLES, Heading, heading_of
+from yahtzee_oracle.records.headings import FEWEST_BOX_HEADINGS, NUMBER_ROLES, Heading, heading_of
 from yahtzee_oracle.records.record import Reading, Unreadable
-from yahtzee_oracle.records.spellings import Spellings, squeeze
+from yahtzee_oracle.records.spellings import Spellings, squeeze, words_in
 
 POINTS = "Points"
 """The heading that stands in for a player's name, above that player's points."""
@@ -78,6 +78,12 @@ class Layout:
     def has_dice(self) -> bool:
         return not self.headings or any(card.rolls for card in self.cards)
 
+    @cached_property
+    def may_number_a_list(self) -> bool:
+        return self.turn is not None and squeeze(self.name_of(self.turn)) in words_in(
+            "list_numbers"
+        )
+
     @property
     def values(self) -> set[int]:
         """The columns that hold boxes, dice and points, as opposed to names."""
@@ -106,7 +112,7 @@ class Planner:
 
     def layout(self) -> Layout:
         boxes = {at: box for at in self._all if (box := self._box_heading(at))}
-        if len(boxes) >= 3 and not self._headed("box"):
+        if len(boxes) >= FEWEST_BOX_HEADINGS and not self._headed("box"):
             return self._card_a_row(boxes)
         self._spread_merged_headings()
         for at, heading in enumerate(self._headings):

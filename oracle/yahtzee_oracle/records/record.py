@@ -8,7 +8,7 @@ from yahtzee_oracle.game.steps import Dice, Enter, Hold, Step
 
 # What a column of numbers holds: the turn's points, the running total or the final total.
 Reading: TypeAlias = Literal["points", "total", "final"]
-# A cell's value where a box is crossed out. No other value is negative.
+# A cell's value where a box is crossed out. A negative number on a sheet is refused.
 SCRATCHED = -1
 
 

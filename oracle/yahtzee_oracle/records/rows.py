@@ -17,7 +17,7 @@ from yahtzee_oracle.records.cells import (
     whole_number,
 )
 from yahtzee_oracle.records.entries import BoxEntry, Entry, Owner, SumEntry, Text, box_named
-from yahtzee_oracle.records.free_text import WORDY_REMARK, FreeTurn, has_dice
+from yahtzee_oracle.records.free_text import WORDY_REMARK, FreeTurn, has_dice, marked_number
 from yahtzee_oracle.records.headings import Table, heading_of
 from yahtzee_oracle.records.headless import HeadlessLines, as_card
 from yahtzee_oracle.records.layout import POINTS, Card, Layout, Planner
@@ -154,7 +154,9 @@ class _Rows:
     def _row(self, line: int, text: str) -> Sequence[Entry]:
         if cells := self._cells(text):
             try:
-                return self._from_cells(line, cells)
+                entries = self._from_cells(line, cells)
+                is_marked = self._table.delimiter == SPACES and self._layout.turn is None
+                return self._with_marked_number(line, text, entries) if is_marked else entries
             except Unreadable:
                 # Spaces may have cut the row in the wrong places.
                 if self._table.delimiter != SPACES or not self._layout.has_dice:
@@ -170,6 +172,17 @@ class _Rows:
             f"This row does not line up with the {self._width} columns of the others. Put commas "
             "between the cells, so that an empty one shows."
         )
+
+    def _with_marked_number(
+        self, line: int, text: str, entries: Sequence[Entry]
+    ) -> Sequence[Entry]:
+        """Before a box, `Turn 3` gives the order of play, but `3.` may just number a list."""
+        turn, rest = marked_number(text)
+        mark = text.removesuffix(rest)
+        if turn is not None and any(map(str.isalpha, mark)):
+            return [e._replace(turn=turn) if isinstance(e, BoxEntry) else e for e in entries]
+        self._page.add_comment(line, mark)
+        return entries
 
     def _from_cells(self, line: int, cells: list[str]) -> Sequence[Entry]:
         layout, spellings = self._layout, self._page.spellings
@@ -242,6 +255,7 @@ class _Rows:
             () if self._kept_before else kept,
             kept[0] if self._kept_before else None,
             box_leads=not card.rolls or (card.box or 0) < card.rolls[0][0],
+            may_number_a_list=layout.may_number_a_list,
         )
 
     def _sums(self, line: int, cells: list[str], card: Card) -> list[Entry]:

@@ -22,7 +22,8 @@ def throws_of(rows: Sequence[BoxEntry], dice: DiceReader) -> list[Throw]:
     for row in rows:
         rolls = row.rolls
         is_counted = row.throw is not None and row.throw > len(throws)
-        if throws and row.box and not is_counted and sorted(*rolls[:1] or [()]) == sorted(written):
+        repeats = sorted(rolls[0] if rolls else ()) == sorted(written)
+        if throws and row.box and repeats and not is_counted:
             continue  # The row that names the box repeats the dice.
         for at, roll in enumerate(rolls):
             kept = kept if row.kept_before is None else row.kept_before
@@ -33,11 +34,11 @@ def throws_of(rows: Sequence[BoxEntry], dice: DiceReader) -> list[Throw]:
             except Unreadable as error:
                 raise Mistake(row.line, str(error)) from None
             # A log may show that the player stood by keeping all the dice.
-            if not (throws and throw.held and all(throw.held) and throw.dice == throws[-1].dice):
+            if not (throws and _keeps_all(throw) and throw.dice == throws[-1].dice):
                 throws.append(throw)
             written = roll if len(roll) == dice.count else throw.dice
             kept = row.kept[at] if at < len(row.kept) else None
-        if row.throw is not None and rolls and not (throws[:-1] and all(throw.held or [False])):
+        if row.throw is not None and rolls and not (len(throws) > 1 and _keeps_all(throw)):
             if not len(throws) <= row.throw <= MOST_THROWS:
                 raise Mistake(
                     row.line, f"This throw is numbered {row.throw}, where {len(throws)} is due."
@@ -49,6 +50,10 @@ def throws_of(rows: Sequence[BoxEntry], dice: DiceReader) -> list[Throw]:
     if len(throws) > MOST_THROWS:
         raise Mistake(rows[-1].line, f"This turn has over {MOST_THROWS} throws. Is a box missing?")
     return throws
+
+
+def _keeps_all(throw: Throw) -> bool:
+    return throw.held is not None and all(throw.held)
 
 
 def _require_kept_of_last_roll(row: BoxEntry, roll: Dice, dice: DiceReader) -> None:

@@ -119,8 +119,14 @@ class Audit:
         if isinstance(step, Enter) and turn.throws and Level.GAME in self.machine.spec.levels:
             made, position = self._throw(turn.throws, at)
             step = entry_on_table(self.machine, position, step.box) if made else step
-        if isinstance(step, Enter) and self.machine.spec.scoring_throws and stated[1:] != ([], []):
-            step = step if made else self._on_the_throw_that_fits(step, stated)
+        has_numbers = stated.points or stated.totals
+        if (
+            isinstance(step, Enter)
+            and self.machine.spec.scoring_throws
+            and has_numbers
+            and not made
+        ):
+            step = self._on_the_throw_that_fits(step, stated)
         last = Choose(step.box) if made and isinstance(step, Enter) else step
         after = self._send(turn.line, last, position)
         if after is None:
@@ -147,15 +153,13 @@ class Audit:
 
     def _on_the_throw_that_fits(self, entry: Enter, stated: StatedTurn) -> Enter:
         """Where points depend on the throw and the sheet does not give it, any throw will do."""
+        earlier = next((o for o in reversed(self.outcomes) if o.stated.totals), None)
+        error = 0
+        if earlier:
+            error = earlier.stated.totals[0] - self.machine.observe(earlier.after, "total")
         for throw in reversed(self.machine.spec.scoring_throws):
             tried = Enter(entry.dice, entry.box, throw)
             total = self.machine.observe(answer(self.machine, self.end, tried)[1], "total")
-            earlier = next((o for o in reversed(self.outcomes) if o.stated.totals), None)
-            error = (
-                earlier.stated.totals[0] - self.machine.observe(earlier.after, "total")
-                if earlier
-                else 0
-            )
             if points_of(self.machine, self.end, tried) in stated.points or (
                 not stated.points and {total, total + error} & set(stated.totals)
             ):
@@ -170,8 +174,8 @@ class Audit:
             self._is_lost = True
         elif not points and self._unstated is None:
             self._unstated = at
-        elif error := next(filter(None, (self._points_error(outcome, n) for n in points)), 0):
-            stated = next(n for n in points if self._points_error(outcome, n))
+        elif wrong := [(n, error) for n in points if (error := self._points_error(outcome, n))]:
+            stated, error = wrong[0]
             self.slips.append(Slip(turn.line, "points", at, stated, error, self._errors[-1]))
             self._running.carried += error
             self._written[self.machine.spec.boxes.index(outcome.step.box)] = stated
@@ -189,10 +193,8 @@ class Audit:
         return min((error - extra for extra in extras), key=abs)
 
     def _check_total(self, at: int, line: int, stated: int, row: StatedSum | None = None) -> None:
-        carried, right = (
-            self._running.carried,
-            self.machine.observe(self.outcomes[at].after, "total"),
-        )
+        carried = self._running.carried
+        right = self.machine.observe(self.outcomes[at].after, "total")
         error = self._running.new_error(stated, right)
         # After a slip of the pen, the total goes on from where it was.
         if error and not self._is_lost and self._running.carried not in self._errors[-2:]:

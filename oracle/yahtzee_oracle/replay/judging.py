@@ -10,11 +10,7 @@ from yahtzee_oracle.game.oracle import answer, bonuses_between, entry_arguments,
 from yahtzee_oracle.game.steps import Enter, Step
 from yahtzee_oracle.language.tree import Call, Cases
 from yahtzee_oracle.replay.audit import Audit, Outcome, Slip
-from yahtzee_oracle.replay.sums import (
-    name_of,
-    rule_of_sum,
-    with_points,
-)
+from yahtzee_oracle.replay.sums import name_of, rule_of_sum, with_points
 from yahtzee_oracle.reporting.finding import Citation, Finding
 
 _LARGEST_BOX_ERROR = 100
@@ -53,9 +49,8 @@ def _may_explain(variant: Variant, audit: Audit, slip: Slip) -> bool:
         or theirs.start != ours.start
     ):
         return True
-    return answer(theirs, outcome.before, outcome.step) != answer(
-        ours, outcome.before, outcome.step
-    )
+    before, step = outcome.before, outcome.step
+    return answer(theirs, before, step) != answer(ours, before, step)
 
 
 class _Judge:
@@ -143,10 +138,8 @@ class _Judge:
         return added - self._machine.observe(outcome.after, "total")  # type: ignore[no-any-return]
 
     def _wrong_box(self, slip: Slip, outcome: Outcome, entry: Enter, error: int) -> str:
-        box, right = (
-            self._spec.boxes.index(entry.box),
-            points_of(self._machine, outcome.before, entry),
-        )
+        box = self._spec.boxes.index(entry.box)
+        right = points_of(self._machine, outcome.before, entry)
         if slip.key == "points":
             self._written[box] = right + error
             self._accounted += error

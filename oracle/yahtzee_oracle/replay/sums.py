@@ -12,7 +12,7 @@ from yahtzee_oracle.records.spellings import spellings_file
 
 # Each part is a sign and the name of a quantity.
 Formula: TypeAlias = tuple[tuple[int, str], ...]
-_SHOWN = ("total", "box_points", "upper_subtotal", "bonuses")
+_SUMS_OF_BOXES = ("total", "box_points", "upper_subtotal")
 
 
 @cache
@@ -27,7 +27,9 @@ def meanings(kind: str, is_zero: bool = False) -> tuple[Formula, ...]:
 
 def quantities(spec: Spec, evaluate: Callable[[Expr], Any]) -> dict[str, Any]:
     """What formulas are made of, as numbers or as a solver's terms."""
-    named = {name: spec.observed[name] for name in _SHOWN} | dict(spec.bonus_parts)
+    named = {name: spec.observed[name] for name in (*_SUMS_OF_BOXES, "bonuses")} | dict(
+        spec.bonus_parts
+    )
     return {name: evaluate(expr) for name, expr in named.items()}
 
 
@@ -47,7 +49,7 @@ def meant(kind: str, known: Mapping[str, int], stated: int) -> Formula:
 
 def adds_up_boxes(kind: str) -> bool:
     """As a total does, and a bonus does not."""
-    return any(name in _SHOWN[:3] for _, name in meanings(kind)[0])
+    return any(name in _SUMS_OF_BOXES for _, name in meanings(kind)[0])
 
 
 def name_of(kind: str) -> str:

@@ -126,6 +126,21 @@ def test_running_totals_give_the_order_of_play(replay, either_way):
     assert found(replay(carried, "--json")) == [(3, "twos")]
 
 
+@pytest.mark.parametrize(
+    ("header", "pattern", "status"),
+    [
+        ("Turn,Box,Points", "{n},{box},{points}", 1),
+        ("", "Turn {n} {box} {points}", 1),
+        ("#,Box,Points", "{n},{box},{points}", 0),
+        ("", "{n}. {box} {points}", 0),
+    ],
+)
+def test_turns_give_the_order_of_play_and_a_list_does_not(replay, header, pattern, status):
+    turns = [*TURNS[:3], ("44444", "Fours", 20, 0), *TURNS[4:]]
+    bonus = ",Yahtzee bonus,100" if header else "Yahtzee bonus 100"
+    assert replay([header, *rows(pattern, turns), bonus]).status == status
+
+
 def test_some_dice_may_be_missing(replay, either_way):
     sheet = ["Box,Dice,Points", "Ones,11123,3", "Twos,,6", "Yahtzee,,X"]
     assert totals(replay(sheet, "--json")) == [9]

@@ -153,6 +153,7 @@ def test_a_forgotten_bonus_is_one_finding_in_its_row_and_the_total(replay):
         "Dice,Box,Points,Total\n66666,Yahtzee,50,50\nTotal,99,50,50",
         "Dice,Box\n66666,Yahtzee,99",
         "Dice,Box\n66666,Yahtzee (99)",
+        "1. Ones 3\n99. Twos 6",
         "Box,Ann\nYahtzee,50\nTotal (or 99),50",
         "66666 Yahtzee 50\nTotal (or 99) 50",
         "Box,Ann\nOnes,3\nBonus if 63 or more,35",
