@@ -56,6 +56,15 @@ def candidate_growth_bounds(spec: Spec) -> Iterator[Property]:
             )
 
 
+def candidate_constants(spec: Spec, level: Level) -> Iterator[Property]:
+    """A state of the turn or the device may never change, as when no move can get to it."""
+    for state in (state for state in spec.states_of(level) if state.level > Level.CARD):
+        place = state.rule.place
+        rule = Rule(f"{state.rule.name}_never_changes", "", (), place)
+        condition = build.equal(build.read(state, place), state.initial)
+        yield Property(rule, "invariant", (), condition, state.level)
+
+
 def _bounds(expr: Expr, type: Type) -> list[Expr]:
     """That each number in the value is within the type's range."""
     place = expr.place

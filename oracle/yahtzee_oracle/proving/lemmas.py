@@ -181,8 +181,14 @@ class Lemmas:
             candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
             if level == Level.CARD or self._parts or not self._build_on_below(level, candidates):
                 given = [lemma for part in self._parts for lemma in part._lemmas_of(level)]
+                given += [lemma for part in self._parts for lemma in part._constants(level)]
                 self._record(level, given, self._prove_together(candidates, level, given))
         return self._usable[level]
+
+    def _constants(self, level: Level) -> list[Expr]:
+        """Most candidates are false, so they are sifted apart from the other lemmas."""
+        candidates = list(implicit.candidate_constants(self.spec, level))
+        return [property.condition for property in self._prove_together(candidates, level, [])]
 
     def _build_on_below(self, level: Level, candidates: list[Property]) -> bool:
         """Inherits the lemmas of the level below, if each move here is proved a legal one there."""

@@ -48,6 +48,13 @@ def test_no_difference_is_proved(change):
     assert (found.verdict, len(found.levels)) == ("same", 4)
 
 
+@pytest.mark.slow
+def test_a_change_to_a_state_that_never_moves_makes_no_difference():
+    never_held = "extends handheld\nextend action press_hold(die: Die) held[die] := false\n"
+    held_on = "extend action press_on held := false\n"
+    assert compare(spec_of(never_held), spec_of(never_held + held_on)).verdict == "same"
+
+
 CHANGES = [
     ("plain", "override def throw_left = throws < 2", "three_throws"),
     ("plain", "extend action roll(hold: Die -> bool, faces: Dice) dice := faces", "roll"),
