@@ -10,6 +10,7 @@ from unittest.mock import patch
 from tests.mutants.checking import findings_of
 from tests.mutants.mutating import Mutant, applied
 from yahtzee_oracle.analysis.difference import compare
+from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases.suite import Suite
 from yahtzee_oracle.game import oracle
 from yahtzee_oracle.language.source import RuleError
@@ -108,5 +109,11 @@ def separation_of(
 
 def _play_alike(suite: Suite, some: Sequence[Mutant], others: Sequence[Mutant]) -> bool:
     """Whether `diff` proves it, for every game."""
-    spec = suite.machine.spec
-    return compare(applied(spec, some), applied(spec, others)).verdict == "same"
+    specs = [applied(suite.machine.spec, mutants) for mutants in (some, others)]
+    one, other = map(Machine, specs)
+    # Where the check's own cases tell them apart, the solver need not look for a game.
+    scripts = (case.script for part in suite.parts(suite.levels) for case in part)
+    with patch.object(oracle, "MOST_TICKS", MOST_TICKS):
+        if any(oracle.replies(one, each) != oracle.replies(other, each) for each in scripts):
+            return False
+    return compare(*specs).verdict == "same"

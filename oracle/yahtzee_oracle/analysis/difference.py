@@ -24,6 +24,7 @@ from yahtzee_oracle.proving.budget import Budget, Undecided
 from yahtzee_oracle.proving.goals import Goal, Reached, Unknown
 from yahtzee_oracle.proving.lemmas import Lemmas
 from yahtzee_oracle.proving.playable import entries_of, play
+from yahtzee_oracle.proving.sample import Sample
 from yahtzee_oracle.proving.search import Search
 from yahtzee_oracle.proving.solver import satisfy
 
@@ -106,7 +107,7 @@ def _unshared(found: Comparison) -> Iterator[Difference]:
 class _Comparer:
     def __init__(self, pair: Pair, found: Comparison, seconds: float | None) -> None:
         self.pair, self.found, self.seconds = pair, found, seconds
-        parts = [Lemmas(side.spec, seconds) for side in pair.sides]
+        parts = [Lemmas(m.spec, seconds, guesses=Sample(m).constants()) for m in found.machines]
         self.machine = Machine(pair.as_spec())
         self.search = Search(self.machine, seconds, parts)
         self.unlike_boxes: list[str] = []

@@ -57,12 +57,12 @@ def candidate_growth_bounds(spec: Spec) -> Iterator[Property]:
 
 
 def candidate_constants(spec: Spec, level: Level) -> Iterator[Property]:
-    """A state of the turn or the device may never change, as when no move can get to it."""
-    for state in (state for state in spec.states_of(level) if state.level > Level.CARD):
+    """A state may never change, as when no move of the turn or the device can get to it."""
+    for state in spec.states_of(level):
         place = state.rule.place
         rule = Rule(f"{state.rule.name}_never_changes", "", (), place)
         condition = build.equal(build.read(state, place), state.initial)
-        yield Property(rule, "invariant", (), condition, state.level)
+        yield Property(rule, "invariant", (), condition, level)
 
 
 def _bounds(expr: Expr, type: Type) -> list[Expr]:

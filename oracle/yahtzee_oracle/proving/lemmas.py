@@ -44,7 +44,11 @@ class Lemmas:
     """Proves a level's lemmas when they are first needed, within `seconds` for each level."""
 
     def __init__(
-        self, spec: Spec, seconds: float | None = None, parts: Sequence["Lemmas"] = ()
+        self,
+        spec: Spec,
+        seconds: float | None = None,
+        parts: Sequence["Lemmas"] = (),
+        guesses: Sequence[Property] = (),
     ) -> None:
         """`diff` joins two rule sets into one. Their lemmas, the `parts`, hold in it too."""
         self.spec = spec
@@ -52,7 +56,7 @@ class Lemmas:
         self.follows = {lv: implicit.follows(spec, lv) for lv in spec.levels if lv > Level.CARD}
         own = () if parts else spec.states
         self.ranges = {claim: state for state in own if (claim := implicit.range_of(state))}
-        self._growth_bounds = [] if parts else list(implicit.candidate_growth_bounds(spec))
+        self._guesses = [] if parts else [*implicit.candidate_growth_bounds(spec), *guesses]
         self._parts = parts
         self._seconds = seconds
         self.proofs: dict[Property, Proof] = {}
@@ -177,18 +181,12 @@ class Lemmas:
 
     def _lemmas_of(self, level: Level) -> list[Expr]:
         if level not in self._usable:
-            declared = (*self.ranges, *self.spec.properties, *self._growth_bounds)
+            declared = (*self.ranges, *self.spec.properties, *self._guesses)
             candidates = [p for p in declared if p.kind == "invariant" and p.level <= level]
             if level == Level.CARD or self._parts or not self._build_on_below(level, candidates):
                 given = [lemma for part in self._parts for lemma in part._lemmas_of(level)]
-                given += [lemma for part in self._parts for lemma in part._constants(level)]
                 self._record(level, given, self._prove_together(candidates, level, given))
         return self._usable[level]
-
-    def _constants(self, level: Level) -> list[Expr]:
-        """Most candidates are false, so they are sifted apart from the other lemmas."""
-        candidates = list(implicit.candidate_constants(self.spec, level))
-        return [property.condition for property in self._prove_together(candidates, level, [])]
 
     def _build_on_below(self, level: Level, candidates: list[Property]) -> bool:
         """Inherits the lemmas of the level below, if each move here is proved a legal one there."""

@@ -5,9 +5,11 @@ from itertools import accumulate, islice, product
 
 from yahtzee_oracle.backends.python import Machine, Move, Position
 from yahtzee_oracle.game.playing import lift
-from yahtzee_oracle.language.tree import Level
+from yahtzee_oracle.language import build
+from yahtzee_oracle.language.tree import Level, Property
 from yahtzee_oracle.proving.explore import default_dice, some_arguments
 from yahtzee_oracle.proving.goals import Goal
+from yahtzee_oracle.proving.implicit import candidate_constants
 
 ARGUMENTS_TRIED = 30
 
@@ -23,6 +25,14 @@ class Sample:
         choices = some_arguments(self._machine.spec, goal.parameters, self._dice)
         tried = product(islice(choices, ARGUMENTS_TRIED), self._positions(goal.level))
         return any(holds(position, *arguments) for arguments, position in tried)
+
+    def constants(self) -> list[Property]:
+        """Guesses at invariants: where this game gets stuck, some states may never change."""
+        spec = self._machine.spec
+        levels = (level for level in spec.levels if level > Level.CARD)
+        stuck = (level for level in levels if not self.meets(Goal(spec.observed["over"], level)))
+        guesses = (guess for level in stuck for guess in candidate_constants(spec, level))
+        return [g for g in guesses if not self.meets(Goal(build.negation(g.condition), g.level))]
 
     def _play(self, level: Level) -> list[Position]:
         machine, throw = self._machine, self._machine.spec.scoring_throws[-1:]

@@ -50,9 +50,9 @@ def test_no_difference_is_proved(change):
 
 @pytest.mark.slow
 def test_a_change_to_a_state_that_never_moves_makes_no_difference():
-    never_held = "extends handheld\nextend action press_hold(die: Die) held[die] := false\n"
-    held_on = "extend action press_on held := false\n"
-    assert compare(spec_of(never_held), spec_of(never_held + held_on)).verdict == "same"
+    never_thrown = "extends handheld\noverride def throw_left = false\n"
+    clears_holds = "extend action release_roll held := false\n"
+    assert compare(spec_of(never_thrown), spec_of(never_thrown + clears_holds)).verdict == "same"
 
 
 CHANGES = [

@@ -153,7 +153,9 @@ class Layers:
         error = witness.error(POINTS_SHOWN_AS[self._level]) or witness.error("total")
         fitted = other_amounts(spec, error, getattr(witness.actual, "total", None))
         every = (*explanations(spec), *fitted, *variant_explanations(spec))
-        return [each for each in every if each.level in levels and each.rule not in spec.boxes]
+        found = [each for each in every if each.level in levels and each.rule not in spec.boxes]
+        # A fault in a lower rule would as a rule have shown at its own level, so those come last.
+        return sorted(found, key=lambda each: each.level < self._level)
 
     def _add_edit(self, fitting: list[Explanation], spoiled: list[Mismatch]) -> None:
         """An earlier edit that this one makes needless was only a part of the same fault."""
