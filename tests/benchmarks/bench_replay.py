@@ -51,6 +51,9 @@ def sheets():
     hundred = [card for _, card in games[:100]]
     errors = [{"Total": 1}, {"Bonus": 35}, {"fives": 2}, {"Yahtzee_bonus": 100, "Total": 100}]
     wrong = [entries_of(card, **errors[n % 4]) for n, card in enumerate(hundred)]
+    # The hardest: each conflict is some few of the upper boxes, and many sets must be tried.
+    slips = [-35 if card.upper_bonus else 35 for card in hundred]
+    bonuses = [entries_of(card, Bonus=n, Total=n) for card, n in zip(hundred, slips, strict=True)]
     table = log(games, "{},{},{},{},{}", "game,dice,box,points,total")
     return [
         ("one possible card", cards(CARD | {"Total": 303}), []),
@@ -58,6 +61,7 @@ def sheets():
         ("one card with a 100 that no box earned", cards(CARD | {"Yahtzee bonus": 100}), []),
         ("100 possible cards", cards(*map(entries_of, hundred)), []),
         ("100 cards, each with a number changed", cards(*wrong), []),
+        ("100 cards, each with a wrong upper bonus", cards(*bonuses), []),
         ("10,000 games with dice, as CSV", table, []),
         ("the same, with `--json`", table, ["--json"]),
         ("the same, as text without a header", log(games, "{1}  {2}  {4}"), []),

@@ -15,19 +15,44 @@ def smallest_conflict(culprit: Claim, others: Sequence[Claim], test: Test) -> li
     Each game that meets the culprit breaks some of the others, and any conflict must hold one of
     these. So the smallest set that does this for all the games so far is tried next.
     """
+    test = _remembering(test)
     if test([culprit]) is None:
         return []
-    # Most conflicts consist of claims that each suffice to lift them.
-    chosen = [c for c in others if test([culprit, *(each for each in others if each != c)])]
-    broken = [[claim] for claim in chosen]
-    while (met := test([culprit, *chosen])) is not None:
-        met = _with_more(met, [claim for claim in others if claim not in met], test)
+    chosen: list[Claim] = []
+    broken: list[list[Claim]] = []
+    while True:
+        # Claims that no game has had to break seldom matter, so they are tried all at once.
+        suspects = [claim for claim in others if any(claim in group for group in broken)]
+        bystanders = [claim for claim in others if claim not in suspects]
+        met = test([culprit, *chosen, *bystanders]) or test([culprit, *chosen])
+        if met is None:
+            return [claim for claim in others if claim in chosen]
+        met = _with_more(met, list(others), test)
         broken.append([claim for claim in others if claim not in met])
         size = len(chosen)
         while (hitting := _one_of_each(broken, size)) is None:
             size += 1
         chosen = hitting
-    return [claim for claim in others if claim in chosen]
+
+
+def _remembering(test: Test) -> Test:
+    """Spares the solver whatever follows from its earlier answers."""
+    conflicts: list[set[Claim]] = []
+    games: list[list[Claim]] = []
+
+    def remembering(claims: Sequence[Claim]) -> list[Claim] | None:
+        asked = set(claims)
+        if any(conflict <= asked for conflict in conflicts):
+            return None
+        if known := next((met for met in games if asked.issubset(met)), None):
+            return known
+        if (met := test(claims)) is None:
+            conflicts.append(asked)
+        else:
+            games.append(met)
+        return met
+
+    return remembering
 
 
 def _with_more(met: list[Claim], more: list[Claim], test: Test) -> list[Claim]:

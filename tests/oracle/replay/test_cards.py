@@ -1,6 +1,7 @@
 """Cards without dice."""
 
 from itertools import product
+from random import Random
 
 import pytest
 
@@ -224,6 +225,19 @@ def test_the_conflict_is_the_smallest_and_not_just_one_that_cannot_shrink():
         return None if any(each <= set(claims) for each in conflicts) else list(claims)
 
     assert smallest_conflict("x", others, test) == ["a", "f"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_smaller_conflict_exists(seed):
+    random, others = Random(seed), list("abcdefgh")
+    conflicts = [set(random.sample(others, random.randint(1, 5))) for _ in range(3)]
+
+    def test(claims):
+        return None if any(each <= set(claims) for each in conflicts) else list(claims)
+
+    smallest = set(smallest_conflict("x", others, test))
+    assert smallest in conflicts
+    assert len(smallest) == min(map(len, conflicts))
 
 
 @pytest.mark.parametrize(("second", "status"), [(100, 0), (200, 0), (300, 1)])
