@@ -44,7 +44,8 @@ def find_odds(machine: Machine, expr: Expr, fresh: bool, progress: Progress) -> 
     progress("Preparing the condition", 0, 1)
     rules = compile_tracking(position, condition.tracked())
     try:
-        reachable = find_reachable(machine, rules, progress)
+        # What a condition tracks multiplies turn by turn, so the first layers do not give it away.
+        reachable = find_reachable(machine, rules, progress, estimate_first=True)
     except TooLarge as refusal:
         raise _too_large(f"to tell apart {refusal.size}") from None
     if not condition.reads_total:

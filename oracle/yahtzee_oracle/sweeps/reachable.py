@@ -72,9 +72,16 @@ class Reachable:
 
 
 def find_reachable(
-    machine: Machine, rules: CompiledRules, progress: Progress, starts: Sequence[Position] = ()
+    machine: Machine,
+    rules: CompiledRules,
+    progress: Progress,
+    starts: Sequence[Position] = (),
+    estimate_first: bool = False,
 ) -> Reachable:
-    """From the empty card, or from these positions. Raises `TooLarge` as early as it can."""
+    """From the empty card, or from these positions. Raises `TooLarge` as early as it can.
+
+    The size is estimated once the layers look too large, or at once with `estimate_first`.
+    """
     spec = machine.spec
     first, numbers = _first_layer(machine, rules, starts or [machine.start])
     layers, room, estimate = [first], MOST_POSITIONS - len(first), None
@@ -84,7 +91,8 @@ def find_reachable(
         progress("Finding every position", turns, boxes + 1)
         _require_exact_totals(layers[-1])
         # If every set of filled boxes had as many positions as those so far, would they fit?
-        if estimate is None and len(layers[-1]) << boxes > MOST_POSITIONS * comb(boxes, turns):
+        looks_too_large = len(layers[-1]) << boxes > MOST_POSITIONS * comb(boxes, turns)
+        if estimate is None and (estimate_first or looks_too_large):
             estimate = _estimate_size(spec, rules, first)
             if estimate > 3 * MOST_POSITIONS:
                 raise _too_large(spec, estimate)

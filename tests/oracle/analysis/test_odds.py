@@ -138,6 +138,14 @@ def test_what_is_too_large_is_refused_with_the_reason(tiny, monkeypatch):
         odds(spec, "total == 33")
 
 
+def test_a_question_far_too_large_is_refused_before_any_whole_layer(tiny, monkeypatch):
+    monkeypatch.setattr(odds_search, "reachable_positions", lambda *_: None)
+    monkeypatch.setattr(reachable, "_next_layer", lambda *_: pytest.fail("a layer was built"))
+    monkeypatch.setattr(reachable, "_estimate_size", lambda *_: 10**9)
+    with pytest.raises(InputError, match="an estimated 1,000,000,000 positions"):
+        odds(tiny.machine.spec, "score[ones] * score[chance] > score[pair]")
+
+
 def test_a_distribution_that_does_not_fit_leaves_the_rest(tmp_path, tiny, monkeypatch, capsys):
     whole = solve(tiny.machine.spec)
     monkeypatch.setattr(distribution, "MOST_CELLS", 100)
