@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from itertools import pairwise, product
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from yahtzee_oracle.backends import terms
@@ -139,6 +139,32 @@ class WitnessSearch:
             usual = [plain] if plain else reversed(self.plainest(filled.box).values())
             entries = [*usual, *(Enter(roll, name) for roll in alike)]
         return [(entry, Move("enter", entry_arguments(self._spec, entry))) for entry in entries]
+
+    def most_met(self, game: Witness, claims: Sequence[Claim], setting: Setting) -> list[Claim]:
+        """Those that the game meets, once each box has been put right whose claim spoils none."""
+
+        def met_by(game: Witness) -> list[Claim]:
+            facts = self.facts(game, setting)
+            return [claim for claim in claims if claim.holds(facts)]
+
+        met = met_by(game)
+        for claim in claims:
+            if isinstance(claim, Filled) and claim not in met and not setting.order:
+                other = self._with_box(game, claim)
+                if other and set(more := met_by(other)) > set(met):
+                    game, met = other, more
+        return met
+
+    def _with_box(self, game: Witness, filled: Filled) -> Witness | None:
+        """The game with plain dice for the claim's points, if it is still legal."""
+        new = self._earning(filled.box, filled.points)
+        if not new or self._level != Level.CARD:
+            return None
+        entries = tuple(({entry.box: entry for entry in game.entries} | {new.box: new}).values())
+        moves = (Move("enter", entry_arguments(self._spec, entry)) for entry in entries)
+        positions = tuple(accumulate(moves, self.machine.after, initial=self.machine.start))
+        is_refused = any(before is after for before, after in pairwise(positions))
+        return None if is_refused else Witness(entries, positions)
 
     def _is_playable(self, game: Witness) -> bool:
         moves = (Move("enter", entry_arguments(self._spec, entry)) for entry in game.entries)
