@@ -259,10 +259,14 @@ class _Rows:
         )
 
     def _sums(self, line: int, cells: list[str], card: Card) -> list[Entry]:
-        """A label such as `Total` may stand in any column that is read, or in the first."""
+        """A label such as `Total` may stand in any column that is read, or in the first.
+
+        On a card without dice, a row that has no box may have it anywhere.
+        """
         layout, named = self._layout, self._page.spellings.sum_named
         shared = [] if card.is_right_half else [0, *layout.players, *layout.games, layout.turn or 0]
-        places = [*sorted(card.columns), *shared]
+        is_bare = not (layout.has_dice or cells[card.box or 0])
+        places = [*sorted(card.columns), *shared, *(self._unread if is_bare else ())]
         label = next((cells[at] for at in places if named(cells[at])), "")
         if not label or any(
             self._page.dice.fills(cells[roll[0]]) for roll in card.rolls if self._page.dice.are_many

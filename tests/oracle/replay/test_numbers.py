@@ -165,6 +165,11 @@ def test_a_stray_number_fails_or_is_named(replay, sheet):
     assert found(run) or any("99" in line["text"] for line in named)
 
 
+def test_a_total_is_checked_wherever_its_label_stands(replay):
+    sheet = ["Box,Ann,Bob,Section", "Ones,3,2,Upper", ",3,4,Total"]
+    assert found(replay(sheet, "--json")) == [(3, "total")]
+
+
 def test_a_negative_total_is_not_taken_for_the_right_one(replay):
     [line] = replay("66666 Yahtzee 50\nTotal -50", "--json").json["ignored"]
     assert line == {"line": 2, "text": "Total -50"}
