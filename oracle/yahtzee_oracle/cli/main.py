@@ -58,7 +58,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"yahtzee_oracle.cli.{name}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, bad_usage=command.error)
     return parser
 
 
@@ -71,7 +71,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # What follows `check --` is the target's own command line.
     split = words.index("--") if words[:1] == ["check"] and "--" in words else None
-    args = build_parser(words[0] if words else None).parse_args(words[:split])
+    parser = build_parser(words[0] if words else None)
+    args, unknown = parser.parse_known_args(words[:split])
+    if unknown:
+        # The command's own usage shows what it takes, as `--rules` for `solve crag`.
+        getattr(args, "bad_usage", parser.error)(f"unrecognized arguments: {' '.join(unknown)}")
     args.target_command = None if split is None else words[split + 1 :]
     try:
         if sys.stdout is None:

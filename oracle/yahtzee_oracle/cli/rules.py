@@ -1,7 +1,6 @@
 """`rules`: the list of rule sets, or one of them as a rulebook."""
 
 import argparse
-from itertools import takewhile
 
 from yahtzee_oracle.cli.common import Status, add_json_option, print_json, progress_bar
 from yahtzee_oracle.errors import InputError
@@ -32,13 +31,18 @@ def run(args: argparse.Namespace) -> Status:
 
 
 def _list(as_json: bool) -> None:
-    from yahtzee_oracle.language.files import shipped_names, shipped_path
+    from yahtzee_oracle.language.files import (
+        house_rule_paths,
+        shipped_names,
+        shipped_path,
+        source_at,
+    )
     from yahtzee_oracle.language.load import load_spec
     from yahtzee_oracle.reporting.layout import wrapped
 
     lists = {
         "rule_sets": {name: load_spec(shipped_path(name)).description for name in shipped_names()},
-        "house_rules": _house_rules(),
+        "house_rules": {name: source_at(path).heading for name, path in house_rule_paths().items()},
     }
     if as_json:
         print_json(
@@ -57,34 +61,13 @@ def _list(as_json: bool) -> None:
     print(rule_sets, wrapped(how), house_rules, sep="\n\n")
 
 
-def _house_rules() -> dict[str, str]:
-    """Each with the sentence that its file starts with."""
-    from yahtzee_oracle.language.files import SHIPPED, SUFFIX, source_at
-
-    found = {}
-    for path in sorted((SHIPPED / "house").glob(f"*{SUFFIX}")):
-        lines = takewhile(lambda line: line.startswith("##"), source_at(path).text.splitlines())
-        found[path.stem] = " ".join(line.lstrip("# ") for line in lines)
-    return found
-
-
 def _print_rulebook(name: str, as_json: bool) -> None:
     from yahtzee_oracle.analysis.rulebook import rulebook
     from yahtzee_oracle.backends.python import Machine
-    from yahtzee_oracle.language.files import find
     from yahtzee_oracle.language.load import load_spec
     from yahtzee_oracle.proving.session import theorem_verdicts
 
-    try:
-        path = find(name)
-    except InputError:
-        if name not in _house_rules():
-            raise
-        raise InputError(
-            f"`{name}` is a house rule, which needs a rule set under it. Write a rule file such as"
-            f" `extends official, {name}`, and name that file."
-        ) from None
-    spec = load_spec(path)
+    spec = load_spec(name)
     with progress_bar() as progress:
         verdicts = theorem_verdicts(spec, progress)
     book = rulebook(Machine(spec), verdicts)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from yahtzee_oracle.language import files
 from yahtzee_oracle.language.dice import COUNTED
 from yahtzee_oracle.language.merge import Merged
 from yahtzee_oracle.language.names import Resolver
@@ -39,7 +40,26 @@ def at_its_cause(error: RuleError, merged: Merged, sources: list[Source]) -> Rul
                 " `override row`.\nOr start from `extends card, turn` with boxes of your own,"
                 " as the rule set `crag` does.",
             )
-    return error
+    return _not_inherited(error, sources) or error
+
+
+def _not_inherited(error: RuleError, sources: list[Source]) -> RuleError | None:
+    """For an unknown name that the usual rule sets have."""
+    name = error.place.text
+    if not error.problem.endswith("is not known"):
+        return None
+    if name == "upper_row" and error.place.source != sources[-1]:
+        return RuleError(
+            Place(sources[-1], 0, 0),
+            "there is no row `upper_row`, whose boxes make the Sub-Total",
+            "Give the first row that name, as in `row upper_row = ones, twos`.",
+        )
+    for file in files.with_ancestors(files.source_at(files.shipped_path("plain"))):
+        if re.search(rf"^def {name}\b", (source := file.place.source).text, re.MULTILINE):
+            parent = "plain" if source.name.endswith("plain.rules") else "card, turn"
+            fix = f"It is declared in {source.name}. Copy it, or write `extends {parent}`."
+            return RuleError(error.place, error.problem, fix)
+    return None
 
 
 def _misfits(merged: Merged, basics: Source, start: Place) -> list[str]:

@@ -181,7 +181,8 @@ class Scope:
         if name.text in FOLDS:
             raise name.error(
                 f"`{name.text}` runs through several values",
-                f"Write it with `for`, in the form `{name.text}(... for box in Box)`.",
+                f"Write it with `for`, in the form `{name.text}(... for box in Box)` or"
+                f" `{name.text}(... dice[die] ... for die in Die)`.",
             )
         found = self.locals.get(name.text) or self.names.meaning(name, list(self.locals))
         if isinstance(found, Definition):

@@ -13,6 +13,7 @@ from yahtzee_oracle.language.source import Place, RuleError, Source, read_source
 
 SUFFIX = ".rules"
 BASICS = SHIPPED / "parts" / "basics.rules"
+HOUSE = SHIPPED / "house"
 DEFAULT = "handheld"
 
 
@@ -25,6 +26,10 @@ def shipped_path(name: str) -> Path:
     return SHIPPED / f"{name}{SUFFIX}"
 
 
+def house_rule_paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(HOUSE.glob(f"*{SUFFIX}"))}
+
+
 def find(name_or_path: str | Path) -> Path:
     text = str(name_or_path)
     if isinstance(name_or_path, str) and text in shipped_names():
@@ -34,6 +39,11 @@ def find(name_or_path: str | Path) -> Path:
     for path in (Path(text), Path(text + SUFFIX)):
         if _is_file(path):
             return path
+    if text in house_rule_paths():
+        raise InputError(
+            f"`{text}` is a house rule, which needs a rule set under it. Write a rule file such as"
+            f" `extends official, {text}`, and name that file."
+        )
     names = shipped_names()
     raise InputError(
         f"there is no rule set or rule file `{text}`. {did_you_mean(text, names)}".strip()

@@ -4,7 +4,7 @@ from yahtzee_oracle.language import limits
 from yahtzee_oracle.language.parser import Syntax
 from yahtzee_oracle.language.source import SCORING_BY_THROW, RuleError
 from yahtzee_oracle.language.tree import Expr, Level
-from yahtzee_oracle.language.types import BOOL, Map, Range, Type, describe, join
+from yahtzee_oracle.language.types import BOOL, Enum, Map, Range, Type, describe, join
 
 NUMBER = Range(-limits.MAGNITUDE, limits.MAGNITUDE)
 
@@ -23,6 +23,10 @@ def expect(expr: Expr, wanted: Type) -> None:
         fix = f"Pick one of its entries, with `{text}[...]`."
     else:
         fix = f"Put {describe(wanted)} here."
+        kinds = [kind.name if isinstance(kind, Enum) else "" for kind in (type, wanted)]
+        if "Box" in kinds and any(isinstance(kind, Range) for kind in (type, wanted)):
+            box = text if kinds[0] == "Box" else "BOX"
+            fix += f" A box's name is not its points: for those, write `score[{box}]`."
     problem = f"`{text}` is {describe(expr.type)}, but {describe(wanted)} is needed"
     raise RuleError(expr.place, problem, fix)
 

@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError
@@ -20,6 +21,12 @@ class Source:
     name: str
     text: str
     path: Path | None = None
+
+    @property
+    def heading(self) -> str:
+        """The sentence that the file starts with."""
+        lines = takewhile(lambda line: line.startswith("##"), self.text.splitlines())
+        return " ".join(line.lstrip("# ") for line in lines)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ def test_the_list_has_the_house_rules():
     text = command("rules").out
     assert all(entry["name"] in text for entry in listed)
     assert "extends official, no-joker" in command("rules", "no-joker").err
+    assert "extends official, no-joker" in command("solve", "--rules", "no-joker").err
 
 
 def test_a_refuted_theorem_is_not_listed_as_true(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.oracle.check.helpers import checked, oracle, suite_of, variant
-from yahtzee_oracle.check.diagnose.variants import HOUSE
+from yahtzee_oracle.language.files import HOUSE
 from yahtzee_oracle.reporting.text import finding_text
 
 HOUSE_RULES = {

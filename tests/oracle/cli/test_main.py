@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.running import command
-from yahtzee_oracle.cli.main import COMMANDS
+from yahtzee_oracle.cli.main import COMMANDS, main
 
 HEAVY = {"z3", "numba", "numpy", "textual", "hypothesis", "lark"}
 
@@ -62,3 +62,9 @@ def test_a_fault_of_our_own_is_not_taken_for_a_verdict(monkeypatch):
     run = command("rules")
     assert run.status == 2
     assert "ZeroDivisionError" in run.err
+
+
+def test_a_stray_argument_shows_the_usage_of_its_command(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["solve", "crag"])
+    assert "solve [-h] [--rules NAME_OR_PATH]" in capsys.readouterr().err

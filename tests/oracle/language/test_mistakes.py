@@ -51,6 +51,9 @@ MISTAKES = [
     ("theorem t: »total", "is a number, but a condition", "`total > 0`"),
     ("def a = 1 + »over", "is a condition", "`(1 if over else 0)`"),
     ("def a = »score + 1", "is a map", "`score[...]`"),
+    ("theorem t: yahtzee == »50", "is a number, but a Box", "`score[BOX]`"),
+    ("def a = »aces + 1", "is a Box, but a number", "`score[aces]`"),
+    ("def a(dice: Dice) = »sum(dice)", "runs through several", "for die in Die"),
     ("def a = score[»1]", "is a number, but a Box", "Put a Box"),
     ("def a = 1 if over else »aces", "is a Box, but a number", "Put a number"),
     ("def a = over »< over", "cannot put", "`==`"),
@@ -127,6 +130,22 @@ def test_a_mistake_is_located_and_explained(text, problem, fix):
     assert problem in error.problem
     assert fix in error.fix
     assert (error.place.source.name, error.place.start) == ("mine.rules", text.index("»"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("row upper_row = a box a(dice) = pips(dice)", "mine.rules:1:.*`extends card, turn`"),
+        ("extends crag\ndef a = exactly([1, 1, 2], 2)", "mine.rules:2:.*in spec/plain.rules"),
+        (
+            "extends card\nrow top = a box a(dice) = 1",
+            "mine.rules:1:1: there is no row `upper_row`",
+        ),
+    ],
+)
+def test_a_name_that_is_not_inherited_is_traced(text, message):
+    with pytest.raises(RuleError, match=f"(?s){message}"):
+        spec_of(text)
 
 
 def test_too_many_rolls_are_blamed_on_the_later_choice():

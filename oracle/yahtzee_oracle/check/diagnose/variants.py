@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 from hashlib import sha256
-from itertools import takewhile
 from typing import NamedTuple
 
 from yahtzee_oracle.backends.edited import Edit
@@ -18,7 +17,6 @@ from yahtzee_oracle.language.source import RuleError, Source
 from yahtzee_oracle.language.tree import Expr, Guard, Level, Spec, Statement
 from yahtzee_oracle.reporting.finding import Citation
 
-HOUSE = files.SHIPPED / "house"
 VARIANTS_REMEMBERED = 128
 
 
@@ -91,7 +89,7 @@ def variant_explanations(spec: Spec, about: Collection[str] = ()) -> list[Explan
 
 @cache
 def _house_files() -> list[Source]:
-    return [files.source_at(path) for path in sorted(HOUSE.glob(f"*{files.SUFFIX}"))]
+    return list(map(files.source_at, files.house_rule_paths().values()))
 
 
 @lru_cache(VARIANTS_REMEMBERED)
@@ -100,10 +98,8 @@ def _under(spec: Spec, house_rule: Source) -> Variant | None:
         variant = spec_from(*spec.sources, house_rule, play_only=True)
     except RuleError:
         return None
-    heading = takewhile(lambda line: line.startswith("##"), house_rule.text.splitlines())
-    sentence = " ".join(line.lstrip("# ") for line in heading)
     return Variant(
-        Citation(variant.name, sentence, house_rule.name, "house rule"), Machine(variant)
+        Citation(variant.name, house_rule.heading, house_rule.name, "house rule"), Machine(variant)
     )
 
 
