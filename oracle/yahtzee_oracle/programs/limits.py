@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _UNLIMITED = 1 << 62
 _STEPS_A_SECOND = 200_000
@@ -23,6 +24,10 @@ class Waiting(Stopped):
 
 class Endless(Stopped):
     """It used up its steps."""
+
+
+class Overdue(Endless):
+    """It took far more time than its steps would."""
 
 
 class _Meter:
@@ -64,24 +69,34 @@ def _alarm(seconds: float) -> float:
 
 
 def _ring(*_: object) -> None:
-    raise Endless("it did not end")
+    raise Overdue("it did not end")
 
 
 class Stoppable(ast.NodeTransformer):
-    """Makes each loop count its steps, and keeps a bare `except:` from catching `Stopped`."""
+    """Makes each loop count its steps, and keeps a bare `except:` from catching `Stopped`.
 
-    def visit_For(self, loop: ast.For | ast.While) -> ast.AST:
+    A constructor goes on past the errors in `__tolerated__`, which is empty as a rule.
+    """
+
+    def visit_For(self, loop: ast.For | ast.While, hook: str = "__step__") -> ast.AST:
         self.generic_visit(loop)
-        loop.body.insert(0, _placed(ast.parse("__step__()").body[0], loop.body[0]))
+        loop.body.insert(0, parsed_at(f"{hook}()", loop.body[0]))
         return loop
 
     def visit_While(self, loop: ast.While) -> ast.AST:
-        return self.visit_For(loop)
+        return self.visit_For(loop, "__while__")
+
+    def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
+        self.generic_visit(function)
+        for at, statement in enumerate(function.body if function.name == "__init__" else []):
+            guard: Any = parsed_at("try: pass\nexcept __tolerated__: pass", statement)
+            guard.body, function.body[at] = [statement], guard
+        return function
 
     def visit_ExceptHandler(self, handler: ast.ExceptHandler) -> ast.AST:
         self.generic_visit(handler)
         if handler.type is None or getattr(handler.type, "id", "") == "BaseException":
-            handler.body.insert(0, _placed(ast.parse("__pass_on__()").body[0], handler.body[0]))
+            handler.body.insert(0, parsed_at("__pass_on__()", handler.body[0]))
         return handler
 
 
@@ -91,7 +106,9 @@ def pass_on() -> None:
         raise error
 
 
-def _placed(statement: ast.stmt, beside: ast.stmt) -> ast.stmt:
+def parsed_at(text: str, beside: ast.AST) -> ast.stmt:
+    """A statement of ours, which tracebacks show at the place of one of the program's."""
+    statement = ast.parse(text).body[0]
     for node in ast.walk(statement):
         ast.copy_location(node, beside)
     return statement

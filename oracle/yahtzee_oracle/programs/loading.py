@@ -15,15 +15,17 @@ from types import ModuleType
 from typing import Any
 
 from yahtzee_oracle.programs import stand_ins
-from yahtzee_oracle.programs.guards import harmless
-from yahtzee_oracle.programs.limits import Stoppable, at_most, meter, pass_on, step
+from yahtzee_oracle.programs.excerpts import Excerpt, surroundings
+from yahtzee_oracle.programs.guards import Forbidden, harmless
+from yahtzee_oracle.programs.limits import Stoppable, Stopped, at_most, meter, pass_on, step
 from yahtzee_oracle.programs.snapshot import Snapshot
 from yahtzee_oracle.programs.stand_ins import StandIn
-from yahtzee_oracle.programs.supplying import REPLACED, answer, supply, typed
+from yahtzee_oracle.programs.supplying import REPLACED, Playing, answer, supply, typed
 
 _DEFINING = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _STEPS_TO_DEFINE = 1_000_000
 _STEPS_TO_ACT = 100_000
+_STEPS_TO_OPEN = 500
 _STEPS_IN_ALL = 4_000_000
 
 
@@ -38,15 +40,20 @@ class Program:
         self.skipped: list[tuple[Path, int, BaseException]] = []
         """The file and line of each statement that did not run to its end, and why."""
         self._may_stand_in = True
+        self._imported: dict[object, Any] = {}
+        self._excerpts: dict[tuple[str, int, int], Excerpt] = {}
         self._snapshot = Snapshot([])
         self._start = meter.used
         self._builtins: dict[str, object] = {
             **vars(builtins),
             "__import__": self._import,
             "__step__": step,
+            "__while__": step,
+            "__tolerated__": (),
             "__pass_on__": pass_on,
             "input": typed,
             "print": _print,
+            "open": _open,
             "exit": sys.exit,
             "quit": sys.exit,
         }
@@ -59,13 +66,31 @@ class Program:
         self.count_steps()
         with harmless(), _inside(path.parent), redirect_stdout(io.StringIO()):
             module = self._module(path)
-        self._builtins["__step__"] = int  # The quickest thing to call that does nothing.
+        # `int` is the quickest thing to call that does nothing.
+        self._builtins.update(__step__=int, __while__=int)
         self._snapshot = Snapshot(self.modules.values())
         return module
 
     def count_steps(self) -> None:
         """Lets `at_most` stop the program's loops, as it does while they load."""
-        self._builtins["__step__"] = step
+        self._builtins.update(__step__=step, __while__=step)
+
+    def lines(self, file: str, first: int, last: int) -> Excerpt:
+        """These lines of a loaded file, as a function from some variables to those they change."""
+        if (file, first, last) not in self._excerpts:
+            path = self.folder / file
+            around = surroundings(ast.parse(path.read_bytes()), first, last)
+            self._excerpts[file, first, last] = Excerpt(self.modules[path], around)
+        return self._excerpts[file, first, last]
+
+    def unstarted(self, kind: type, *arguments: object) -> Any:
+        """A new object, made without those statements of its constructor that play or fail."""
+        usual = {name: self._builtins[name] for name in ("__while__", "__tolerated__")}
+        self._builtins.update(__while__=_refuse_to_play, __tolerated__=(Exception, Stopped))
+        try:
+            return kind(*arguments)
+        finally:
+            self._builtins.update(usual)
 
     def reset(self) -> None:
         """Puts every global variable back as it was after loading."""
@@ -81,11 +106,12 @@ class Program:
             path /= "__init__.py"
         if path in self.modules:
             return self.modules[path]
-        tree = ast.parse(path.read_bytes(), str(path)) if path.exists() else ast.Module([], [])
+        text = path.read_bytes() if path.exists() else b""
+        self.trees[path] = ast.parse(text, str(path))
         module = ModuleType(f"_program{len(sys.modules)}_{path.stem}")
         vars(module).update(__file__=str(path), __builtins__=self._builtins)
         self.modules[path] = sys.modules[module.__name__] = module
-        self.trees[path] = tree = Stoppable().visit(tree)
+        tree = Stoppable().visit(ast.parse(text))
         outer = self._may_stand_in, supply.may_draw
         for statement in _statements(tree.body, vars(module)):
             # Without a stand-in first, since the program may have its own way to do without.
@@ -125,6 +151,13 @@ class Program:
         fromlist: Sequence[str] = (),
         level: int = 0,
     ) -> Any:
+        # An import inside a function runs again for each roll.
+        key = name, (globals or {}).get("__file__"), tuple(fromlist or ()), level
+        if key not in self._imported:
+            self._imported[key] = self._find_import(name, globals, fromlist, level)
+        return self._imported[key]
+
+    def _find_import(self, name: str, globals: Any, fromlist: Sequence[str], level: int) -> Any:
         importer = Path((globals or {}).get("__file__", self.folder / "_"))
         parts = name.split(".") if name else []
         if home := self._home(parts, importer, level):
@@ -168,6 +201,10 @@ class Program:
         return self.folder.parent if is_top_package else None
 
 
+def _refuse_to_play() -> None:
+    raise Playing("it starts to play")
+
+
 def _find(folder: Path, name: str) -> Path | None:
     package, file = folder / name, folder / f"{name}.py"
     if (package / "__init__.py").exists():
@@ -203,6 +240,16 @@ def _undefined(tree: ast.Module) -> set[str]:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return {name.id for name in names if name.id[:2] != "__"} - stored - set(vars(builtins))
+
+
+def _open(file: Any, *arguments: Any, **options: Any) -> Any:
+    if isinstance(file, int):
+        # A guessed number would be taken for one of our own pipes, and close it.
+        raise Forbidden(
+            f"it tries to open the file descriptor {file}, which a check does not allow"
+        )
+    step(_STEPS_TO_OPEN)
+    return open(file, *arguments, **options)
 
 
 def _print(*values: Any, file: Any = None, **options: Any) -> None:

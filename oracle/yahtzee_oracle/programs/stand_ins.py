@@ -39,8 +39,9 @@ def _decision(result: Any) -> Any:
 class StandIn:
     """Accepts any use, and does nothing."""
 
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: object, *_: object, **__: object) -> None:
+        # A subclass of a widget may call this again, as in `tk.Frame.__init__(self, parent)`.
+        vars(self).setdefault("_module", module)
 
     def __getattr__(self, name: str) -> StandIn:
         if name.startswith("__") or name == "_module":
@@ -48,11 +49,10 @@ class StandIn:
         return self
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name == "_module":
-            object.__setattr__(self, name, value)
+        pass
 
     def __call__(self, *arguments: object, **keywords: object) -> object:
-        step(20)
+        step(4)
         is_decorator = len(arguments) == 1 and isinstance(arguments[0], (FunctionType, type))
         return arguments[0] if is_decorator and not keywords else self
 

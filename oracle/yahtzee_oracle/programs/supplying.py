@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import random
+import sys
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from types import ModuleType
 from typing import Any
 
@@ -15,7 +18,7 @@ from yahtzee_oracle.programs.limits import Stopped, Waiting, step
 
 
 class Playing(Stopped):
-    """It threw dice while it was being loaded."""
+    """It began to play where it should only set itself up."""
 
 
 class _Supply:
@@ -24,6 +27,8 @@ class _Supply:
         self.answers: deque[str] = deque()
         self.draws = 0
         self.may_draw = True
+        self.unanswered: object = None
+        """Where the program last waited for an answer in vain."""
 
 
 supply = _Supply()
@@ -47,6 +52,9 @@ def until_input(call: Callable[[], object]) -> None:
 
 def typed(prompt: object = "") -> str:
     if not supply.answers:
+        frame = sys._getframe(1)
+        callers = (each for each, _ in traceback.walk_stack(frame) if "__step__" in each.f_builtins)
+        supply.unanswered = tuple((each.f_code, each.f_lineno) for each in islice(callers, 2))
         raise Waiting("it waits for `input()`")
     return supply.answers.popleft()
 
@@ -72,7 +80,7 @@ def _drawing(name: str) -> Callable[..., Any]:
     real, rigged = getattr(random, name), _RIGGED.get(name)
 
     def draw(*arguments: Any, **keywords: Any) -> Any:
-        if not supply.may_draw:
+        if not supply.may_draw and not (rigged and supply.faces):
             raise Playing("it starts to play")
         step(10)
         if rigged and supply.faces:

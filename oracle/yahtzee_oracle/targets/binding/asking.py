@@ -31,6 +31,7 @@ _SEARCH = str(Path(__file__).with_name("search") / "__main__.py")
 _MOST_ROLLS = 500
 _PAYING_SAMPLES = 4
 _OTHER_SAMPLES = 8
+_RARE = 5
 _GAMES_TRIED = 40
 
 _Table = dict[str, dict[Dice, int]]
@@ -86,11 +87,18 @@ def question_about(
 def _probes(every: Sequence[Dice], columns: list[dict[Dice, int]]) -> list[Dice]:
     """A few rolls that pay, between them, in every box."""
     probes: list[Dice] = []
-    unpaid = [column for column in columns if any(column.values())]
+    paying = [{dice for dice in every if column[dice]} for column in columns]
+    # Code for four alike may overlook five alike, so a rare box gets a roll of its own too.
+    unpaid = [rolls for rolls in paying if rolls] + [
+        own
+        for rolls in paying
+        if _RARE * len(rolls) < len(every)
+        if (own := rolls.difference(*(other for other in paying if other < rolls)))
+    ]
     while unpaid or len(probes) < min(len(every), _PAYING_SAMPLES):
         left = [dice for dice in reversed(every) if dice not in probes]
-        probes.append(max(left, key=lambda dice: sum(bool(column[dice]) for column in unpaid)))
-        unpaid = [column for column in unpaid if not column[probes[-1]]]
+        probes.append(max(left, key=lambda dice: sum(dice in rolls for rolls in unpaid)))
+        unpaid = [rolls for rolls in unpaid if probes[-1] not in rolls]
     return probes
 
 

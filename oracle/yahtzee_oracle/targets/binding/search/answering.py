@@ -7,19 +7,27 @@ import os
 import random
 import sys
 import warnings
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import Any
 
 from yahtzee_oracle.programs.guards import confine
-from yahtzee_oracle.programs.limits import Waiting
-from yahtzee_oracle.programs.reading import is_deliberate
+from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import leads, sorting
-from yahtzee_oracle.targets.binding.search.arguments import mentions
+from yahtzee_oracle.targets.binding.search.arguments import UNSTARTED, mentions
 from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
 from yahtzee_oracle.targets.binding.search.choosing import Choice, Chooser
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, UNUSABLE, cell, outcome_of
+from yahtzee_oracle.targets.binding.search.columns import (
+    CRASHED,
+    RESULT,
+    UNUSABLE,
+    Column,
+    cell,
+    outcome_of,
+)
 from yahtzee_oracle.targets.binding.search.given_call import columns_of_call
+from yahtzee_oracle.targets.binding.search.inline import inline_scorers
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
 from yahtzee_oracle.targets.binding.search.roller import find_roller, other_dice_count
@@ -54,9 +62,36 @@ def search(question: Question) -> Answer:
     bench.descending = sorting.sorts_downwards(bench)
     trials = Trials(bench)
     answer = Answer()
-    columns = columns_of_call(trials, answer) if question.call else trials.columns()
+    if question.call:
+        choice, order = _bind_boxes(bench, columns_of_call(trials, answer), answer)
+    else:
+        choice, order = _bind_boxes(bench, trials.columns(trials.callees.all()), answer)
+    if len(answer.boxes) == len(choice.rules.points):
+        with bench.wary():
+            find_card(trials, choice, order, answer)
+    elif not question.call:
+        bench.extend_budget()
+        inline = Answer()
+        _bind_boxes(bench, trials.columns(inline_scorers(bench)), inline)
+        answer = _joined(bench, answer, inline)
+    if answer.boxes:
+        with bench.wary():
+            answer.roller = find_roller(trials)
+    answer.dice_count = 0 if answer.roller else other_dice_count(bench)
+    leads.explain(trials, choice, answer)
+    folder = bench.program.folder
+    answer.modules = {
+        name: path.relative_to(folder).as_posix() for path, name in bench.alias.items()
+    }
+    return answer
+
+
+def _bind_boxes(
+    bench: Workbench, columns: list[Column], answer: Answer
+) -> tuple[Choice, list[str]]:
+    """Fills in the rule set and the boxes. Gives also the statements that put the dice in order."""
     chooser = Chooser(bench, columns)
-    choices = [chooser.recognize(rules) for rules in question.rule_sets]
+    choices = [chooser.recognize(rules) for rules in bench.question.rule_sets]
     choice = max(choices, key=lambda each: each.likeness)
     chooser.choose(choice)
     answer.rules = choice.rules.name
@@ -69,19 +104,32 @@ def search(question: Question) -> Answer:
         else:
             answer.boxes[box] = [RESET] * bench.changes_globals(lines) + lines
     answer.doubts = choice.doubts
-    if len(answer.boxes) == len(choice.rules.points):
-        with bench.wary():
-            find_card(trials, choice, order, answer)
-    if answer.boxes:
-        with bench.wary():
-            answer.roller = find_roller(trials)
-    answer.dice_count = 0 if answer.roller else other_dice_count(bench)
-    leads.explain(trials, choice, answer)
-    folder = bench.program.folder
-    answer.modules = {
-        name: path.relative_to(folder).as_posix() for path, name in bench.alias.items()
-    }
-    return answer
+    return choice, order
+
+
+def _joined(bench: Workbench, called: Answer, inline: Answer) -> Answer:
+    """Excerpts fill the gaps that functions leave, if the two never disagree."""
+
+    def points(lines: list[str]) -> list[object]:
+        rolls = bench.question.rolls[: bench.question.samples]
+        return [cell(bench.value(lines, dice)) for dice in rolls]
+
+    shared = called.boxes.keys() & inline.boxes.keys()
+    if any(points(called.boxes[box]) != points(inline.boxes[box]) for box in shared):
+        return called
+    if called.rules != inline.rules and len(inline.boxes) <= len(called.boxes):
+        return called
+    leader = inline if len(inline.boxes) > len(called.boxes) else called
+    rules = next(each for each in bench.question.rule_sets if each.name == leader.rules)
+    found = {**inline.boxes, **called.boxes}
+    boxes = {box: found[box] for box in rules.points if box in found}
+    doubts = {**inline.doubts, **called.doubts}
+    return replace(
+        leader,
+        boxes=boxes,
+        doubts={box: doubts[box] for box in rules.points if box in doubts and box not in boxes},
+        notes=list(dict.fromkeys(called.notes + inline.notes)),
+    )
 
 
 def _is_rival(other: Choice, choice: Choice) -> bool:
@@ -95,7 +143,8 @@ def _order(bench: Workbench, chooser: Chooser, choice: Choice, answer: Answer) -
     chosen = [each.column for each in choice.boxes.values()]
     scorers = {unit for column in chosen if (unit := column.call.callee.unit)}
     run = {unit for column in chosen for unit in chooser.units_run(column)}
-    place = sorting.sorting_place(bench, scorers, run)
+    lines = {line for column in chosen for line in column.call.callee.lines}
+    place = sorting.sorting_place(bench, scorers, run, lines)
     if not place or not chosen:
         return []
     answer.notes.append(f"The dice are sorted first, as the program sorts them at {place}.")
@@ -104,27 +153,48 @@ def _order(bench: Workbench, chooser: Chooser, choice: Choice, answer: Answer) -
 
 def _statements(bench: Workbench, candidate: Candidate) -> list[str]:
     lines = candidate.column.statements(bench)
-    if candidate.gate:
-        lines[-1] += f" if {candidate.gate.statements(bench)[-1]} else 0"
-    return lines
+    if not candidate.gate:
+        return lines
+    *before, test = candidate.gate.statements(bench)
+    if candidate.column.place[0] == RESULT[0] and before in ([], lines[:-1]):
+        return [*lines[:-1], f"{lines[-1]} if {test} else 0"]
+    if candidate.column.place[0] != RESULT[0]:
+        lines[-2] = f"allowed and {lines[-2]}"
+    return [*before, f"allowed = {test}", *lines[:-1], f"{lines[-1]} if allowed else 0"]
 
 
 def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list[int]) -> str:
     """Runs the very text that the check will run, on every roll, for what would make it unfair."""
     code = (*lines[:-1], f"result = {lines[-1]}")
-    is_asking = any(mentions(line, "answer") for line in lines)
-    for at, dice in enumerate(bench.question.rolls):
+    is_typing = any(mentions(line, "answer") for line in lines)
+    is_unstarted = any(UNSTARTED in line for line in lines)
+    questions: list[tuple[list[int], object]] = []
+    refusals: Counter[object] = Counter()
+    for dice, points in zip(bench.question.rolls, due):
         bench.start(dice, in_order=False)
         error = bench.run(code)
         value: Any = outcome_of(bench, error) if error else cell(bench.scope["result"])
         if value == UNUSABLE or value is True:
             return f"cannot be followed for the dice {dice}: {error or 'it gives no number'}"
-        if error and due[at] and (is_asking or isinstance(error, Waiting)) and is_deliberate(error):
-            return f"asks the player something for the dice {dice}"
-        if due[at] and not value and candidate.column.call.text.startswith(PLAYS_ON):
-            written = bench.scope["result"]
-            if written == bench.value([*lines[:-2], lines[-1]], dice):
-                return f"asks the player something for the dice {dice}"
+        is_incomplete = is_unstarted and isinstance(error, AttributeError)
+        if value == CRASHED and (is_incomplete or candidate.column.call.is_excerpt):
+            return f"fails for the dice {dice}, perhaps for want of code that was left out"
         if value == CRASHED and error and not bench.raised(error):
             return f"gives no points for the dice {dice} where it gives them for others"
+        ending = supply.unanswered or (is_typing and error and type(error))
+        if not value and not points:
+            refusals[ending] += 1
+        elif not value and ending and (error or not _has_written(bench, lines, dice)):
+            questions.append((dice, ending))
+    # A question is a refusal only if it is the one that dice get which do not qualify.
+    for dice, ending in questions:
+        if 2 * refusals[ending] <= sum(refusals.values()):
+            return f"asks the player something for the dice {dice}"
     return ""
+
+
+def _has_written(bench: Workbench, lines: list[str], dice: list[int]) -> bool:
+    """Whether a call that plays on has changed the box before it waited."""
+    written = bench.scope["result"]
+    plays_on = any(line.startswith(PLAYS_ON) for line in lines)
+    return not plays_on or bool(written != bench.value([*lines[:-2], lines[-1]], dice))

@@ -20,6 +20,7 @@ from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 IT = "__it__"
 """Stands for the variable that an option's statements make."""
+UNSTARTED = "program.unstarted"
 _CARD_SIZE = 5
 _CONSTRUCTIONS = 40
 
@@ -128,6 +129,12 @@ class Values:
             for node in other.nodes
             if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") == name
         }
+        of_items = {
+            node.attr
+            for node in (unit.nodes if unit else [])
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Subscript)
+            if getattr(node.value.value, "id", "") == name
+        }
         wants_card = question.suggests(name, "card")
         for option in self.objects:
             value = self.sample(option)
@@ -137,6 +144,8 @@ class Values:
             alike = type(value).__name__.lower() in name.lower().replace("_", "")
             if self._bench.is_own(type(value)) and (fits or alike):
                 options.append(option.dearer(0.5))
+            if len(option.make) == 1 and of_items and all(_has(value, each) for each in of_items):
+                options.append(made(f"[{option.make[0].partition(' = ')[2]}]", 0.3, option.guessed))
         options += [card.dearer(1 if wants_card else 3) for card in self.cards]
         is_name = question.suggests(name, "person")
         options.append(Option("'Player'", 1 if is_name else 4, guessed=True))
@@ -144,6 +153,8 @@ class Values:
             cost = 0.4 if question.suggests(name, "window") else 4
             options.append(Option(f"StandIn({name!r})", cost, guessed=True))
         plain = {"False": 2.1, "0": 2, "1": 3, "None": 3.5, "2": 5}
+        if question.suggests(name, "person") and question.suggests(name, "position"):
+            plain.update({"0": 0.2, "1": 0.3})
         options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
         options.append(made("Counter()", 2.2 if wants_card else 4.2, True))
@@ -213,6 +224,11 @@ class Values:
             option = made(call, 0.1 * len(picks), guessed)
             asking = replace(option, make=("answer('1', '1', '1')", *option.make, "answer()"))
             yield from islice((o for o in (option, asking) if self.sample(o) is not FAILED), 1)
+        # Its constructor may start the game.
+        for picks in islice(cheapest_first(slots), 1):
+            given = ", ".join([text, *(pick.text for pick in picks)])
+            option = made(f"{UNSTARTED}({given})", 0.5, guessed=True)
+            yield from [option] * (self.sample(option) is not FAILED)
 
     def for_constructor(self, kind: type, at: int, parameter: inspect.Parameter) -> list[Option]:
         """Whole expressions, with no statements before them."""

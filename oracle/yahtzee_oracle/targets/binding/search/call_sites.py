@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import re
 
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -30,7 +31,16 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
             found.append((argument, unit))
     found += bench.source.assigned.get(parameter, [])
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])
-    return [text for text in dict.fromkeys(texts) if text]
+    lists = [f"[{item}]" for item in first_items(bench, parameter)]
+    return [text for text in dict.fromkeys([*texts, *lists]) if text]
+
+
+def first_items(bench: Workbench, variable: str) -> list[str]:
+    """Texts for what the program puts in a list as it starts, such as a player."""
+    if bench.is_dice(variable):
+        return []
+    texts = (portable(bench, *each) for each in bench.source.appended.get(variable, [])[:_MOST])
+    return [text for text in dict.fromkeys(texts) if text and not re.search(r"\bdice\b", text)]
 
 
 def portable(bench: Workbench, expression: ast.expr, unit: Unit) -> str:

@@ -48,6 +48,10 @@ class Callee:
     tokens: list[Token] | None = None
     """For a table of scorers, its keys."""
     units: list[Unit] = field(default_factory=list)
+    lines: range = range(0)
+    """The lines of the unit that it runs, if it is only an excerpt."""
+    given: str = ""
+    """An argument that it always gets."""
 
     @property
     def family(self) -> tuple[object, ...]:
@@ -71,7 +75,7 @@ class Callees:
 
     def promise(self, callee: Callee) -> int:
         """How much it looks like scoring code, from 0 to 3."""
-        if self._question.box_in(callee.name):
+        if callee.lines or self._question.box_in(callee.name):
             return 3
         if callee.units:
             return max(self.promise(replace(callee, unit=each, units=[])) for each in callee.units)
@@ -81,15 +85,14 @@ class Callees:
         nodes = (node for unit in reach for node in unit.nodes)
         adds = any(isinstance(node, (ast.AugAssign, ast.Mult)) for node in nodes)
         if not adds and not any({"sum", "count", "getattr"} & unit.reads for unit in reach):
-            adds = any(self._fixed_points & unit.constants.keys() for unit in reach)
+            adds = any(self._question.fixed_points & unit.constants.keys() for unit in reach)
             return int(adds or len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE)
         is_named = self._question.suggests(callee.name, "score")
-        return 1 + is_named + bool(self._fixed_points & {c for u in reach for c in u.constants})
-
-    @cached_property
-    def _fixed_points(self) -> set[int]:
-        tables = (points for rules in self._question.rule_sets for points in rules.points.values())
-        return {max(points) for points in tables if len(set(points)) == 2}
+        return (
+            1
+            + is_named
+            + bool(self._question.fixed_points & {c for u in reach for c in u.constants})
+        )
 
     def boxes_named_in(self, unit: Unit) -> set[str]:
         names = [*unit.reads, *(each for each in unit.constants if isinstance(each, str))]
@@ -121,7 +124,9 @@ class Callees:
                     yield Callee(IT, "", unit, None, text, kind)
                     if len(takes) > 2:
                         yield Callee(text, "", unit, takes[1:], text)
-                elif isinstance(member, (staticmethod, classmethod)) or _lacks_self(takes, is_read):
+                elif isinstance(member, (staticmethod, classmethod)) or (
+                    not is_read and self._lacks_self(takes)
+                ):
                     yield Callee(f"{text}.{name}", name, unit, takes, text)
                 elif issubclass(kind, Enum):
                     tokens = [self.token(each, True) for each in kind]
@@ -130,6 +135,10 @@ class Callees:
                     title = name if self._question.box_in(name) else self._title(kind, name)
                     rest = None if is_read else takes[1:]
                     yield Callee(f"{IT}.{name}", title, unit, rest, text, kind)
+
+    def _lacks_self(self, parameters: list[inspect.Parameter]) -> bool:
+        """Some classes only group functions, which are called on the class."""
+        return not parameters or self._bench.is_dice(parameters[0].name)
 
     def _as_factory(self, callee: Callee) -> Callee | None:
         """A function that takes a box and gives back its scorer."""
@@ -291,22 +300,21 @@ class Callees:
         if any("getattr" in unit.reads or "globals" in unit.reads for unit in units):
             names = [unit.name for unit in units if unit.is_function]
             texts += names + [name.partition("_")[2] for name in names]
-        return [
-            text
-            for text in dict.fromkeys(texts)
-            if len(text) <= _LONGEST_TOKEN and self._is_only_a_name(text)
-        ]
+        names = [t for t in texts if len(t) <= _LONGEST_TOKEN and self._is_only_a_name(t)]
+        for listed in self._bench.source.lists:
+            # In a list of boxes, the names that we do not know are boxes too.
+            if (
+                len(set(listed).intersection(names)) >= _TABLE_SIZE
+                and len(listed) < _UNNAMED_TOKENS
+            ):
+                names += [text for text in listed if 0 < len(text) <= _LONGEST_TOKEN]
+        return list(dict.fromkeys(names))
 
     def _is_only_a_name(self, text: str) -> bool:
         found = (rules.split(text) for rules in self._question.rule_sets)
         return any(each and len(each[1]) < 2 for each in found) and bool(
             self._question.box_in(text)
         )
-
-
-def _lacks_self(parameters: list[inspect.Parameter], is_read: bool) -> bool:
-    """Some classes only group functions, which are called on the class."""
-    return not is_read and (not parameters or parameters[0].name in ("dice", "roll", "hand"))
 
 
 def _parse(text: str) -> ast.expr:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import (
     IT,
     Option,
@@ -24,8 +24,8 @@ from yahtzee_oracle.targets.binding.search.columns import (
 )
 from yahtzee_oracle.targets.binding.search.giving_dice import DiceGiver
 from yahtzee_oracle.targets.binding.search.question import words_of
-from yahtzee_oracle.targets.binding.search.source import Unit
-from yahtzee_oracle.targets.binding.search.workbench import Workbench
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 _NOTHING = Option("")
 PLAYS_ON = "until_input"
@@ -37,7 +37,18 @@ class Caller:
     def __init__(self, bench: Workbench, values: Values) -> None:
         self.bench, self.values = bench, values
         self.giver = DiceGiver(bench, values)
+        self._learned: dict[str, dict[tuple[str, ...], Option]] = {}
         self._globals: dict[Callee, list[places.Place]] = {}
+
+    def learn(self, call: Call) -> None:
+        """What worked for a parameter is tried first for others of its name."""
+        takes, picks = call.callee.parameters or [], call.picks[3:]
+        for parameter, pick in zip(takes, picks) if len(takes) == len(picks) else ():
+            if not pick.has_box and _is_positional(parameter):
+                self._learned.setdefault(parameter.name, {})[pick.lines] = replace(pick, cost=-0.2)
+
+    def has_lesson_for(self, callee: Callee) -> bool:
+        return any(each.name in self._learned for each in callee.parameters or [])
 
     def reach(self, callee: Callee) -> list[Unit]:
         starts = [callee.unit, *callee.units]
@@ -64,13 +75,32 @@ class Caller:
         reach = self.reach(callee)
         context = [_NOTHING, *(self.giver.in_globals(callee.unit) if callee.unit else [])]
         context += self._prepared(context[1:], callee, None)
+        if callee.lines:
+            context.append(Option("", 0.2, steps=("rig(dice)",), has_dice=True))
+        if joining := self._joining(reach):
+            context += [replace(each, make=joining, cost=each.cost + 0.3) for each in context]
         typing = [_NOTHING]
         if any("input" in unit.reads for unit in reach[:6]):
-            typing.append(Option("", 0.5, steps=("answer(box)",), has_box=True))
+            typing.append(
+                Option("", -0.1 if callee.lines else 0.5, steps=("answer(box)",), has_box=True)
+            )
             typing.append(Option("", 1.5, steps=("answer(box, 'y')",), has_box=True))
             typing.append(Option(PLAYS_ON, 1.2, steps=("answer(box)",), has_box=True))
             typing.append(Option("", 2, steps=("answer('')",)))
+            typing.append(Option("", 2.1, steps=("answer('y')",)))
         return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
+
+    def _joining(self, reach: list[Unit]) -> tuple[str, ...]:
+        """Statements that put a first player in the global lists that the code looks into."""
+        nodes = (node for unit in reach for node in unit.nodes)
+        indexed = {last_name(node) for node in nodes if isinstance(node, ast.Subscript)}
+        return tuple(
+            f"{alias}.{name}.append({item})"
+            for alias, name, value in self.bench.data
+            if name in indexed and type(value) is list and not value
+            for item in call_sites.first_items(self.bench, name)[:1]
+            if self.values.sample(Option(item)) is not FAILED
+        )
 
     def receivers(self, callee: Callee) -> list[Option]:
         if not callee.kind:
@@ -126,6 +156,12 @@ class Caller:
         while at < len(takes):
             parameter, run = takes[at], stems[at : at + question.count]
             is_run = len(run) == question.count and (len(set(run)) == 1 or max(map(len, run)) == 1)
+            if is_run and callee.lines:
+                names = [each.name for each in takes[at : at + question.count]]
+                given = ", ".join(f"{name}=dice[{index}]" for index, name in enumerate(names))
+                slots.append([Option(given, 0.1, has_dice=True), _NOTHING])
+                at += question.count
+                continue
             if parameter.kind is parameter.VAR_POSITIONAL or is_run:
                 slots.append([Option("*dice", has_dice=True), Option("dice", 1, has_dice=True)])
                 at += question.count if is_run else 1
@@ -134,6 +170,8 @@ class Caller:
             if parameter.default is not parameter.empty or parameter.kind is parameter.KEYWORD_ONLY:
                 needed = parameter.default is parameter.empty
                 kept = [o for o in options if needed or ((o.has_dice or o.has_box) and o.cost < 2)]
+                if callee.lines and not needed:
+                    kept = [o for o in kept if o.has_dice == self.bench.is_dice(parameter.name)]
                 options = [replace(each, text=f"{parameter.name}={each.text}") for each in kept]
                 options = options if needed else [_NOTHING, *(each.dearer(0.3) for each in options)]
             slots.append(options)
@@ -148,7 +186,7 @@ class Caller:
         if is_declared and not any(getattr(node, "id", "") == name for node in nodes):
             # It is never used. Only a box's own function may ignore its dice.
             return [Option("None"), Option("dice", 5, has_dice=True)]
-        is_dice, is_box = question.suggests(name, "dice"), question.suggests(name, "box")
+        is_dice, is_box = self.bench.is_dice(name), question.suggests(name, "box")
         is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
         dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
         options = [each.dearer(dice_cost) for each in self.giver.encodings]
@@ -160,7 +198,9 @@ class Caller:
             options += [
                 replace(each, cost=each.cost / 4) for each in options if "ount" in each.text
             ]
-        box_cost = 0 if is_box else 4 if is_dice or is_card else 1
+        box_cost: float = 0 if is_box else 4 if is_dice or is_card else 1
+        if callee.lines and at == len(callee.parameters or []) - 1 and not is_dice:
+            box_cost = -1  # An excerpt's likeliest variable for the box comes last.
         options.append(Option("box", box_cost + bool(question.box_in(callee.name)), has_box=True))
         others = self.values.for_parameter(callee.unit, function, at, name)
         for other in others:
@@ -187,7 +227,8 @@ class Caller:
                     ]
                 options += [way.dearer(0.3 if fits else 1.2) for way in ways]
         unique = {each.lines: each for each in sorted(options, key=lambda each: -each.cost)}
-        return [each.named(f"{IT}{name}__") for each in unique.values()]
+        named = [each.named(f"{IT}{name}__") for each in unique.values()]
+        return list(({each.lines: each for each in named} | self._learned.get(name, {})).values())
 
     def call(self, callee: Callee, picks: tuple[Option, ...]) -> Call:
         bench = self.bench
@@ -205,7 +246,7 @@ class Caller:
         make = tuple(rename(line) for pick in picks for line in pick.make)
         ordered = (picks[0], picks[1], *picks[3:], picks[2])
         steps = tuple(rename(line) for pick in ordered for line in pick.steps)
-        given = ", ".join(pick.text for pick in picks[3:] if pick.text)
+        given = ", ".join(filter(None, [callee.given, *(pick.text for pick in picks[3:])]))
         text = rename(callee.text if callee.parameters is None else f"{callee.text}({given})")
         if picks[2].text == PLAYS_ON:
             text = f"{PLAYS_ON}(lambda: {text})"
@@ -238,3 +279,8 @@ class Caller:
                 alias, name = text.split(".")
                 found.append((alias, places.Attribute(name)))
         return list(dict.fromkeys(found))
+
+
+def _is_positional(parameter: inspect.Parameter) -> bool:
+    is_named = parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_POSITIONAL)
+    return parameter.default is parameter.empty and not is_named

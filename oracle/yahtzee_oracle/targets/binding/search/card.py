@@ -78,6 +78,7 @@ class _Finder:
             each
             for each in self._choice.candidates
             if each.column.place[0] != RESULT[0]
+            and not each.gate
             and each.column.values == chosen[each.box].column.values
         ]
         # Another version of the game in the same folder may score alike, and yet not the same.

@@ -72,6 +72,8 @@ class Chooser:
         callee = candidate.column.call.callee
         if not callee.unit:
             return f"`{callee.text}`"
+        if callee.lines:
+            return f"the code at {self._bench.place(callee.unit.file, callee.lines[0])}"
         return f"`{callee.unit.name}` ({self._bench.place(callee.unit.file, callee.unit.line)})"
 
     def units_run(self, column: Column) -> set[Unit]:
@@ -122,6 +124,7 @@ class Chooser:
             lambda each: _has_own_place(each.column),
             lambda each: min(each.coverage, most - _MOST_ODD),
             lambda each: each.is_named,
+            lambda each: not question.suggests(places.name_of(each.column.place[-1]), "whole"),
             is_recorded,
         ]
         for preference in preferences:
@@ -141,10 +144,8 @@ class Chooser:
                     for gate in matcher.gates(each.box, each.column)
                     if self._guards(gate, each)
                 ]
-                if gates and each.column.place[0] == RESULT[0] and _can_join(gates[0], each.column):
-                    each.gate = gates[0]
-                elif gates:
-                    each.doubt = "is called only after a test, which could not be called with it"
+                # A test of several boxes is nearer to the player than the helpers that it uses.
+                each.gate = max(gates, key=lambda gate: len(self.units_run(gate)), default=None)
         ungated = [c for c in chosen if not c.gate and _never_declines(c, points[c.box])]
         dead = [each for each in chosen if each.is_dead]
         top = self._bench.question.faces[-1]
@@ -158,14 +159,22 @@ class Chooser:
             for c in chosen
             if _is_selective(points[c.box]) and c not in ungated + dead and not c.gate
         ]
-        for each in ungated if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD else []:
-            each.doubt = "pays for any dice, so the game may test them somewhere else"
+        for each in ungated:
+            if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD or each.column.call.is_excerpt:
+                each.doubt = "pays for any dice, so the game may test them somewhere else"
         for each in dead:
-            if len(dead) > _MOST_ODD or each.column.call.guessed:
+            # Code that crashes for just the dice that qualify has plainly been given them.
+            crashes = [value == CRASHED for value in each.column.values]
+            saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
+            if len(dead) > _MOST_ODD or (each.column.call.guessed and not saw_dice):
                 each.doubt = "never paid, perhaps because it needs something that it was not given"
         for each in chosen:
             is_guess = any(pick.guessed and not pick.has_dice for pick in each.column.call.picks)
-            if is_guess and not each.column.is_exact(points[each.box]):
+            # A guess that pays most boxes rightly is no amount of points.
+            is_borne_out = 3 * sum(
+                c.column.call is each.column.call and c.fit >= GOOD for c in chosen
+            ) > 2 * len(points)
+            if is_guess and not is_borne_out and not each.column.is_exact(points[each.box]):
                 each.doubt = (
                     each.doubt or "never paid what is due, but an argument had to be guessed"
                 )
@@ -192,7 +201,8 @@ def _has_own_place(column: Column) -> bool:
     keys = column.place[1:]
     is_keyed = bool(column.token and column.token.value in keys)
     is_numbered = bool(keys) and places.number_of(keys[-1]) is not None
-    return column.place[0] == RESULT[0] or bool(column.title) or is_keyed or is_numbered
+    is_returned = column.place[0] == RESULT[0] and not column.call.is_excerpt
+    return is_returned or bool(column.title) or is_keyed or is_numbered
 
 
 def _numbers(column: Column) -> list[int]:
@@ -209,8 +219,3 @@ def _never_declines(candidate: Candidate, points: list[int]) -> bool:
     wrong = [value for value, due in zip(candidate.column.values, points) if not due]
     is_careless = 5 * sum(map(bool, wrong)) > 4 * len(wrong)
     return is_careless and not (candidate.is_dead and CRASHED in wrong)
-
-
-def _can_join(gate: Column, column: Column) -> bool:
-    before = gate.call.make + gate.call.steps
-    return not before or before == column.call.make + column.call.steps

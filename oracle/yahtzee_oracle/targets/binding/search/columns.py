@@ -41,8 +41,12 @@ class Call:
         return bool(self.callee.tokens) or any(pick.has_box for pick in self.picks)
 
     @property
+    def is_excerpt(self) -> bool:
+        return bool(self.callee.lines)
+
+    @property
     def guessed(self) -> bool:
-        return any(pick.guessed for pick in self.picks)
+        return self.is_excerpt or any(pick.guessed for pick in self.picks)
 
     def attempt(self, bench: Workbench, dice: Sequence[int], box: object) -> BaseException | None:
         bench.start(dice, box)
@@ -238,6 +242,8 @@ def _probe(
         seen.append(found := places.leaves(bench, [*call.roots, RESULT]))
         for place, value in found.items():
             is_new = place not in old or old[place] != value
+            if is_scratch(bench, call, place):
+                continue
             if place not in titles and (
                 is_new or (box and box == question.box_in(places.name_of(place[-1])))
             ):
@@ -255,6 +261,16 @@ def _probe(
         ):
             columns.append(Column(call, token, place, values, title))
     return columns
+
+
+def is_scratch(bench: Workbench, call: Call, place: Place) -> bool:
+    """Whether it is one of an excerpt's working variables, which are never taken for points."""
+    if not call.is_excerpt or place[0] != RESULT[0]:
+        return False
+    name = places.name_of(place[1]) if place[1:] else ""
+    if call.callee.name:
+        return len(place) != 2 or not bench.question.suggests(name, "points")
+    return name in bench.source.thrown
 
 
 def _title(bench: Workbench, place: Place) -> str:

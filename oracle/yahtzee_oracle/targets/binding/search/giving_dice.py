@@ -32,6 +32,7 @@ class DiceGiver:
     def __init__(self, bench: Workbench, values: Values) -> None:
         self._bench, self._values = bench, values
         self._question = bench.question
+        self._fewest_boxes = min(len(rules.points) for rules in bench.question.rule_sets)
         self._constructed: dict[type, list[Option]] = {}
         self._holding: dict[Option, list[Option]] = {}
 
@@ -175,6 +176,8 @@ class DiceGiver:
             ]
             if isinstance(holder, list):
                 yield from self._assign(text, "dice", holder)
+        elif isinstance(holder, dict) and len(holder) == self._question.count and not depth:
+            yield from self._assign(text, "dice", holder)
         written = [(places.text_of(self._bench, (text, key)), key, part) for key, part in parts]
         yield from self._assign_among(
             [(t, places.name_of(k), v) for t, k, v in written if t], depth
@@ -197,9 +200,12 @@ class DiceGiver:
                 yield f"{', '.join(texts)} = dice", 1 + depth / 2
 
     def _assign(self, text: str, name: str, value: Any) -> Iterator[tuple[str, float]]:
-        is_named = self._question.suggests(name, "dice")
+        is_named = self._bench.is_dice(name)
         size = len(value) if isinstance(value, (list, tuple, dict)) else None
-        if type(value).__module__ == "numpy" and value.shape == (self._question.count,):
+        is_array = getattr(type(value), "__module__", "") == "numpy"
+        if is_array and value.shape == (self._question.count,) and value.dtype == object:
+            yield from self._assign(text, name, list(value))
+        elif is_array and value.shape == (self._question.count,):
             yield f"{text}[:] = dice", 0.6
         elif size == self._question.count:
             cost = 0.6 if is_named else 1.5
@@ -228,6 +234,14 @@ class DiceGiver:
                 else "[dice.count(face) for face in {}]"
             )
             yield f"{text} = {counts.format(keys)}", 2
+        elif size and size >= self._fewest_boxes and not isinstance(value, tuple):
+            # Some cards keep each box's dice, and work out the points when they are shown.
+            items = value.values() if isinstance(value, dict) else value
+            if all(item is None or (type(item) is list and not item) for item in items):
+                if isinstance(value, dict):
+                    yield f"{text}.update({{key: list(dice) for key in {text}}})", 3
+                else:
+                    yield f"{text}[:] = [list(dice) for _ in {text}]", 3
 
     def in_globals(self, unit: Unit) -> list[Option]:
         """Ways to put the dice in the global variables that a function may read."""

@@ -34,7 +34,11 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     if bench.exhausted:
         answer.leads.append("The search stopped before it had tried every function.")
     promise = trials.callees.promise
-    failed = [each for each in trials.failures if promise(each) > 1 or bench.question.call]
+    failed = [
+        each
+        for each in trials.failures
+        if (promise(each) > 1 and not each.lines) or bench.question.call
+    ]
     # A function may have been tried in several roles.
     failed = list({each.unit: each for each in reversed(failed)}.values())[::-1]
     failed.sort(

@@ -104,13 +104,14 @@ class Matcher:
         if column.token:
             # In `(points, name)` and in `players[0].total`, a number is no box.
             if column.place[0] == RESULT[0] and self._widths[call, column.token] <= _FEW:
-                shape = list(column.place[1:])
+                shape = shape if call.is_excerpt else list(column.place[1:])
             shape = ["*" if key == column.token.value else key for key in shape]
         elif self._widths[call, None] > _FEW and shape and "*" not in shape:
             shape[-1] = "*"
         is_one_box = not column.token and self._widths[call, None] <= _FEW and call.callee.name
         owner = call.callee.owner.partition(".")[0]
-        whose = (owner, *call.callee.family[1:]) if is_one_box else call
+        alike = () if call.is_excerpt else call.callee.family[1:]
+        whose = (owner, *alike) if is_one_box else call
         root = column.place[0] == RESULT[0]
         return whose, root, *shape
 

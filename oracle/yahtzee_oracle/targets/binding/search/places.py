@@ -12,7 +12,7 @@ from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 Place = tuple[Any, ...]
-"""A variable's name, and then keys, `Attribute`s and `Paired`s."""
+"""A variable's name, and then keys, `Attribute`s, `Paired`s and `Listed`s."""
 
 _DEPTH = 6
 _WIDTH = 40
@@ -29,6 +29,13 @@ class Paired(NamedTuple):
 
     name: str
     way: str
+
+
+class Listed(NamedTuple):
+    """Whether this name is among the texts in a list, or among a dict's values."""
+
+    name: str
+    in_values: bool
 
 
 _PAIRINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
@@ -82,8 +89,18 @@ def leaves(bench: Workbench, roots: list[Place]) -> dict[Place, Any]:
         elif id(value) not in seen and len(place) < _DEPTH and len(pending) < _MOST:
             seen.add(id(value))
             pending += [((*place, key), part) for key, part in parts_of(bench, value)]
+            if place == ("result",):
+                found.update({(*place, key): True for key in _listed(bench, value)})
     meter.used += 2 * len(pending)
     return found
+
+
+def _listed(bench: Workbench, value: Any) -> list[Listed]:
+    """The boxes in a list of those that the dice qualify for."""
+    is_dict = isinstance(value, dict)
+    items = value.values() if is_dict else value if isinstance(value, (list, tuple, set)) else ()
+    texts = sorted(item for item in items if type(item) is str)
+    return [Listed(text, is_dict) for text in texts if bench.question.box_in(text)]
 
 
 def read(bench: Workbench, place: Place) -> Any:
@@ -95,6 +112,8 @@ def read(bench: Workbench, place: Place) -> Any:
                 value = getattr(value, key)
             elif isinstance(key, Paired):
                 value = dict(_PAIRINGS[key.way][0](value))[key.name]
+            elif isinstance(key, Listed):
+                value = key.name in (value.values() if key.in_values else value)
             else:
                 value = value[key]
         return value
@@ -122,6 +141,8 @@ def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -
             text = f"{text}.{key}"
         elif isinstance(key, Paired):
             text = f"dict({_PAIRINGS[key.way][1].format(text)}).get({key.name!r})"
+        elif isinstance(key, Listed):
+            text = f"({key.name!r} in {text}{'.values()' * key.in_values})"
         elif not (written := bench.text_of(key)):
             return ""
         elif depth == optional == len(place) - 1:
@@ -134,7 +155,9 @@ def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -
 
 def name_of(key: object) -> str:
     """The words in a key."""
-    return key.name if isinstance(key, (Enum, Paired)) else key if isinstance(key, str) else ""
+    return (
+        key.name if isinstance(key, (Enum, Paired, Listed)) else key if isinstance(key, str) else ""
+    )
 
 
 def number_of(key: object) -> int | None:

@@ -103,6 +103,12 @@ class Question:
     def count(self) -> int:
         return len(self.rolls[0])
 
+    @cached_property
+    def fixed_points(self) -> set[int]:
+        """What the boxes pay that pay one amount or nothing."""
+        tables = (points for rules in self.rule_sets for points in rules.points.values())
+        return {max(points) for points in tables if len(set(points)) == 2}
+
     @cache  # noqa: B019  (A process has one question.)
     def suggests(self, name: str, topic: str) -> bool:
         """Whether a name has one of the words that identifiers.toml lists for the topic."""

@@ -15,8 +15,11 @@ def sorts_downwards(bench: Workbench) -> bool:
     return any(_is_reversed(call) for unit in throwing for call in _sorts(bench, unit))
 
 
-def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit]) -> str:
-    """Where the dice are sorted on their way to the scorers, outside the code that we `run`."""
+def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: set[int]) -> str:
+    """Where the dice are sorted on their way to the scorers, outside the code that we `run`.
+
+    Where a scorer is an excerpt, we run only those `lines` of it.
+    """
     for unit in bench.source.units:
         if unit in run or (unit not in bench.source.live and scorers & bench.source.live):
             continue
@@ -28,7 +31,9 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit]) -> str:
             is_dice = bench.question.suggests(_subject(call), "dice")
             is_in_place = last_name(call.func) == "sort" and not bench.question.box_in(unit.name)
             is_stray = _is_reversed(call) != bench.descending
-            if is_stray or not (is_dice or unit.draws or _is_passed_on(bench, unit, call)):
+            if is_stray or (unit in scorers and call.lineno in lines):
+                continue
+            if not (is_dice or unit.draws or _is_passed_on(bench, unit, call)):
                 continue
             if leads_there or is_in_place or is_sorter or _hands_out_dice(bench, unit):
                 return bench.place(unit.file, call.lineno)

@@ -6,12 +6,15 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from types import CodeType
 
 from yahtzee_oracle.programs import Program
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_HOPS = 3
+_ADDING = ("append", "extend", "insert")
 DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
 
 
@@ -59,6 +62,7 @@ class Source:
         self.units: list[Unit] = []
         self.named: dict[str, list[Unit]] = defaultdict(list)
         self.assigned: dict[str, list[tuple[ast.expr, Unit]]] = defaultdict(list)
+        self.appended: dict[str, list[tuple[ast.expr, Unit]]] = defaultdict(list)
         self.call_sites: dict[str, list[tuple[ast.Call, Unit]]] = defaultdict(list)
         self.lists: list[list[str]] = []
         """The texts in each list and dict, which may give the order of the boxes."""
@@ -73,6 +77,24 @@ class Source:
         ]
         self.live = set(self._closure(starts))
         """What the program can come to run, once it is started."""
+
+    @cached_property
+    def thrown(self) -> set[str]:
+        """The variables that get random numbers, directly or by way of others."""
+        found: set[str] = set()
+        throwers = set(DRAWS)
+        for _ in range(_HOPS):
+            for unit in self.units:
+                for node in unit.nodes:
+                    receivers = [last_name(target) for target in _targets(node)]
+                    value = getattr(node, "value", None)
+                    if isinstance(node, ast.Call) and last_name(node.func) in _ADDING and node.args:
+                        receivers, value = [last_name(node.func.value)], node.args[-1]  # type: ignore[attr-defined]
+                    if receivers and _is_thrown(value, throwers, found):
+                        found.update(receivers)
+                    elif isinstance(node, ast.Return) and _is_thrown(value, throwers, found):
+                        throwers.add(unit.name)
+        return found
 
     def unit_of(self, code: CodeType) -> Unit | None:
         return self._at.get((code.co_filename, code.co_firstlineno))
@@ -126,6 +148,8 @@ class Source:
             elif isinstance(part, ast.Call):
                 unit.calls.append(part)
                 self.call_sites[last_name(part.func)].append((part, unit))
+                if isinstance(part.func, ast.Attribute) and part.func.attr == "append":
+                    self.appended[last_name(part.func.value)] += [(a, unit) for a in part.args]
             elif isinstance(part, (ast.List, ast.Tuple)):
                 self._list(part.elts)
             elif isinstance(part, ast.Dict):
@@ -149,6 +173,23 @@ class Source:
         if len(items) > 2:
             names = (last_name(item) if item else "" for item in items)
             self.lists.append([t if isinstance(t, str) else name for t, name in zip(texts, names)])
+
+
+def _is_thrown(value: ast.AST | None, throwers: set[str], thrown: set[str]) -> bool:
+    if isinstance(value, (ast.ListComp, ast.GeneratorExp)):
+        return _is_thrown(value.elt, throwers, thrown)
+    if isinstance(value, (ast.List, ast.Tuple)):
+        return bool(value.elts) and _is_thrown(value.elts[0], throwers, thrown)
+    if isinstance(value, ast.BinOp):
+        return isinstance(value.left, ast.Call) and _is_thrown(value.left, throwers, thrown)
+    if isinstance(value, ast.Call):
+        is_copy = last_name(value.func) in ("sorted", "list", "tuple", "str") and bool(value.args)
+        return (
+            _is_thrown(value.args[0], throwers, thrown)
+            if is_copy
+            else last_name(value.func) in throwers
+        )
+    return isinstance(value, (ast.Name, ast.Attribute)) and last_name(value) in thrown
 
 
 def _targets(node: ast.AST) -> list[ast.expr]:

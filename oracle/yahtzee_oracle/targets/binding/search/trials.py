@@ -30,6 +30,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     cell,
     columns_of,
     fit,
+    is_scratch,
 )
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -39,6 +40,7 @@ _TRIES = (0, 25, 90, 200)
 """For each degree of promise."""
 _TABULATED = 4
 _MOST_DRAWS = 40
+_MOST_RUNAWAYS = 5
 _WORK_A_CALLEE = 600_000
 _ROW = 6
 
@@ -66,34 +68,44 @@ class Trials:
         self.callees = Callees(bench, self.values)
         self.failures: dict[Callee, BaseException | None] = {}
         """For what looked like scoring code and gave nothing, its likeliest call's error."""
+        self._runaways: Counter[Callee] = Counter()
         self._recognized: set[str] = set()
         self._worked: dict[object, Counter[tuple[Option, ...]]] = {}
 
-    def columns(self) -> list[Column]:
+    def columns(self, callees: list[Callee]) -> list[Column]:
         found: dict[Callee, tuple[float, list[Column]]] = {}
-        for callee in self.callees.all():
+        for callee in callees:
             if not self.bench.exhausted:
                 with self.bench.wary():
-                    found[callee] = self._best(callee)
-        for callee, (quality, _) in found.items():
+                    found[callee] = self._best(callee, self._tries(callee))
+        for callee, (quality, columns) in found.items():
+            is_named = self.bench.question.box_in(callee.name) and not self.bench.exhausted
+            is_lost = quality < FAINT and not any(column.is_test for column in columns)
+            if is_lost and is_named and self.caller.has_lesson_for(callee):
+                with self.bench.wary():
+                    again = self._best(callee, _TRIES[1])
+                    if again[0] >= FAINT:
+                        found[callee] = again
+                        continue
             usual = self._worked.get(callee.family)
-            if not quality and usual and self.bench.question.box_in(callee.name):
+            if is_lost and usual and self.bench.question.box_in(callee.name):
                 # It may be too faulty to recognize. Then it is called as its siblings are.
                 call = self.caller.call(callee, usual.most_common(1)[0][0])
                 if not call.has_box:
                     found[callee] = 0, columns_of(self.bench, call, [None])
         return [column for _, columns in found.values() for column in columns]
 
-    def _best(self, callee: Callee) -> tuple[float, list[Column]]:
+    def _best(self, callee: Callee, tries: int) -> tuple[float, list[Column]]:
         tokens = callee.tokens or self.callees.tokens_for(self.caller.reach(callee))
-        is_one_box = self.bench.question.box_in(callee.name) and not callee.tokens
+        question = self.bench.question
+        is_one_box = question.box_in(callee.name) and not callee.tokens
         named = {self.bench.question.box_in(each.name) for each in tokens if each.is_own} - {None}
         enough = 1 if is_one_box else max(_ROW, min(len(named) - 1, 2 * _ROW))
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
         start = meter.used
-        for call in islice(self._calls(callee), self._tries(callee)):
-            if meter.used - start > _WORK_A_CALLEE:
+        for call in islice(self._calls(callee), tries):
+            if meter.used - start > _WORK_A_CALLEE or self._runaways[callee] > _MOST_RUNAWAYS:
                 break
             sign = self._sign_of_life(call, _few(tokens) if call.has_box else [None])
             if not sign or sign in seen:
@@ -107,14 +119,16 @@ class Trials:
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
             if quality >= enough + (is_guess and not is_one_box) * _ROW or len(
                 seen
-            ) == _TABULATED + 2 * bool(best[0]):
+            ) == _TABULATED + 2 * (best[0] >= FAINT):
                 break
         if best[0] and (twin := self._with_tuples(best[1][0].call)):
             columns = columns_of(self.bench, twin, list(tokens) if twin.has_box else [None])
             quality = self._quality(columns, callee if is_one_box and not twin.has_box else None)
             best = (quality, columns) if quality > best[0] else best
-        if best[0]:
+        if best[0] >= FAINT:
             self.failures.pop(callee, None)
+            if best[0] >= 1:
+                self.caller.learn(best[1][0].call)
             self._worked.setdefault(callee.family, Counter())[best[1][0].call.picks] += 1
         return best
 
@@ -143,11 +157,11 @@ class Trials:
         is_done = any(
             self._recognized >= rules.points.keys() for rules in self.bench.question.rule_sets
         )
-        return tries // 5 if is_done else tries
+        return tries // 5 if is_done and not callee.lines else tries
 
     def _quality(self, columns: list[Column], named: Callee | None) -> float:
         """How many boxes it is recognized as scoring."""
-        most = 0.0
+        most = max(map(self._quality_as_test, columns), default=0.0)
         columns = list({tuple(each.values): each for each in columns if any(each.pays)}.values())
         for rules in self.bench.question.rule_sets:
             fits = {
@@ -165,10 +179,19 @@ class Trials:
             )
         return most
 
+    def _quality_as_test(self, column: Column) -> float:
+        """Less than any scorer's, but enough to choose among the ways to call a test."""
+        if not column.is_test:
+            return 0
+        said = [value is True or value == 1 for value in column.values]
+        tables = (due for rules in self.bench.question.rule_sets for due in rules.points.values())
+        agreed = max(sum(yes == bool(due) for yes, due in zip(said, each)) for each in tables)
+        return agreed / len(said) / 1000
+
     def _sign_of_life(self, call: Call, tokens: Sequence[Token | None]) -> str:
         """What it gives for a few rolls, if any number that it gives depends on the dice."""
         bench, question = self.bench, self.bench.question
-        if call.has_box and not call.callee.tokens:
+        if call.has_box and not call.callee.tokens and not call.is_excerpt:
             error = call.attempt(bench, question.rolls[0], _Spy())
             if error and not (
                 isinstance(error, _Touched) or is_deliberate(error) or "_Spy" in str(error)
@@ -185,6 +208,7 @@ class Trials:
                 error = call.attempt(bench, dice, token and token.value)
                 if supply.draws - draws > _MOST_DRAWS or isinstance(error, Endless):
                     self.failures.setdefault(call.callee, error)
+                    self._runaways[call.callee] += 1
                     return ""  # It plays on by itself.
                 if error:
                     self.failures.setdefault(call.callee, error)
@@ -194,7 +218,11 @@ class Trials:
                     continue
                 after = places.leaves(bench, [*call.roots, RESULT])
                 before = before or [call.before(bench, each) for each in rolls]
-                changed = {k: cell(v) for k, v in after.items() if before[at].get(k) != v}
+                changed = {
+                    place: cell(value)
+                    for place, value in after.items()
+                    if before[at].get(place) != value and not is_scratch(bench, call, place)
+                }
                 seen.append({k: v for k, v in changed.items() if v and type(v) in (int, bool)})
             if any(each != seen[0] for each in seen):
                 signs.append(repr([list(each.values()) for each in seen]))
@@ -210,4 +238,8 @@ def _few(tokens: list[Token]) -> list[Token | None]:
             kind = type(token.value), token.is_own and token.number is None, token.number is None
             kinds.setdefault(kind, []).append(token)
     few = [each for kind in kinds.values() for each in (kind[0], kind[len(kind) // 2], kind[-1])]
+    # `of_a_kind(dice, n)` may take only the numbers that it mentions.
+    few += [each for each in tokens if each.is_own and type(each.value) is int and each.value > 2][
+        :2
+    ]
     return list(dict.fromkeys(few))

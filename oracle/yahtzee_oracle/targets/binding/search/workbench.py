@@ -17,7 +17,7 @@ from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from yahtzee_oracle import programs
-from yahtzee_oracle.programs.limits import Endless, Stopped, at_most, meter
+from yahtzee_oracle.programs.limits import Overdue, Stopped, at_most, meter
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search.question import Question
 from yahtzee_oracle.targets.binding.search.source import Source
@@ -26,7 +26,7 @@ FAILED: Any = object()
 RESET = "program.reset()"
 _STEPS_A_CALL = 20_000
 _COST_OF_A_CALL = 100
-_COST_OF_NO_END = 100_000
+_COST_OF_AN_ALARM = 300_000
 _MOST_SECONDS = 15
 _BUDGET = 6_000_000
 _ADAPTER_NAMES = (
@@ -44,6 +44,7 @@ _ADAPTER_NAMES = (
     "die",
     "face",
     "place",
+    "allowed",
 )
 
 
@@ -89,8 +90,16 @@ class Workbench:
     def exhausted(self) -> bool:
         return meter.used - self._start > _BUDGET or time.process_time() > _MOST_SECONDS
 
+    def extend_budget(self) -> None:
+        """Leaves a last stage of the search some work to do, whatever the others have used."""
+        self._start = max(self._start, meter.used - _BUDGET // 2)
+
     def variable(self, wanted: str) -> str:
         return f"the_{wanted}" if wanted in self._reserved else wanted
+
+    def is_dice(self, name: str) -> bool:
+        """Whether a variable seems to hold dice, by its name or by what is put in it."""
+        return self.question.suggests(name, "dice") or name in self.source.thrown
 
     def is_own(self, thing: object) -> bool:
         """Whether the program defines this class or function."""
@@ -130,6 +139,7 @@ class Workbench:
         self.program.reset()
         supply.faces.clear()
         supply.answers.clear()
+        supply.unanswered = None
         self.scope["dice"] = sorted(dice, reverse=self.descending) if in_order else list(dice)
         self.scope["box"] = box
 
@@ -140,7 +150,7 @@ class Workbench:
             with at_most(_STEPS_A_CALL):
                 exec(_compiled(lines), self.scope)
         except BaseException as error:
-            meter.used += _COST_OF_NO_END * isinstance(error, Endless)
+            meter.used += _COST_OF_AN_ALARM * isinstance(error, Overdue)
             return error
         return None
 
