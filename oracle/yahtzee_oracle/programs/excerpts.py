@@ -59,7 +59,8 @@ def surroundings(tree: ast.Module, first: int, last: int) -> Surroundings:
         if not isinstance(node, (ast.Module, ast.ClassDef)):
             found.before += block[:at]
         node = block[at]
-        if node.lineno == first and not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        is_one_liner = isinstance(node, FUNCTIONS) and node.body[0].lineno == first
+        if node.lineno == first and not is_one_liner:
             found.statements = [each for each in block[at:] if each.lineno <= last]
             found.after = block[at + len(found.statements) :]
         elif isinstance(node, FUNCTIONS):

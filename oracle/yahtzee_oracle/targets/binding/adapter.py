@@ -1,12 +1,15 @@
 """Writes a binding as an adapter file. A check runs the same text that `adapt` gives the user."""
 
+import ast
 import keyword
 import re
+from collections import defaultdict
 from textwrap import fill
 
 from yahtzee_oracle import programs
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.targets.binding.search.question import Answer, CardCode
+from yahtzee_oracle.targets.binding.search.workbench import RESET
 
 NAME = "target"
 GAP = "TODO"
@@ -37,6 +40,48 @@ def adapter_text(answer: Answer, spec: Spec, heading: str, setup: list[str]) -> 
         f"from yahtzee_oracle.programs import {', '.join(helpers)}\n"
     ]
     return f'"""{heading}"""\n\n{"".join(imports)}\n{start}\n\n\n{body}\n'
+
+
+def shortcuts_text(answer: Answer, spec: Spec) -> str:
+    """To follow an adapter's text in a check. It changes no points, and saves calls."""
+    sorted_for = [box for box, lines in answer.boxes.items() if _sorts_first(lines)]
+    groups: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    for box, lines in answer.boxes.items():
+        if parts := _call_and_reading(lines):
+            groups[parts[0]][box] = parts[1]
+    call, readings = max(groups.items(), key=lambda each: len(each[1]), default=((), {}))
+    readings = readings if len(readings) > 1 else {}
+    if spec.scoring_throws or not (sorted_for or readings):
+        return ""
+    table = ", ".join(f"{box!r}: points(lambda: {text})" for box, text in readings.items())
+    given = f"score, {set(sorted_for) or ()!r}, {set(readings) or ()!r}, score_together"
+    return (
+        "from yahtzee_oracle.programs.remembering import remembering\n"
+        f"{_function('score_together(dice)', [*call, '{' + table + '}'])}\n"
+        f'{NAME}["score"] = remembering({given})\n'
+    )
+
+
+def _sorts_first(lines: list[str]) -> bool:
+    return next(line for line in lines if line != RESET).startswith("dice = sorted(dice")
+
+
+def _call_and_reading(lines: list[str]) -> tuple[tuple[str, ...], str] | None:
+    """The statements that work out the points, and the expression that only looks them up."""
+    whole = part = ast.parse(lines[-1], mode="eval").body
+    outer: ast.Subscript | ast.Attribute | None = None
+    while True:
+        is_get = isinstance(part, ast.Call) and getattr(part.func, "attr", "") == "get"
+        inner = part.func if isinstance(part, ast.Call) and is_get else part
+        if not isinstance(inner, ast.Subscript | ast.Attribute):
+            break
+        outer, part = inner, inner.value
+    if not outer:
+        return None
+    if isinstance(part, ast.Name):
+        return tuple(lines[:-1]), lines[-1]
+    outer.value = ast.Name("result")
+    return (*lines[:-1], f"result = {ast.unparse(part)}"), ast.unparse(whole)
 
 
 def _scoring(answer: Answer, spec: Spec) -> list[str]:

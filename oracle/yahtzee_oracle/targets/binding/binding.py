@@ -15,7 +15,7 @@ from yahtzee_oracle.language.files import shipped_names, shipped_path
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.reporting.printable import printable
-from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text
+from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text, shortcuts_text
 from yahtzee_oracle.targets.binding.asking import ask, question_about
 from yahtzee_oracle.targets.binding.copying import Copy, copy_program
 from yahtzee_oracle.targets.binding.search.question import Answer
@@ -83,7 +83,7 @@ def bind(
         text = adapter_text(
             answer, found.rules, "A binding.", [*setup, f"program = Program({folder})"]
         )
-        adapter.write_text(text, "utf-8")
+        adapter.write_text(text + shortcuts_text(answer, found.rules), "utf-8")
         launch = python_target(f"{adapter}:{NAME}", python, copy.folder, copy.origin)
         unbound = tuple(box for box in found.rules.boxes if box not in answer.boxes)
         yield Binding(
@@ -225,7 +225,7 @@ def _unsure(path: Path, answer: Answer) -> str:
         ]
         return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
     found = [*answer.leads, *_doubts(answer)] or [
-        "No function in it looks like scoring code. The game's main loop cannot be called."
+        "Nothing in it could be run as scoring code, neither a function nor a part of a turn."
     ]
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
     lines += [f"  {sentence}" for sentence in found]

@@ -186,3 +186,42 @@ def test_when_unsure_it_gives_the_next_step_and_that_step_works(tmp_path):
 def test_bad_input_is_explained(name, text, call, said, tmp_path):
     with pytest.raises(InputError, match=said), bind(written(tmp_path, text, name), call=call):
         pass
+
+
+def test_a_call_that_scores_every_box_is_made_once_for_a_roll(tmp_path):
+    counting = "found = {{}}; open('calls', 'a').write('.')"
+    text = program(SHAPES["every box at once"].replace("found = {{}}", counting), "full_house")
+    with bind(written(tmp_path, text)) as binding:
+        assert wrong_boxes(binding) == {"full_house"}
+        assert len((binding.copy / "calls").read_text()) == len(binding.rules.dice.rolls)
+
+
+@pytest.mark.slow
+def test_a_box_is_read_from_its_own_place_though_a_call_writes_in_another(tmp_path):
+    template = """
+        sheet = dict.fromkeys(reversed({names!r}))
+        def mark(d, row):
+            if len(set(d)) == 1: sheet["Yahtzee"] = 50
+            if row == {name!r}: sheet[row] = {points}
+    """
+    assert verdict(tmp_path, program(template, "full_house")) == {"full_house"}
+
+
+@pytest.mark.slow
+def test_a_list_of_dice_is_known_by_what_is_put_in_it(tmp_path):
+    template = """
+        import random
+        xs = []
+        def go(a, b):
+            x = random.randint(1, 6)
+            xs.append(x)
+        def on_{identifier}(): d = xs; return {points}
+    """
+    assert verdict(tmp_path, program(template, "full_house")) == {"full_house"}
+
+
+@pytest.mark.slow
+def test_a_box_that_overlooks_five_alike_is_found_among_all_the_boxes(tmp_path):
+    points = [*YAHTZEE[:7], "sum(d) if 4 in map(d.count, d) else 0", *YAHTZEE[8:]]
+    text = program(SHAPES["every box at once"], points=points)
+    assert verdict(tmp_path, text) == {"four_of_a_kind"}

@@ -64,6 +64,8 @@ class _Rewriter(ast.NodeTransformer):
         }
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
+        if ast.unparse(call).startswith("int(input("):
+            return ast.Constant(1)
         return ast.Constant("1") if last_name(call.func) == "input" else self.generic_visit(call)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:

@@ -102,8 +102,9 @@ class Chooser:
                     for c in callees
                 ):
                     return False
+            is_table = bool(each.column.call.callee.units)
             return not any(
-                unit in self.units_run(other.column)
+                (is_table or unit in self.units_run(other.column))
                 and self.units_run(each.column) < self.units_run(other.column)
                 for other in candidates
                 if other is not each

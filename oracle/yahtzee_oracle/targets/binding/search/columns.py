@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ CRASHED = "crashed"
 UNUSABLE = "unusable"
 """We stopped the call, or it lacks something that we did not load: no fault of the program's."""
 RESULT = ("result",)
+_PLAIN_LACKS = re.compile(r"'(?:int|str|list|tuple|dict)' object has no attribute '(\w+)'")
 _WORK_A_CALL = 1_500_000
 
 
@@ -157,6 +159,11 @@ def outcome_of(bench: Workbench, error: BaseException) -> int | str:
         return UNUSABLE if is_ours else CRASHED
     if isinstance(error, Endless):
         return CRASHED
+    lacking = _PLAIN_LACKS.match(str(error)) if isinstance(error, AttributeError) else None
+    if lacking and any(
+        unit.owner and lacking[1] in (unit.name, *unit.writes) for unit in bench.source.units
+    ):
+        return UNUSABLE  # We gave a plain value where the game gives an object of its own.
     is_ours = isinstance(error, (Stopped, Forbidden, OSError, MemoryError, NotImplementedError))
     return UNUSABLE if is_ours or "StandIn" in str(error) else CRASHED
 

@@ -79,13 +79,15 @@ def _tested(statement: ast.stmt) -> set[str]:
 
 
 def _signs(bench: Workbench, statements: list[ast.stmt]) -> set[object]:
-    """Fixed points that are paid, and boxes whose names stand beside a calculation."""
+    """Fixed points and sums that are paid, and boxes whose names stand beside a calculation."""
     question, found = bench.question, set[object]()
     for node in (node for statement in statements for node in ast.walk(statement)):
         values: list[ast.AST | None] = []
         names: list[object] = []
         if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
             values = [node.value]
+            if last_name(getattr(node.value, "func", node)) == "sum":
+                found.add(("sum", node.lineno))
         elif isinstance(node, ast.IfExp):
             values = [node.body]
         elif isinstance(node, ast.Call) and last_name(node.func) in ("append", "update"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Stopped
-from yahtzee_oracle.targets.binding.search.arguments import IT, required
+from yahtzee_oracle.targets.binding.search.arguments import IT, UNSTARTED, required
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choosing import Choice
 from yahtzee_oracle.targets.binding.search.question import Answer
@@ -12,12 +12,18 @@ from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _SHOWN = 4
+_HELPERS = {
+    "program.lines(": "`program.lines` runs those lines of the file with the variables shown.",
+    UNSTARTED: f"`{UNSTARTED}` makes the object without starting its game.",
+}
 
 
 def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     bench = trials.bench
     if names := sorted(bench.program.stand_ins):
         answer.notes.append(f"Stand-ins that do nothing took the place of: {', '.join(names)}.")
+    calls = " ".join(line for lines in answer.boxes.values() for line in lines)
+    answer.notes += [sentence for helper, sentence in _HELPERS.items() if helper in calls]
     errors = [error for _, error in bench.unreadable] + [e for _, _, e in bench.program.skipped]
     for error in errors:
         if isinstance(error, SyntaxError) and error.filename:
@@ -85,12 +91,14 @@ def _guess(bench: Workbench, callee: Callee) -> str:
     """The call, with `...` for each argument that only the user can give."""
     suggests = bench.question.suggests
     names = [each.name for each in callee.parameters or [] if each.default is each.empty]
-    given = [
-        "dice" if suggests(n, "dice") else "box" if suggests(n, "box") else "..." for n in names
-    ]
+    given: list[str] = []
+    for name in names:
+        roles = (role for role in ("dice", "box") if suggests(name, role) and role not in given)
+        given.append(next(roles, "..."))
     made = (
         f"{callee.owner}({', '.join('...' for _ in required(callee.kind))})" if callee.kind else ""
     )
-    if callee.tokens or bench.question.box_in(callee.name):
-        return ""
-    return f"{callee.text.replace(IT, made)}({', '.join(given)})"
+    call = f"{callee.text.replace(IT, made)}({', '.join(given)})"
+    # Without a gap, it is a call that the search has tried already.
+    is_new = "..." in call and "dice" in given
+    return call if is_new and not (callee.tokens or bench.question.box_in(callee.name)) else ""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.columns import RESULT, UNUSABLE, Column, fit
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, UNUSABLE, Column, fit
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -72,6 +72,7 @@ class Matcher:
             for column in self._columns
             if column.is_test and column.place[0] == RESULT[0] and not column.is_default
             if self.box_of(column) == box or (like.token and column.token == like.token)
+            if any(said == 1 and due for said, due in zip(column.values, self._rules.points[box]))
         ]
 
     def box_of(self, column: Column) -> str | None:
@@ -138,9 +139,21 @@ class Matcher:
         ]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
-        for each in sorted(found, key=lambda each: (each.is_dead, each.fit < FAINT)):
+        for each in sorted(found, key=self._unlikeliness):
             best.setdefault((each.box, each.column.call), each)
         return list(best.values())
+
+    def _unlikeliness(self, candidate: Candidate) -> tuple[bool, ...]:
+        """Ranks the tokens and places that one call has for a box."""
+        column = candidate.column
+        titled = self._bench.question.box_in(column.title, self._rules)
+        return (
+            bool(column.token and titled and titled != candidate.box),
+            candidate.is_dead,
+            candidate.fit < FAINT,
+            column.is_default,
+            2 * column.values.count(CRASHED) > len(column.values),
+        )
 
     def _is_misnamed(self, candidate: Candidate, others: list[Candidate]) -> bool:
         """`three` may mean three of a kind. A plain name is believed, whatever its code does."""

@@ -25,6 +25,7 @@ from yahtzee_oracle.targets.binding.search.callees import Callee, Callees, Token
 from yahtzee_oracle.targets.binding.search.calling import Caller
 from yahtzee_oracle.targets.binding.search.columns import (
     RESULT,
+    UNUSABLE,
     Call,
     Column,
     cell,
@@ -161,6 +162,7 @@ class Trials:
 
     def _quality(self, columns: list[Column], named: Callee | None) -> float:
         """How many boxes it is recognized as scoring."""
+        columns = [each for each in columns if UNUSABLE not in each.values]
         most = max(map(self._quality_as_test, columns), default=0.0)
         columns = list({tuple(each.values): each for each in columns if any(each.pays)}.values())
         for rules in self.bench.question.rule_sets:

@@ -45,6 +45,7 @@ _ADAPTER_NAMES = (
     "face",
     "place",
     "allowed",
+    "remembering",
 )
 
 
