@@ -225,3 +225,38 @@ def test_a_box_that_overlooks_five_alike_is_found_among_all_the_boxes(tmp_path):
     points = [*YAHTZEE[:7], "sum(d) if 4 in map(d.count, d) else 0", *YAHTZEE[8:]]
     text = program(SHAPES["every box at once"], points=points)
     assert verdict(tmp_path, text) == {"four_of_a_kind"}
+
+
+@pytest.mark.slow
+def test_code_that_picks_the_box_itself_is_not_blamed_for_the_others(tmp_path):
+    template = """
+        sheet = dict.fromkeys({names!r})
+        def enter_best(d):
+            if {points}: sheet[{name!r}] = {points}; return
+    """
+    rarest_first = [11, 10, 9, 8, 7, 6, 12]
+    names, points = ([each[at] for at in rarest_first] for each in (NAMES, YAHTZEE))
+    text = program(template, names=names, points=points)
+    text += program(SCORER, names=NAMES[:6], points=YAHTZEE[:6])
+    with bind(written(tmp_path, text)) as binding:
+        assert (len(binding.calls), wrong_boxes(binding)) == (6, set())
+        assert "picks the box itself" in " ".join(binding.not_checked)
+
+
+@pytest.mark.slow
+def test_an_argument_is_worked_out_from_the_dice_as_the_game_does(tmp_path):
+    tests = """
+        def qualifying(d):
+            found = []
+            found.append(bool({points}))
+            return found
+        def turn(player):
+            player.ticks = qualifying(player.hand)
+            return pay(int(input()), player.hand, player.ticks)
+    """
+    paying = """
+        def pay(index, d, ticks):
+            if index == {index} and ticks[index]: return {points}
+    """
+    text = program(tests, "full_house") + program(paying, points=UNTESTED)
+    assert verdict(tmp_path, text) == {"full_house"}

@@ -64,6 +64,11 @@ class _Rewriter(ast.NodeTransformer):
         }
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
+        # In `options(player.hand)`, the hand is the dice on the table.
+        call.args = [
+            ast.Name("dice", ast.Load()) if self._is_dice(getattr(each, "attr", "")) else each
+            for each in call.args
+        ]
         if ast.unparse(call).startswith("int(input("):
             return ast.Constant(1)
         return ast.Constant("1") if last_name(call.func) == "input" else self.generic_visit(call)

@@ -71,7 +71,14 @@ class Callees:
         with self._bench.wary():
             found.extend(self._tables())
         rated = [(self.promise(callee), callee) for callee in found]
-        return [callee for promise, callee in sorted(rated, key=lambda each: -each[0]) if promise]
+        rated.sort(key=lambda each: (not self._is_table_of_boxes(each[1]), -each[0]))
+        return [callee for promise, callee in rated if promise]
+
+    def _is_table_of_boxes(self, callee: Callee) -> bool:
+        is_factory = callee.text.endswith("(box)")
+        named = {self._question.box_in(each.name) for each in callee.tokens or [] if each.is_own}
+        takes = (each.name for each in callee.parameters or [])
+        return not is_factory and len(named) > _TABLE_SIZE and any(map(self._bench.is_dice, takes))
 
     def promise(self, callee: Callee) -> int:
         """How much it looks like scoring code, from 0 to 3."""

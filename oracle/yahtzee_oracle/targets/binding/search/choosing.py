@@ -179,6 +179,9 @@ class Chooser:
                 each.doubt = (
                     each.doubt or "never paid what is due, but an argument had to be guessed"
                 )
+        for each in chosen:
+            if _picks_the_box([c.column for c in chosen if c.column.call is each.column.call]):
+                each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
         for each in small if len(small) > 1 or len(chosen) < len(points) else []:
             each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
         if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
@@ -204,6 +207,14 @@ def _has_own_place(column: Column) -> bool:
     is_numbered = bool(keys) and places.number_of(keys[-1]) is not None
     is_returned = column.place[0] == RESULT[0] and not column.call.is_excerpt
     return is_returned or bool(column.title) or is_keyed or is_numbered
+
+
+def _picks_the_box(columns: list[Column]) -> bool:
+    """Whether one call, which is told no box, writes in at most one of them for each roll."""
+    call = columns[0].call
+    writes = not call.has_box and (call.is_excerpt or columns[0].place[0] != RESULT[0])
+    paid = map(sum, zip(*(each.pays for each in columns)))
+    return writes and len(columns) >= _FEWEST and max(paid) == 1
 
 
 def _numbers(column: Column) -> list[int]:
