@@ -46,6 +46,7 @@ class StandIn:
     def __getattr__(self, name: str) -> StandIn:
         if name.startswith("__") or name == "_module":
             raise AttributeError(name)
+        vars(self)[name] = self  # A window may be built again for every roll.
         return self
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -260,3 +260,46 @@ def test_an_argument_is_worked_out_from_the_dice_as_the_game_does(tmp_path):
     """
     text = program(tests, "full_house") + program(paying, points=UNTESTED)
     assert verdict(tmp_path, text) == {"full_house"}
+
+
+@pytest.mark.slow
+def test_a_solver_that_lists_sorted_rolls_is_given_sorted_dice(tmp_path):
+    solver = """
+from itertools import combinations_with_replacement
+best = [score(list(roll), "Chance") for roll in combinations_with_replacement(range(1, 7), 5)]
+"""
+    assert verdict(tmp_path, program(SCORER, "large_straight", "fours") + solver) == {"fours"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("reading", "upper"),
+    [
+        ("d = [dice[key] for key in dice]", "{0} * d.count({0})"),
+        ("d = [int(face) for face in dice]", "{0} * np.count_nonzero(dice == {0})"),
+    ],
+)
+def test_dice_come_in_the_form_that_the_code_uses(reading, upper, tmp_path):
+    template = f"""
+        import numpy as np
+        def scores(dice):
+            {reading}
+            found = []
+            found.append({{points}})
+            return found
+    """
+    points = [*map(upper.format, range(1, 7)), *YAHTZEE[6:]]
+    assert verdict(tmp_path, program(template, "full_house", points=points)) == {"full_house"}
+
+
+@pytest.mark.slow
+def test_a_row_for_the_bonus_is_not_taken_for_the_box_after_it(tmp_path):
+    template = """
+        def scores(d):
+            found = []
+            found.append({points})
+            return found
+    """
+    points = [*YAHTZEE[:12], "100 * (len(set(d)) == 1)", YAHTZEE[12]]
+    text = program(template, "full_house", names=[*NAMES, "Bonus"], points=points)
+    assert verdict(tmp_path, text) == {"full_house"}

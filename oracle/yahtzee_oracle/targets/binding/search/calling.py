@@ -189,7 +189,11 @@ class Caller:
         is_dice, is_box = self.bench.is_dice(name), question.suggests(name, "box")
         is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
         dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
-        options = [each.dearer(dice_cost) for each in self.giver.encodings]
+        form = _form_used(nodes, name)
+        options = [
+            each.dearer(dice_cost - (each.cost + 0.1) * bool(form and re.search(form, each.text)))
+            for each in self.giver.encodings
+        ]
         read = [node.attr for node in nodes if isinstance(node, ast.Attribute)] * (not is_box)
         for face in [each for each in dict.fromkeys(read) if question.suggests(each, "face")][:1]:
             objects = f"[SimpleNamespace({face}=face) for face in dice]"
@@ -279,6 +283,24 @@ class Caller:
                 alias, name = text.split(".")
                 found.append((alias, places.Attribute(name)))
         return list(dict.fromkeys(found))
+
+
+def _form_used(nodes: list[ast.AST], name: str) -> str:
+    """A pattern for the encodings that the code's use of a variable calls for, or ""."""
+    keys = {
+        ast.unparse(node.target)
+        for node in nodes
+        if isinstance(node, (ast.For, ast.comprehension)) and getattr(node.iter, "id", "") == name
+    }
+    for node in nodes:
+        is_lookup = isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == name
+        if is_lookup and ast.unparse(node.slice) in keys:  # type: ignore[attr-defined]
+            return r"^dict\(|^\{"
+        # `dice == 3` is false for any list, and picks out the threes of an array.
+        is_compared = isinstance(node, ast.Compare) and getattr(node.left, "id", "") == name
+        if is_compared and any(last_name(each) == "count_nonzero" for each in nodes):
+            return r"\.array\(dice\)"
+    return ""
 
 
 def _is_positional(parameter: inspect.Parameter) -> bool:

@@ -217,7 +217,13 @@ class Matcher:
                 is_kept = number in good or (is_whole and candidate.fit >= FAINT)
             else:
                 is_kept = candidate.fit >= FAINT or is_inside or is_whole
-            if is_kept:
+            # The program may have a row of its own here, such as a bonus, and this box further on.
+            is_further_on = (
+                candidate.fit < FAINT
+                and any(by_number[number].pays)
+                and any(fits[other, box] == 1 for other in by_number.keys() - dict(layout).keys())
+            )
+            if is_kept and not is_further_on:
                 found.append(candidate)
         return found
 

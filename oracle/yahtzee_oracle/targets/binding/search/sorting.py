@@ -37,6 +37,14 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
                 continue
             if leads_there or is_in_place or is_sorter or _hands_out_dice(bench, unit):
                 return bench.place(unit.file, call.lineno)
+    return _listing_place(bench)
+
+
+def _listing_place(bench: Workbench) -> str:
+    """A solver throws no dice. It may list every roll instead, each in rising order."""
+    if not any(unit.draws for unit in bench.source.units):
+        for call, unit in bench.source.call_sites.get("combinations_with_replacement", []):
+            return bench.place(unit.file, call.lineno)
     return ""
 
 
