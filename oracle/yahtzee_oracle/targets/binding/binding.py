@@ -67,7 +67,7 @@ def bind(
     with _search(path, rules, call, python) as found:
         answer, copy = found.answer, found.copy
         if not answer.boxes or answer.rivals:
-            raise InputError(printable(_unsure(path, answer)))
+            raise InputError(printable(_unsure(path, answer, call)))
         if not rules and (others := _played_with(answer.dice_count)):
             commands = [
                 f"  yahtzee-spec check {_quoted(path)} --rules {name}"
@@ -215,7 +215,7 @@ def _notes(answer: Answer) -> Iterator[str]:
     yield from answer.leads
 
 
-def _unsure(path: Path, answer: Answer) -> str:
+def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
     check = f"yahtzee-spec check {_quoted(path)}"
     if answer.boxes:
         names = [answer.rules, *answer.rivals]
@@ -233,6 +233,9 @@ def _unsure(path: Path, answer: Answer) -> str:
         return "\n".join(
             [*lines, "Put that right, so that Python 3 can run it, and check it again."]
         )
+    if given_call:
+        lines += ["See that the arguments are in the right order, or have the call found for you:"]
+        return "\n".join([*lines, f"  {check}"])
     calls = answer.suggestions or ["score(dice, box)"]
     lines += [
         "What is missing is a call that gives the points of `dice` in a `box`.",

@@ -178,6 +178,7 @@ def test_when_unsure_it_gives_the_next_step_and_that_step_works(tmp_path):
     [
         ("game.py", "print 'hello'", None, "cannot read game.py:1"),
         ("game.py", "", "score(dice, box)", "has no `score`"),
+        ("game.py", program(SCORER), "score(box, dice)", r"right order.*\n.* check \S+$"),
         ("game.py", "", "score(dice,", "one Python expression"),
         ("game.py", "", "score(box)", "must use `dice`"),
         ("game.js", "", None, "not a Python file"),

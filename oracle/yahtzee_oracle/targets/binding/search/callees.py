@@ -71,8 +71,19 @@ class Callees:
         with self._bench.wary():
             found.extend(self._tables())
         rated = [(self.promise(callee), callee) for callee in found]
-        rated.sort(key=lambda each: (not self._is_table_of_boxes(each[1]), -each[0]))
+        rated.sort(
+            key=lambda each: (
+                not self._is_table_of_boxes(each[1]),
+                -each[0],
+                not self._is_named_scorer(each[1]),
+            )
+        )
         return [callee for promise, callee in rated if promise]
+
+    def _is_named_scorer(self, callee: Callee) -> bool:
+        return bool(self._question.box_in(callee.name)) or self._question.suggests(
+            callee.name, "score"
+        )
 
     def _is_table_of_boxes(self, callee: Callee) -> bool:
         is_factory = callee.text.endswith("(box)")
@@ -88,6 +99,8 @@ class Callees:
             return max(self.promise(replace(callee, unit=each, units=[])) for each in callee.units)
         if not callee.unit:
             return 0
+        if self._question.suggests(callee.name, "advice"):
+            return 1  # It is slow, and is used only for want of anything else.
         reach = self._bench.source.reach(callee.unit)
         nodes = (node for unit in reach for node in unit.nodes)
         adds = any(isinstance(node, (ast.AugAssign, ast.Mult)) for node in nodes)
