@@ -23,7 +23,7 @@ def test_advice():
 
 
 def test_the_exhaustive_check():
-    run = command("check", "--exhaustive", "--rules", "yacht", "--json")
+    run = command("check", "--exhaustive", "--rules", "official", "--json")
     assert (run.status, run.json["findings"]) == (0, []), run
     assert run.json["cases"] > 0
 
