@@ -1,7 +1,7 @@
 """What a check adds to a report: what was sent, and which rules that covers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -84,7 +84,15 @@ class CheckReport(Report):
         # Without findings, the verdict's own lines have said these.
         notices += [*self.notices, *(self.undecided if self.findings else ())]
         said = printable("\n".join(map(wrapped, notices)))
-        return [*report_blocks(self), *([said] if said else [])]
+        is_undecided = self.verdict is Verdict.UNDECIDED and not self.error
+        return [*report_blocks(self._in_lines() if is_undecided else self), *filter(None, [said])]
+
+    def _in_lines(self) -> Report:
+        """An undecided verdict claims nothing, so what it leaves out can follow on other lines."""
+        reasons = " ".join(self.undecided)
+        rest = replace(self, not_checked=[each for each in self.not_checked if each not in reasons])
+        lines = filter(None, [*self.undecided, not_checked(rest)])
+        return replace(self, not_checked=[], undecided=list(map(wrapped, lines)))
 
     def as_text(self) -> str:
         blocks = self.verdict_blocks()
