@@ -304,3 +304,31 @@ def test_a_row_for_the_bonus_is_not_taken_for_the_box_after_it(tmp_path):
     points = [*YAHTZEE[:12], "100 * (len(set(d)) == 1)", YAHTZEE[12]]
     text = program(template, "full_house", names=[*NAMES, "Bonus"], points=points)
     assert verdict(tmp_path, text) == {"full_house"}
+
+
+def test_an_order_is_not_blamed_if_the_program_makes_up_its_own_rolls(tmp_path):
+    solver = """
+def rolls(size, low):
+    return [[n, *rest] for n in range(low, 7) for rest in rolls(size - 1, n)] if size else [[]]
+best = max(score(roll, "Chance") for roll in rolls(5, 1))
+"""
+    scorer = program(SCORER, "large_straight", "fours")
+    with bind(written(tmp_path, scorer + solver)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), {"fours"})
+        assert "right only for sorted dice" in " ".join(binding.not_checked)
+    assert verdict(tmp_path, scorer) == {"large_straight", "fours"}
+
+
+def test_no_box_is_blamed_if_most_have_two_scorers(tmp_path):
+    points = [f"({each}) and 1 + ({each})" for each in YAHTZEE]
+    other = program(SCORER, points=[*YAHTZEE[:4], *points[4:]], names=NAMES)
+    first = program(SCORER, points=[points[0], *YAHTZEE[1:]])
+    text = first + other.replace("def score", "def calculate").replace(YAHTZEE[0], points[0])
+    with bind(written(tmp_path, text), load_spec("official")) as binding:
+        assert (list(binding.calls), wrong_boxes(binding)) == (["twos", "threes", "fours"], set())
+        assert "most boxes have two scorers" in " ".join(binding.not_checked)
+
+
+def test_a_question_mark_may_name_a_box(tmp_path):
+    text = program(SHAPES["a typed choice"], "full_house", names=[*NAMES[:12], "?"])
+    assert verdict(tmp_path, text) == {"full_house"}

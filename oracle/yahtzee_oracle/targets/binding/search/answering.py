@@ -99,7 +99,10 @@ def _bind_boxes(
     order = _order(bench, chooser, choice, answer)
     for box, candidate in list(choice.boxes.items()):
         lines = order + _statements(bench, candidate)
-        if trouble := _trouble(bench, candidate, lines, choice.rules.points[box]):
+        due = choice.rules.points[box]
+        if trouble := _trouble(bench, candidate, lines, due) or _unknown_order(
+            bench, candidate, lines, due
+        ):
             choice.doubts[box] = f"{chooser.where(choice.boxes.pop(box))} {trouble}"
         else:
             answer.boxes[box] = [RESET] * bench.changes_globals(lines) + lines
@@ -191,6 +194,23 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         if 2 * refusals[ending] <= sum(refusals.values()):
             return f"asks the player something for the dice {dice}"
     return ""
+
+
+def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due: list[int]) -> str:
+    """A program that lists its own rolls may never score the orders that it gets wrong."""
+
+    def is_right(in_order: bool) -> bool:
+        for dice, points in zip(bench.question.rolls, due):
+            bench.start(dice, in_order=in_order)
+            if cell(bench.then(lines)) != points:
+                return False
+        return True
+
+    if bench.question.call or not sorting.has_unseen_dice(bench, candidate.column.call.callee.unit):
+        return ""
+    if is_right(in_order=False) or not is_right(in_order=True):
+        return ""
+    return "is right only for sorted dice, and the program may never give it others"
 
 
 def _has_written(bench: Workbench, lines: list[str], dice: list[int]) -> bool:

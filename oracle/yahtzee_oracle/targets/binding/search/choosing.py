@@ -137,53 +137,18 @@ class Chooser:
     def _doubt(self, choice: Choice) -> None:
         """Sets aside what would be called a fault, but may well come of how we call it."""
         points, chosen = choice.rules.points, list(choice.boxes.values())
-        matcher = Matcher(self._bench, choice.rules, self._columns)
-        for each in chosen:
-            if _never_declines(each, points[each.box]):
-                gates = [
-                    gate
-                    for gate in matcher.gates(each.box, each.column)
-                    if self._guards(gate, each)
-                ]
-                # A test of several boxes is nearer to the player than the helpers that it uses.
-                each.gate = max(gates, key=lambda gate: len(self.units_run(gate)), default=None)
-        ungated = [c for c in chosen if not c.gate and _never_declines(c, points[c.box])]
-        dead = [each for each in chosen if each.is_dead]
-        top = self._bench.question.faces[-1]
-        small = [
-            each
-            for each in chosen
-            if not each.is_dead and max(_numbers(each.column)) <= top < max(points[each.box])
-        ]
-        careful = [
-            c
-            for c in chosen
-            if _is_selective(points[c.box]) and c not in ungated + dead and not c.gate
-        ]
-        for each in ungated:
-            if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD or each.column.call.is_excerpt:
-                each.doubt = "pays for any dice, so the game may test them somewhere else"
-        for each in dead:
-            # Code that crashes for just the dice that qualify has plainly been given them.
-            crashes = [value == CRASHED for value in each.column.values]
-            saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
-            if len(dead) > _MOST_ODD or (each.column.call.guessed and not saw_dice):
-                each.doubt = "never paid, perhaps because it needs something that it was not given"
-        for each in chosen:
-            is_guess = any(pick.guessed and not pick.has_dice for pick in each.column.call.picks)
-            # A guess that pays most boxes rightly is no amount of points.
-            is_borne_out = 3 * sum(
-                c.column.call is each.column.call and c.fit >= GOOD for c in chosen
-            ) > 2 * len(points)
-            if is_guess and not is_borne_out and not each.column.is_exact(points[each.box]):
-                each.doubt = (
-                    each.doubt or "never paid what is due, but an argument had to be guessed"
-                )
+        self._find_gates(choice)
+        _doubt_the_untested(chosen, points)
+        _doubt_the_unpaid(chosen, points)
+        _doubt_guesses(chosen, points)
         for each in chosen:
             if _picks_the_box([c.column for c in chosen if c.column.call is each.column.call]):
                 each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
-        for each in small if len(small) > 1 or len(chosen) < len(points) else []:
-            each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
+        _doubt_counts(chosen, points, self._bench.question.faces[-1])
+        # So far, the only boxes with doubts are those that two scorers disagree on.
+        for each in chosen if len(choice.doubts) > len(chosen) else []:
+            if each.fit < 1:
+                each.doubt = each.doubt or "may not be the game's, as most boxes have two scorers"
         if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
             for each in chosen:
                 each.doubt = each.doubt or "may score it, but too little else was found to be sure"
@@ -192,12 +157,64 @@ class Chooser:
                 if not each.is_named and each.coverage <= 2:
                     del choice.boxes[each.box]
 
+    def _find_gates(self, choice: Choice) -> None:
+        matcher = Matcher(self._bench, choice.rules, self._columns)
+        for box, each in choice.boxes.items():
+            if _never_declines(each, choice.rules.points[box]):
+                gates = [g for g in matcher.gates(box, each.column) if self._guards(g, each)]
+                # A test of several boxes is nearer to the player than the helpers that it uses.
+                each.gate = max(gates, key=lambda gate: len(self.units_run(gate)), default=None)
+
     def _guards(self, gate: Column, candidate: Candidate) -> bool:
         """Whether the program may make this test before the call, and not inside it."""
         source = self._bench.source
         test, scorer = gate.call.callee.unit, candidate.column.call.callee.unit
         is_used = test in source.live or scorer not in source.live
         return is_used and test not in self.units_run(candidate.column)
+
+
+def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    """A box that pays for any dice is a fault only among boxes that do test them."""
+    ungated = [c for c in chosen if not c.gate and _never_declines(c, points[c.box])]
+    careful = [
+        c
+        for c in chosen
+        if _is_selective(points[c.box]) and not (c in ungated or c.is_dead or c.gate)
+    ]
+    for each in ungated:
+        if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD or each.column.call.is_excerpt:
+            each.doubt = "pays for any dice, so the game may test them somewhere else"
+
+
+def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    dead = [each for each in chosen if each.is_dead]
+    for each in dead:
+        # Code that crashes for just the dice that qualify has plainly been given them.
+        crashes = [value == CRASHED for value in each.column.values]
+        saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
+        if len(dead) > _MOST_ODD or (each.column.call.guessed and not saw_dice):
+            each.doubt = "never paid, perhaps because it needs something that it was not given"
+
+
+def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    for each in chosen:
+        call = each.column.call
+        is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
+        # A guess that pays most boxes rightly is no amount of points.
+        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
+        if is_guess and 3 * good <= 2 * len(points) and not each.column.is_exact(points[each.box]):
+            each.doubt = each.doubt or "never paid what is due, but an argument had to be guessed"
+
+
+def _doubt_counts(chosen: list[Candidate], points: dict[str, list[int]], top_face: int) -> None:
+    """One such box on an otherwise whole card is a fault."""
+    small = [
+        each
+        for each in chosen
+        if not each.is_dead and max(_numbers(each.column)) <= top_face < max(points[each.box])
+    ]
+    for each in small if len(small) > 1 or len(chosen) < len(points) else []:
+        each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
 
 
 def _has_own_place(column: Column) -> bool:

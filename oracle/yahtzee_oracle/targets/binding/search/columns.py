@@ -178,7 +178,7 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
     question = bench.question
     probes, start = question.rolls[: question.probes], meter.used
     before = [call.before(bench, dice) for dice in probes]
-    nonsense = [Token("", value) for value in ("?", 99)] if tokens != [None] else []
+    nonsense = [Token("", value) for value in ("?!", 99)] if tokens != [None] else []
     defaults = [_probe(bench, call, token, before) for token in nonsense]
     found = []
     for token in tokens:

@@ -40,6 +40,19 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
     return _listing_place(bench)
 
 
+def has_unseen_dice(bench: Workbench, scorer: Unit | None) -> bool:
+    """Whether it scores rolls in a loop, and neither throws them nor asks for them."""
+    units = bench.source.units
+    if any(unit.draws or "input" in unit.reads for unit in units):
+        return False
+    return any(
+        isinstance(node, (ast.For, ast.comprehension))
+        for unit in units
+        if unit is not scorer and scorer in bench.source.reach(unit)
+        for node in unit.nodes
+    )
+
+
 def _listing_place(bench: Workbench) -> str:
     """A solver throws no dice. It may list every roll instead, each in rising order."""
     if not any(unit.draws for unit in bench.source.units):
