@@ -332,3 +332,22 @@ def test_no_box_is_blamed_if_most_have_two_scorers(tmp_path):
 def test_a_question_mark_may_name_a_box(tmp_path):
     text = program(SHAPES["a typed choice"], "full_house", names=[*NAMES[:12], "?"])
     assert verdict(tmp_path, text) == {"full_house"}
+
+
+@pytest.mark.parametrize("stale", [0, 5])
+def test_a_box_is_not_blamed_for_a_tally_that_another_call_updates(stale, tmp_path):
+    template = f"""
+        class Sheet:
+            def __init__(self): self.most = {stale}
+            def show(self, d): self.most = max(map(d.count, d))
+            def score(self, d, category):
+                if category == {{name!r}}: return {{points}}
+        sheet, d = Sheet(), eval(input())
+        sheet.show(d)
+        print(sheet.score(d, input()))
+    """
+    points = [*YAHTZEE[:6], "sum(d) if self.most >= 3 else 0", *YAHTZEE[7:]]
+    with bind(written(tmp_path, program(template, "full_house", points=points))) as binding:
+        assert binding.unbound_boxes == ("three_of_a_kind",)
+        assert wrong_boxes(binding) == {"full_house"}
+        assert "tests `most`" in " ".join(binding.not_checked)

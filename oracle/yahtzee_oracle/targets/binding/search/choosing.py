@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -142,6 +143,10 @@ class Chooser:
         _doubt_the_unpaid(chosen, points)
         _doubt_guesses(chosen, points)
         for each in chosen:
+            is_blind = each.is_dead or (not each.gate and _never_declines(each, points[each.box]))
+            if is_blind and not each.doubt and (name := self._kept_elsewhere(each.column)):
+                each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
+        for each in chosen:
             if _picks_the_box([c.column for c in chosen if c.column.call is each.column.call]):
                 each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
         _doubt_counts(chosen, points, self._bench.question.faces[-1])
@@ -164,6 +169,25 @@ class Chooser:
                 gates = [g for g in matcher.gates(box, each.column) if self._guards(g, each)]
                 # A test of several boxes is nearer to the player than the helpers that it uses.
                 each.gate = max(gates, key=lambda gate: len(self.units_run(gate)), default=None)
+
+    def _kept_elsewhere(self, column: Column) -> str:
+        """An attribute that the scorer tests and that another method sets, such as a tally."""
+        run = self.units_run(column)
+        tested = {
+            (side.attr, unit)
+            for unit in run
+            for node in unit.nodes
+            if isinstance(node, ast.Compare)
+            for side in (node.left, *node.comparators)
+            if isinstance(side, ast.Attribute) and not self._bench.is_dice(side.attr)
+        }
+        methods = [u for u in self._bench.source.live if u.is_function and u.name != "__init__"]
+        kept = (
+            name
+            for name, unit in tested
+            if name not in unit.writes and any(name in each.writes for each in methods)
+        )
+        return min(kept, default="")
 
     def _guards(self, gate: Column, candidate: Candidate) -> bool:
         """Whether the program may make this test before the call, and not inside it."""
