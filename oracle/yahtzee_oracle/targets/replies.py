@@ -113,6 +113,7 @@ def _number(text: str) -> int | float:
 
 _QUICK_DECODERS: dict[type[Step], Callable[[bytes], Any]] = {
     Score: Decoder(Points).decode,
+    Throw: Decoder(Thrown).decode,
     **dict.fromkeys((New, Enter, Roll, Choose), Decoder(MoveReply).decode),
 }
 _decode = json.JSONDecoder(parse_float=_number).decode
@@ -161,7 +162,7 @@ def _read_quickly(step: Step, line: bytes, dice_count: int) -> Reply | None:
     except (MsgspecError, ValueError, RecursionError):
         return None
     dice = getattr(reply, "dice", None)
-    is_thrown = isinstance(step, Roll) and getattr(reply, "ok", False)
+    is_thrown = isinstance(step, Throw) or (isinstance(step, Roll) and getattr(reply, "ok", False))
     return reply if (len(dice or ()) == dice_count if is_thrown else dice is None) else None
 
 
