@@ -86,6 +86,16 @@ def test_faults_of_other_games(rules, change):
 
 
 @pytest.mark.slow
+def test_a_fault_in_what_points_alone_uses_is_not_blamed_on_the_boxes():
+    faulty = variant(
+        "extends generala\n"
+        "override def served(dice: Dice, box: Box, throw: 1..3) = throw != 1\n"
+        "  and box in (straight, full_house, four_of_a_kind) and value(dice, box) > 0\n"
+    )
+    assert rules_of(checked(suite_of("generala"), oracle(faulty, "score", "card"))) == ["served"]
+
+
+@pytest.mark.slow
 def test_a_yatzy_is_recognised_by_its_boxes():
     class Yatzy(OracleResponder):
         def answer(self, step):

@@ -88,7 +88,7 @@ class BoxFaults:
     def _exact_explanations(self) -> dict[Explanation, list[str]]:
         """Each edit that changes only what the target gets wrong, with the boxes that it mends."""
         found, wrong, spec = dict[Explanation, list[str]](), self._wrong_boxes(), self._spec
-        uses = {box: _rules_used(spec, box) for box in spec.boxes}
+        uses = {box: rules_used(spec, box) for box in spec.boxes}
         for each in (*explanations(spec), *variant_explanations(spec, wrong)):
             boxes = [box for box in spec.boxes if uses[box].intersection(each.edit.rules)]
             if each.level == Level.SCORE and set(boxes) & set(wrong):
@@ -200,9 +200,9 @@ def _by_sorted_dice(paid: Mapping[Dice, int]) -> dict[Dice, int]:
     return {roll: points for (roll, points), _ in reversed(counts.most_common())}
 
 
-def _rules_used(spec: Spec, name: str) -> set[str]:
+def rules_used(spec: Spec, name: str) -> set[str]:
     calls = (node for node in walk(spec.definitions[name].body) if isinstance(node, Call))
-    return {name}.union(*(_rules_used(spec, n) for n in {c.definition.rule.name for c in calls}))
+    return {name}.union(*(rules_used(spec, n) for n in {c.definition.rule.name for c in calls}))
 
 
 def _shape(expr: Expr) -> Hashable:

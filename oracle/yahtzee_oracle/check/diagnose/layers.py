@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from yahtzee_oracle.check.cases.case import case_of
-from yahtzee_oracle.check.diagnose.box_faults import BoxFaults, tables
+from yahtzee_oracle.check.diagnose.box_faults import BoxFaults, rules_used, tables
 from yahtzee_oracle.check.diagnose.comparison import Comparison
 from yahtzee_oracle.check.diagnose.empty_card import POINTS_SHOWN_AS, EmptyCard, has_wrong_points
 from yahtzee_oracle.check.diagnose.explanations import (
@@ -124,8 +124,10 @@ class Layers:
     def _explain_by_an_edit(self, on_an_empty_card: bool) -> bool:
         """Adopts the edit that mends most, of those that mend one of the earliest mismatches."""
         comparison = self._comparison
-        # On an empty card, the rules of the boxes are left to `BoxFaults`.
-        levels = range(on_an_empty_card, max(self._level, Level.CARD) + 1)
+        left_out = set(self._spec.boxes)
+        if on_an_empty_card:
+            # There, all that the boxes use is left to `BoxFaults`.
+            left_out.update(*(rules_used(self._spec, box) for box in self._spec.boxes))
         wrong = [mismatch for mismatch in comparison.unexplained if mismatch.wrong]
         probes = [mismatch for mismatch in wrong if mismatch.run.has_one_turn]
         # The search has failed for these faults before, and their further cases would fare alike.
@@ -133,7 +135,7 @@ class Layers:
         witnesses = [*_witnesses(probes if on_an_empty_card else wrong, searched)]
         if self._session.is_out_of_time or not witnesses:
             return False
-        search = EditSearch(comparison.model, witnesses, partial(self._candidates, levels))
+        search = EditSearch(comparison.model, witnesses, partial(self._candidates, left_out))
         fit = search.best(wrong, comparison.agreeing)
         if not fit and on_an_empty_card and len(probes) < len(wrong):
             # It is worth naming the rule that spoils an empty card, whatever it does later.
@@ -148,12 +150,12 @@ class Layers:
         faults = (fault for fault in self._faults if fault.mismatches and not fault.explanations)
         return [fault for fault in faults if fault.mismatches[0].level >= lowest]
 
-    def _candidates(self, levels: range, witness: Mismatch) -> list[Explanation]:
-        spec = self._spec
+    def _candidates(self, left_out: set[str], witness: Mismatch) -> list[Explanation]:
+        spec, highest = self._spec, max(self._level, Level.CARD)
         error = witness.error(POINTS_SHOWN_AS[self._level]) or witness.error("total")
         fitted = other_amounts(spec, error, getattr(witness.actual, "total", None))
         every = (*explanations(spec), *fitted, *variant_explanations(spec))
-        found = [each for each in every if each.level in levels and each.rule not in spec.boxes]
+        found = [each for each in every if each.level <= highest and each.rule not in left_out]
         # A fault in a lower rule would as a rule have shown at its own level, so those come last.
         return sorted(found, key=lambda each: each.level < self._level)
 
