@@ -1,5 +1,7 @@
 """What a check adds to a report: what was sent, and which rules that covers."""
 
+import ast
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -12,7 +14,7 @@ from yahtzee_oracle.protocol.requests import DICE_LEVEL
 from yahtzee_oracle.reporting.finding import FAIR_DICE, FRESH_START
 from yahtzee_oracle.reporting.junit import Outcome, TestCase, junit
 from yahtzee_oracle.reporting.layout import counted, table, wrapped
-from yahtzee_oracle.reporting.printable import printable
+from yahtzee_oracle.reporting.printable import one_line, printable
 from yahtzee_oracle.reporting.report import Report, Verdict
 from yahtzee_oracle.reporting.text import finding_text, not_checked, report_blocks
 
@@ -120,6 +122,20 @@ def _amount(tally: Tally) -> str:
     if tally.is_whole:
         return amount
     return f"{amount} (cut short{f' after {tally.cases:,}' * (tally.method == EXHAUSTIVE)})"
+
+
+def call_lines(calls: Mapping[str, str]) -> Iterator[str]:
+    """Each box with its call. Statements that several calls start with are shown once."""
+    steps = {box: tuple(map(ast.unparse, ast.parse(call).body)) for box, call in calls.items()}
+    starts = Counter(each[:end] for each in steps.values() for end in range(len(each)))
+    rows: dict[tuple[str, ...], list[list[str]]] = {(): []}
+    for box, each in steps.items():
+        end = max(end for end in range(len(each)) if not end or starts[each[:end]] > 2)
+        rows.setdefault(each[:end], []).append([box, one_line("; ".join(each[end:]))])
+    yield from table(rows.pop(()))
+    for setup, boxes in rows.items():
+        yield from ["First:", *(f"  {one_line(step)}" for step in setup)]
+        yield from ["and then, for each box:", *(f"  {row}" for row in table(boxes))]
 
 
 def as_json(reports: Sequence[CheckReport]) -> dict[str, Any]:

@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from yahtzee_oracle.backends.python import Machine
 from yahtzee_oracle.check.cases.suite import Suite
 from yahtzee_oracle.check.checker import Options, check, require_rules
-from yahtzee_oracle.check.report import CheckReport
+from yahtzee_oracle.check.report import CheckReport, call_lines
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec, spec_from
 from yahtzee_oracle.language.source import Source
 from yahtzee_oracle.progress import Progress, unreported
-from yahtzee_oracle.reporting.layout import WIDTH, table, wrapped
-from yahtzee_oracle.reporting.printable import one_line, printable
+from yahtzee_oracle.reporting.layout import WIDTH, wrapped
+from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.targets import DEFAULT_TIMEOUT, Launch, Target
 from yahtzee_oracle.targets.system import cores
 
@@ -71,7 +71,7 @@ class BoundReport(CheckReport):
         return bound
 
     def as_text(self) -> str:
-        calls = table([[box, one_line(call)] for box, call in self.binding.items()])
+        calls = list(call_lines(self.binding))
         blocks = [super().as_text()]
         for heading, rows, notes in (
             ("How it was called", calls, self.how),
