@@ -189,7 +189,7 @@ def _note_what_is_left(
     left = []
     if options.boxes is not None and (boxes := [b for b in spec.boxes if b not in options.boxes]):
         left.append(listed(boxes))
-        report.undecided.append(f"No code was found for {listed(boxes)}.")
+        report.undecided.append(f"No code could be bound for {listed(boxes)}.")
     left += [] if levels else ["the points in the boxes"]
     highest = max(levels, default=Level.SCORE)
     left += [WHAT_A_LEVEL_ADDS[level] for level in spec.levels if level > highest]
