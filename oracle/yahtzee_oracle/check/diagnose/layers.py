@@ -145,7 +145,7 @@ class Layers:
         return fit is not None
 
     def _faults_without_an_edit(self) -> list[Fault]:
-        """The device shows so much at once that a fault of a lower level may seem to explain it."""
+        # A display shows so much that a lower level's fault may seem to explain it by chance.
         lowest = Level.DEVICE if self._level == Level.DEVICE else Level.CARD
         faults = (fault for fault in self._faults if fault.mismatches and not fault.explanations)
         return [fault for fault in faults if fault.mismatches[0].level >= lowest]
@@ -156,7 +156,7 @@ class Layers:
         fitted = other_amounts(spec, error, getattr(witness.actual, "total", None))
         every = (*explanations(spec), *fitted, *variant_explanations(spec))
         found = [each for each in every if each.level <= highest and each.rule not in left_out]
-        # A fault in a lower rule would as a rule have shown at its own level, so those come last.
+        # A fault in a lower level's rule would usually have shown there, so those come last.
         return sorted(found, key=lambda each: each.level < self._level)
 
     def _add_edit(self, fitting: list[Explanation], spoiled: list[Mismatch]) -> None:
