@@ -35,6 +35,7 @@ class _Meter:
 
     left = _UNLIMITED
     used = 0
+    has_alarm = False
 
 
 meter = _Meter()
@@ -63,7 +64,8 @@ def _alarm(seconds: float) -> float:
     """Catches what takes no steps, such as one huge power. Gives the time that was left."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         return 0
-    if signal.getsignal(signal.SIGVTALRM) is not _ring:
+    if not meter.has_alarm:
+        meter.has_alarm = True
         signal.signal(signal.SIGVTALRM, _ring)
     return signal.setitimer(signal.ITIMER_VIRTUAL, seconds)[0]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum
+from operator import is_not
 from types import ModuleType
 from typing import Any
 
@@ -40,10 +41,12 @@ class Snapshot:
                 setattr(owner, name, value)
 
     def is_stale(self) -> bool:
-        def ids(items: Any) -> list[int]:
-            return [id(each) for each in (items.values() if isinstance(items, dict) else items)]
+        def differs(now: Any, saved: Any) -> bool:
+            if isinstance(now, dict):
+                now, saved = now.values(), saved.values()
+            return len(now) != len(saved) or any(map(is_not, now, saved))
 
-        return any(ids(now) != ids(saved) for now, saved in self._lists + self._tables) or any(
+        return any(differs(*each) for each in self._lists + self._tables) or any(
             vars(owner)[name] is not value for owner, name, value in self._classes
         )
 

@@ -14,6 +14,8 @@ from yahtzee_oracle.language.load import spec_from
 from yahtzee_oracle.language.source import RuleError, Source
 from yahtzee_oracle.language.tree import Spec
 
+READINGS = files.SHIPPED / "readings.toml"
+
 
 class Reading(NamedTuple):
     rule: str
@@ -28,7 +30,7 @@ class Reading(NamedTuple):
 
 @cache
 def known_readings() -> list[Reading]:
-    text = (files.SHIPPED / "readings.toml").read_text(encoding="utf-8")
+    text = READINGS.read_text(encoding="utf-8")
     return [Reading(**reading) for reading in tomllib.loads(text)["reading"]]
 
 
@@ -71,7 +73,9 @@ def _machine(spec: Spec) -> Machine:
 @lru_cache(MACHINES_REMEMBERED)
 def _rival(spec: Spec, text: str) -> Machine | None:
     """None if the rival does not fit this rule set."""
+    # With a path, its syntax tree is cached.
+    rival = Source("rival.rules", text, READINGS)
     try:
-        return Machine(spec_from(*spec.sources, Source("rival.rules", text), play_only=True))
+        return Machine(spec_from(*spec.sources, rival, play_only=True))
     except RuleError:
         return None
