@@ -98,7 +98,9 @@ class CheckReport(Report):
 
     def as_text(self) -> str:
         blocks = self.verdict_blocks()
-        return "\n\n".join(blocks if self.error else [*blocks, "\n".join(self._what_was_checked())])
+        if self.error or not self.levels:
+            return "\n\n".join(blocks)
+        return "\n\n".join([*blocks, "\n".join(self._what_was_checked())])
 
     def _what_was_checked(self) -> Iterator[str]:
         rows = []

@@ -103,7 +103,9 @@ class Checker:
     ) -> CheckReport:
         """Raises `InputError` if it cannot be checked."""
         settings = self.settings
-        with self._launched(submission, progress) as (launch, binding):
+        with self._launched(submission, deadline, progress) as (launch, binding):
+            if launch is None:
+                return self.left_out(submission)
             spec = binding.rules if binding else self.machine.spec
             if spec.digest not in self._suites:
                 self._suites[spec.digest] = Suite(Machine(spec), settings.seed)
@@ -134,6 +136,11 @@ class Checker:
             report.target = submission.label
         return report
 
+    def left_out(self, submission: Submission) -> CheckReport:
+        report = CheckReport(submission.label, self.machine)
+        report.undecided, report.not_checked = ["`--budget` left it out."], ["everything"]
+        return report
+
     def require_accepted_rules(self, submissions: Sequence[Submission]) -> None:
         """A name must be a rule of some rule set that may be used."""
         specs = [self.machine.spec]
@@ -152,20 +159,24 @@ class Checker:
 
     @contextmanager
     def _launched(
-        self, submission: Submission, progress: Progress
-    ) -> Iterator[tuple[Launch, "Binding | None"]]:
+        self, submission: Submission, deadline: float, progress: Progress
+    ) -> Iterator[tuple[Launch | None, "Binding | None"]]:
+        """There is no launch if the time is up before a program is bound."""
         source, settings = submission.source, self.settings
         if isinstance(source, InputError):
             raise source
         if isinstance(source, Launch):
             yield source, None
             return
-        from yahtzee_oracle.targets.binding import bind
+        from yahtzee_oracle.targets.binding import OutOfTime, bind
 
         progress("finding the scoring code", 0, 1)
         rules = self.machine.spec if settings.rules else None
-        with bind(source, rules, settings.call, settings.python) as binding:
-            yield binding.launch, binding
+        try:
+            with bind(source, rules, settings.call, settings.python, deadline) as binding:
+                yield binding.launch, binding
+        except OutOfTime:
+            yield None, None
 
 
 def check_all(
@@ -201,7 +212,7 @@ def _check_in_worker(settings: Settings, job: tuple[Submission, int]) -> bytes:
         if seconds > 0:
             report = checker.check(submission, monotonic() + seconds)
         else:
-            report.undecided, report.not_checked = ["`--budget` left it out."], ["everything"]
+            report = checker.left_out(submission)
     except (InputError, OSError) as error:
         report.error = str(error)
     except Exception as error:

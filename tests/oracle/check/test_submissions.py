@@ -204,3 +204,9 @@ def test_a_file_in_another_language_is_pointed_to_the_starters(write):
     run = command("check", "Game.java")
     assert run.status == 2
     assert "adapt --language" in run.err
+
+
+def test_a_budget_stops_the_search_for_the_scoring_code(write):
+    write({"game.py": "import threading\nthreading.Event().wait()\n"})
+    run = command("check", "game.py", "--budget", "1", "--json")
+    assert (run.status, run.json["not_checked"]) == (3, ["everything"])

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from yahtzee_oracle.errors import InputError
@@ -16,14 +17,14 @@ from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
 from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text, shortcuts_text
-from yahtzee_oracle.targets.binding.asking import ask, question_about
+from yahtzee_oracle.targets.binding.asking import ask
 from yahtzee_oracle.targets.binding.copying import Copy, copy_program
+from yahtzee_oracle.targets.binding.examples import identifiers, question_about
 from yahtzee_oracle.targets.binding.search.question import Answer
 from yahtzee_oracle.targets.launch import Launch, find_python, python_target
 
-GAMES = {"official": "Yahtzee", "yatzy": "Yatzy", "yacht": "Yacht", "yacht-dice": "Yacht Dice"}
+GAMES: Mapping[str, Mapping[str, str]] = identifiers()["games"]
 """The rule sets that are told apart when none is given."""
-_WITHOUT_LAST_BONUS = {"official": "plain"}
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,17 @@ class _Found:
 
 @contextmanager
 def bind(
-    path: Path, rules: Spec | None = None, call: str | None = None, python: str | None = None
+    path: Path,
+    rules: Spec | None = None,
+    call: str | None = None,
+    python: str | None = None,
+    deadline: float = inf,
 ) -> Iterator[Binding]:
-    """Raises `InputError`, with the next step, unless some box can be bound with confidence."""
-    with _search(path, rules, call, python) as found:
+    """Raises `InputError`, with the next step, unless some box can be bound with confidence.
+
+    Raises `OutOfTime` at the `deadline`, by the monotonic clock.
+    """
+    with _search(path, rules, call, python, deadline) as found:
         answer, copy = found.answer, found.copy
         if not answer.boxes or answer.rivals:
             raise InputError(printable(_unsure(path, answer, call)))
@@ -123,7 +131,7 @@ def draft(
 
 @contextmanager
 def _search(
-    path: Path, rules: Spec | None, call: str | None, python: str | None
+    path: Path, rules: Spec | None, call: str | None, python: str | None, deadline: float = inf
 ) -> Iterator[_Found]:
     if call is not None:
         _require_expression(call)
@@ -131,8 +139,8 @@ def _search(
     with tempfile.TemporaryDirectory(prefix="yahtzee-spec-", ignore_cleanup_errors=True) as place:
         copy = copy_program(path, Path(place).resolve() / "searched")
         specs = [rules] if rules else [_shipped(name) for name in GAMES]
-        question = question_about(copy.folder, copy.sources, specs, call and call.strip())
-        answer = ask(question, interpreter, str(path))
+        program = {"folder": str(copy.folder), "files": copy.sources, "call": call and call.strip()}
+        answer = ask(question_about(specs) | program, interpreter, str(path), deadline)
         spec, why = (rules, "") if rules else _chosen_rules(answer)
         _drop_doubtful_card(answer, spec)
         yield _Found(copy, answer, spec, why)
@@ -165,10 +173,11 @@ def _require_expression(call: str) -> None:
 
 def _chosen_rules(answer: Answer) -> tuple[Spec, str]:
     name, card = answer.rules, answer.card
-    why = f"Its boxes and points are most like those of {GAMES[name]}"
-    if card and name in _WITHOUT_LAST_BONUS and not card.pays[-1]:
-        name = _WITHOUT_LAST_BONUS[name]
-        why += f", and its card pays no {GAMES[answer.rules]} bonus"
+    game = GAMES[name]
+    why = f"Its boxes and points are most like those of {game['title']}"
+    if card and "without_last_bonus" in game and not card.pays[-1]:
+        name = game["without_last_bonus"]
+        why += f", and its card pays no {game['title']} bonus"
         card.pays, card.elsewhere, card.joker_elsewhere = card.pays[:-1], card.elsewhere[:-1], ""
     return _shipped(name), f"{why}, so it is checked against `{name}`. `--rules` names another."
 
@@ -178,8 +187,7 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
     if not (card := answer.card):
         return
     places = [place for pays, place in zip(card.pays, card.elsewhere, strict=True) if not pays]
-    places += [card.joker_elsewhere] * ("joker" in spec.rules)
-    if place := next(filter(None, places), ""):
+    if place := next(filter(None, places), card.joker_elsewhere):
         answer.card = None
         answer.no_card = (
             f"the code at {place} may pay a bonus, and could not be called with the card"
@@ -221,7 +229,7 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
         names = [answer.rules, *answer.rivals]
         lines = [
             f"`{path}` scores {', '.join(answer.boxes)}, but which game it plays is not clear: "
-            f"{' or '.join(GAMES[name] for name in names)}. Say which:"
+            f"{' or '.join(GAMES[name]['title'] for name in names)}. Say which:"
         ]
         return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
     found = [*answer.leads, *_doubts(answer)] or [

@@ -328,6 +328,8 @@ class _Finder:
 
     def _joker_code(self, unused: list[Unit], run: set[Unit]) -> str:
         suggests = self._bench.question.suggests
+        if not any(suggests(name, "joker") for name in self._choice.rules.rule_names):
+            return ""
         for unit in (*unused, *sorted(run, key=lambda each: each.line)):
             names = [unit.name, *unit.reads] if unit not in run and unit.is_function else []
             arguments = getattr(unit.node, "args", None)

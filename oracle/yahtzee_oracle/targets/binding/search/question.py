@@ -40,6 +40,7 @@ class RuleSet:
     """The box that each run of words means."""
     games: list[SampleGame]
     """Whole games: the first without a bonus, and then one for each bonus, if there are any."""
+    rule_names: list[str]
     _known: dict[str, tuple[str, tuple[str, ...]] | None] = field(default_factory=dict)
 
     def split(self, name: str) -> tuple[str, tuple[str, ...]] | None:
@@ -87,9 +88,6 @@ class RuleSet:
 
 @dataclass(eq=False)
 class Question:
-    folder: str
-    files: list[str]
-    call: str | None
     faces: list[int]
     rolls: list[list[int]]
     probes: int
@@ -98,6 +96,9 @@ class Question:
     """So many of the first rolls are enough to recognize a box."""
     rule_sets: list[RuleSet]
     words: dict[str, list[str]]
+    folder: str = ""
+    files: list[str] = field(default_factory=list)
+    call: str | None = None
 
     @property
     def count(self) -> int:
@@ -141,6 +142,7 @@ class CardCode:
     elsewhere: list[str]
     """For each of those, the place of code that may pay it and that these calls do not run."""
     joker_elsewhere: str
+    """If the rules have a joker, the place of code for it that these calls do not run."""
     refuses: bool
     """Whether the card turns down an illegal entry itself, and does not leave that to a menu."""
 
