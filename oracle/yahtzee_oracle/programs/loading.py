@@ -18,11 +18,11 @@ from yahtzee_oracle.programs import stand_ins
 from yahtzee_oracle.programs.excerpts import Excerpt, surroundings
 from yahtzee_oracle.programs.guards import Forbidden, harmless
 from yahtzee_oracle.programs.limits import Stoppable, Stopped, at_most, meter, pass_on, step
+from yahtzee_oracle.programs.setting_up import DEFINING, fills_lists, set_up_statements
 from yahtzee_oracle.programs.snapshot import Snapshot
 from yahtzee_oracle.programs.stand_ins import StandIn
 from yahtzee_oracle.programs.supplying import REPLACED, Playing, answer, supply, typed
 
-_DEFINING = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _STEPS_TO_DEFINE = 1_000_000
 _STEPS_TO_ACT = 100_000
 _STEPS_TO_OPEN = 500
@@ -113,7 +113,7 @@ class Program:
         self.modules[path] = sys.modules[module.__name__] = module
         tree = Stoppable().visit(ast.parse(text))
         outer = self._may_stand_in, supply.may_draw
-        for statement in _statements(tree.body, vars(module)):
+        for statement in set_up_statements(tree.body, vars(module)):
             # Without a stand-in first, since the program may have its own way to do without.
             for self._may_stand_in in (False, True)[not isinstance(statement, ast.Try) :]:
                 error = self._run_statement(statement, path)
@@ -125,9 +125,9 @@ class Program:
         return module
 
     def _run_statement(self, statement: ast.stmt, path: Path) -> BaseException | None:
-        supply.may_draw = defines = isinstance(statement, _DEFINING)
+        supply.may_draw = defines = isinstance(statement, DEFINING)
         # "How many players?" and "Your name?" may stand before what the scoring needs.
-        answer(*["1"] * 3 * defines)
+        answer(*["1"] * 3 * (defines or fills_lists(statement, vars(self.modules[path]))))
         steps = _STEPS_TO_DEFINE if defines else _STEPS_TO_ACT
         spent = meter.used - self._start > _STEPS_IN_ALL
         try:
@@ -210,25 +210,6 @@ def _find(folder: Path, name: str) -> Path | None:
     if (package / "__init__.py").exists():
         return package
     return file if file.is_file() else package if package.is_dir() else None
-
-
-def _statements(body: list[ast.stmt], defined: dict[str, Any]) -> Iterator[ast.stmt]:
-    """Of the main block, only what gives new names: functions may use those as globals."""
-    for statement in body:
-        if isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test):
-            for inner in statement.body:
-                targets = map(ast.unparse, getattr(inner, "targets", []))
-                is_new = all(name.isidentifier() and name not in defined for name in targets)
-                if isinstance(inner, _DEFINING) and is_new:
-                    yield inner
-            yield from statement.orelse
-        elif not isinstance(statement, (ast.While, ast.Assert)) and not _is_print(statement):
-            yield statement
-
-
-def _is_print(statement: ast.stmt) -> bool:
-    call = statement.value if isinstance(statement, ast.Expr) else None
-    return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
 
 
 def _postpones_annotations(tree: ast.Module) -> bool:

@@ -126,7 +126,7 @@ class Caller:
         return [*fresh, *holding, *self._prepared(holding, callee, callee.kind)]
 
     def _prepared(self, ways: list[Option], callee: Callee, kind: type | None) -> list[Option]:
-        """Each way, followed by a call that works out what the callee reads, such as counts."""
+        """Each way, followed by calls that work out what the callee reads, such as counts."""
         reach = self.reach(callee)
         read = {name for unit in reach for name in unit.reads}
         calls = []
@@ -141,10 +141,12 @@ class Caller:
                 is_tidying = self.bench.question.suggests(unit.name, "tidying")
                 if not is_tidying and not self.bench.question.box_in(unit.name):
                     calls.append(f"{IT if kind else self.bench.alias[unit.file]}.{unit.name}()")
+        # One may need another's results, so all of them are tried too, in the text's order.
+        runs = [calls] * (1 < len(calls) < _ROW) + [[call] for call in calls[:3]]
         return [
-            replace(way, steps=(*way.steps, call), cost=way.cost + 0.7)
+            replace(way, steps=(*way.steps, *run), cost=way.cost + 0.7 + (len(run) > 1) / 10)
             for way in sorted(ways, key=lambda each: each.cost)[:2]
-            for call in calls[:3]
+            for run in runs
         ]
 
     def _parameter_slots(self, callee: Callee) -> list[list[Option]]:

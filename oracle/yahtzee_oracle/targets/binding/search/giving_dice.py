@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import re
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from yahtzee_oracle.targets.binding.search.arguments import (
     parameters_of,
     required,
 )
-from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 _DEPTH = 3
@@ -67,9 +68,14 @@ class DiceGiver:
         """Lists of the program's own die objects."""
         found = []
         for text, kind in self._bench.classes:
-            if not self._question.suggests(kind.__name__, "die"):
+            if not self._is_die(kind):
                 continue
             ways = [Option(f"[{text}(face) for face in dice]")]
+            if len(needs := required(kind)) > 1:
+                slots = [self._values.for_constructor(kind, *e)[0].text for e in enumerate(needs)]
+                at = max(range(len(needs)), key=lambda at: self._is_face(needs[at].name))
+                slots[at] = "face"
+                ways = [Option(f"[{text}({', '.join(slots)}) for face in dice]")]
             for fresh in self._values.instances(text, kind)[:1]:
                 many = f"[{fresh.make[0].partition(' = ')[2]} for _ in dice]"
                 ways.insert(0, Option(IT, steps=("rig(dice)", f"{IT} = {many}")))
@@ -81,6 +87,26 @@ class DiceGiver:
             found += [replace(way, cost=0.8, has_dice=True) for way in islice(works, 2)]
         return found
 
+    def _is_die(self, kind: type) -> bool:
+        """By its name, or because the program makes a list of them for its dice."""
+        source = self._bench.source
+        lists = [
+            (name, value)
+            for table in (source.assigned, source.appended)
+            for name, values in table.items()
+            for value, _ in values
+            if table is source.appended or isinstance(value, (ast.List, ast.ListComp))
+        ]
+        return self._question.suggests(kind.__name__, "die") or any(
+            self._bench.is_dice(name) and last_name(node.func) == kind.__name__
+            for name, value in lists
+            for node in ast.walk(value)
+            if isinstance(node, ast.Call)
+        )
+
+    def _is_face(self, name: str) -> bool:
+        return self._question.suggests(name, "face")
+
     def _face_attributes(self, die: object) -> list[str]:
         if not self._bench.is_own(type(die)):
             return []
@@ -89,7 +115,7 @@ class DiceGiver:
             for name, value in places.parts_of(self._bench, die)
             if isinstance(name, places.Attribute) and (value is None or type(value) is int)
         ]
-        return sorted(names, key=lambda name: not self._question.suggests(name, "face"))[:2]
+        return sorted(names, key=lambda name: not self._is_face(name))[:2]
 
     def holding(self, holder: Option) -> list[Option]:
         """The object with the dice inside it. The program's own ways come before ours."""

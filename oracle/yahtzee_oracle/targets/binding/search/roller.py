@@ -142,7 +142,7 @@ def other_dice_count(bench: Workbench) -> int:
             numbers = [getattr(each, "value", None) for each in limits]
             is_range = numbers and all(type(each) is int for each in numbers)
             body = [node.elt] if isinstance(node, ast.ListComp) else getattr(node, "body", [])
-            if is_range and len(body) == 1 and not isinstance(body[0], ast.For):
+            if is_range and len(body) == 1 and not hasattr(body[0], "body"):
                 called = {last_name(n.func) for n in ast.walk(body[0]) if isinstance(n, ast.Call)}
                 makers = (
                     u
