@@ -90,6 +90,15 @@ SHAPES = {
             {name!r}: lambda counts: (lambda d: {points})(faces(counts)),
         }}
     """,
+    "rules that are listed as the game starts": """
+        class Rule:
+            def __init__(self, row): self.row = row
+            def pay(self, d):
+                if self.row == {number} * 7: return {points}
+        def main(card):
+            card.add([Rule(7), Rule(14), Rule(21), Rule(28), Rule(35), Rule(42), Rule(49),
+                Rule(56), Rule(63), Rule(70), Rule(77), Rule(84), Rule(91)])
+    """,
     "a typed choice": """
         sheet = dict.fromkeys({names!r})
         def take_turn(d):

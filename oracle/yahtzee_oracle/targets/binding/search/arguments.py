@@ -46,11 +46,11 @@ class Option:
     def dearer(self, cost: float) -> Option:
         return replace(self, cost=self.cost + cost)
 
-    def named(self, variable: str) -> Option:
+    def replaced(self, old: str, new: str) -> Option:
         def rename(lines: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(line.replace(IT, variable) for line in lines)
+            return tuple(line.replace(old, new) for line in lines)
 
-        text = self.text.replace(IT, variable)
+        text = self.text.replace(old, new)
         return replace(self, text=text, make=rename(self.make), steps=rename(self.steps))
 
 

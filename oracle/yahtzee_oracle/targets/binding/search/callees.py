@@ -8,10 +8,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.arguments import IT, Option, Values, parameters_of
+from yahtzee_oracle.targets.binding.search import call_sites, places
+from yahtzee_oracle.targets.binding.search.arguments import (
+    IT,
+    Option,
+    Values,
+    made,
+    mentions,
+    parameters_of,
+)
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
@@ -56,7 +63,9 @@ class Callee:
     @property
     def family(self) -> tuple[object, ...]:
         """Callees of one family are likely to be called alike."""
-        return self.owner, bool(self.kind), tuple(each.name for each in self.parameters or [])
+        is_class_of_a_box = self.kind and self.name == self.kind.__name__
+        whose = self.text if is_class_of_a_box else self.owner
+        return whose, bool(self.kind), tuple(each.name for each in self.parameters or [])
 
 
 class Callees:
@@ -106,7 +115,8 @@ class Callees:
         adds = any(isinstance(node, (ast.AugAssign, ast.Mult)) for node in nodes)
         if not adds and not any({"sum", "count", "getattr"} & unit.reads for unit in reach):
             adds = any(self._question.fixed_points & unit.constants.keys() for unit in reach)
-            return int(adds or len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE)
+            is_row = bool(callee.tokens)  # Such as the test beside each scorer of a table.
+            return int(adds or is_row or len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE)
         is_named = self._question.suggests(callee.name, "score")
         return (
             1
@@ -196,6 +206,7 @@ class Callees:
             and each.unit
             and len(self.boxes_named_in(each.unit)) >= _TABLE_SIZE
         ]
+        roots += [(IT, self._values.sample(each), each) for each in self._local_tables()]
         for text, value, holder in roots:
             if value is FAILED or id(value) in seen or text.count(".") + text.count("[") > 4:
                 continue
@@ -209,6 +220,17 @@ class Callees:
             for key, part in [] if found else parts:
                 if inner := places.text_of(bench, (text, key)):
                     roots.append((inner, part, holder))
+
+    def _local_tables(self) -> Iterator[Option]:
+        """Those that no global variable keeps, as in `card.add([Kind(3), Kind(4)])`."""
+        for unit in self._bench.source.units:
+            assigned = [getattr(node, "value", None) for node in unit.nodes[:1]]
+            for node in [each for each in unit.nodes if each not in assigned]:
+                rows = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
+                names = [last_name(row.func if isinstance(row, ast.Call) else row) for row in rows]
+                if sum(name in self._bench.source.named for name in names) > _TABLE_SIZE:
+                    text = call_sites.portable(self._bench, cast("ast.expr", node), unit)
+                    yield from [made(text)] * (bool(text) and not mentions(text, "dice"))
 
     def _table(
         self, text: str, rows: list[tuple[Any, Any]], holder: Option | None

@@ -233,7 +233,7 @@ class Caller:
                     ]
                 options += [way.dearer(0.3 if fits else 1.2) for way in ways]
         unique = {each.lines: each for each in sorted(options, key=lambda each: -each.cost)}
-        named = [each.named(f"{IT}{name}__") for each in unique.values()]
+        named = [each.replaced(IT, f"{IT}{name}__") for each in unique.values()]
         return list(({each.lines: each for each in named} | self._learned.get(name, {})).values())
 
     def call(self, callee: Callee, picks: tuple[Option, ...]) -> Call:

@@ -116,7 +116,7 @@ class _Finder:
             return
         ours = []
         for option in self._trials.values.objects:
-            new = list(option.named("card").make)
+            new = list(option.replaced(IT, "card").make)
             bench.value([*new, "card"])
             keys = {
                 box: place

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Column
+from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -91,6 +92,12 @@ class Chooser:
             callee = each.column.call.callee
             return question.suggests(f"{callee.owner} {callee.name}", "advice")
 
+        def is_steerable(each: Candidate) -> bool:
+            """A computer player calls the scorer too, but pays only in the box that it picks."""
+            alike = [c for c in choice.candidates if c.column.call is each.column.call]
+            is_deaf = len(alike) >= _FEWEST and 2 * sum(c.is_dead for c in alike) > len(alike)
+            return not is_deaf and not _picks_the_box([c.column for c in alike])
+
         def is_outermost(each: Candidate) -> bool:
             unit, owner = each.column.call.callee.unit, each.column.call.callee.owner
             if unit and unit.name == "__init__":
@@ -120,6 +127,7 @@ class Chooser:
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
+            is_steerable,
             lambda each: each.column.call.callee.unit in live,
             is_outermost,
             lambda each: not each.is_dead,
@@ -143,7 +151,9 @@ class Chooser:
         _doubt_the_unpaid(chosen, points)
         _doubt_guesses(chosen, points)
         for each in chosen:
-            is_blind = each.is_dead or (not each.gate and _never_declines(each, points[each.box]))
+            is_blind = each.is_dead or (
+                not each.gate and never_declines(each.column, points[each.box])
+            )
             if is_blind and not each.doubt and (name := self._kept_elsewhere(each.column)):
                 each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
         for each in chosen:
@@ -165,10 +175,10 @@ class Chooser:
     def _find_gates(self, choice: Choice) -> None:
         matcher = Matcher(self._bench, choice.rules, self._columns)
         for box, each in choice.boxes.items():
-            if _never_declines(each, choice.rules.points[box]):
-                gates = [g for g in matcher.gates(box, each.column) if self._guards(g, each)]
+            if never_declines(each.column, choice.rules.points[box]):
+                gates = [g for g in matcher.gates(box, each.column) if self._guards(g.column, each)]
                 # A test of several boxes is nearer to the player than the helpers that it uses.
-                each.gate = max(gates, key=lambda gate: len(self.units_run(gate)), default=None)
+                each.gate = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
 
     def _kept_elsewhere(self, column: Column) -> str:
         """An attribute that the scorer tests and that another method sets, such as a tally."""
@@ -194,12 +204,14 @@ class Chooser:
         source = self._bench.source
         test, scorer = gate.call.callee.unit, candidate.column.call.callee.unit
         is_used = test in source.live or scorer not in source.live
-        return is_used and test not in self.units_run(candidate.column)
+        # The tests and the scorers of one table are written in the same place.
+        is_apart = bool(gate.call.callee.units) or test not in self.units_run(candidate.column)
+        return is_used and is_apart
 
 
 def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
     """A box that pays for any dice is a fault only among boxes that do test them."""
-    ungated = [c for c in chosen if not c.gate and _never_declines(c, points[c.box])]
+    ungated = [c for c in chosen if not c.gate and never_declines(c.column, points[c.box])]
     careful = [
         c
         for c in chosen
@@ -265,10 +277,3 @@ def _numbers(column: Column) -> list[int]:
 def _is_selective(points: list[int]) -> bool:
     """Whether most rolls get nothing in this box."""
     return 2 * points.count(0) > len(points)
-
-
-def _never_declines(candidate: Candidate, points: list[int]) -> bool:
-    """Whether it pays, or crashes, for nearly all the dice that do not qualify."""
-    wrong = [value for value, due in zip(candidate.column.values, points) if not due]
-    is_careless = 5 * sum(map(bool, wrong)) > 4 * len(wrong)
-    return is_careless and not (candidate.is_dead and CRASHED in wrong)

@@ -25,6 +25,7 @@ UNUSABLE = "unusable"
 """We stopped the call, or it lacks something that we did not load: no fault of the program's."""
 RESULT = ("result",)
 _PLAIN_LACKS = re.compile(r"'(?:int|str|list|tuple|dict)' object has no attribute '(\w+)'")
+_LIBRARY_LACKS = re.compile(r"module '([\w.]+)' has no attribute")
 _WORK_A_CALL = 1_500_000
 
 
@@ -159,6 +160,9 @@ def outcome_of(bench: Workbench, error: BaseException) -> int | str:
         return UNUSABLE if is_ours else CRASHED
     if isinstance(error, Endless):
         return CRASHED
+    if isinstance(error, AttributeError) and (library := _LIBRARY_LACKS.match(str(error))):
+        # The program may have been written for another version of it.
+        return CRASHED if library[1] in bench.modules else UNUSABLE
     lacking = _PLAIN_LACKS.match(str(error)) if isinstance(error, AttributeError) else None
     if lacking and any(
         unit.owner and lacking[1] in (unit.name, *unit.writes) for unit in bench.source.units
@@ -251,9 +255,9 @@ def _probe(
             is_new = place not in old or old[place] != value
             if is_scratch(bench, call, place):
                 continue
-            if place not in titles and (
-                is_new or (box and box == question.box_in(places.name_of(place[-1])))
-            ):
+            # A box that stays empty may be a fault. One that holds points already is a constant.
+            is_own_box = box and box == question.box_in(places.name_of(place[-1]))
+            if place not in titles and (is_new or (is_own_box and not as_points(value))):
                 titles[place] = _title(bench, place)
     states = [each for each in seen if isinstance(each, dict)]
     columns = []

@@ -5,9 +5,20 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, UNUSABLE, Column, fit
+from yahtzee_oracle.targets.binding.search.arguments import IT
+from yahtzee_oracle.targets.binding.search.callees import Token
+from yahtzee_oracle.targets.binding.search.columns import (
+    CRASHED,
+    RESULT,
+    UNUSABLE,
+    Call,
+    Column,
+    fit,
+)
+from yahtzee_oracle.targets.binding.search.gates import Gate, gates_among, never_declines
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -27,7 +38,7 @@ class Candidate:
     """Whether its name or its position says which box it is, and not only its behaviour."""
     coverage: int = 1
     """How many boxes its function, or its functions of like names, score."""
-    gate: Column | None = None
+    gate: Gate | None = None
     """A test that the program makes before it calls this."""
     doubt: str = ""
 
@@ -40,12 +51,14 @@ class Matcher:
     def __init__(self, bench: Workbench, rules: RuleSet, columns: list[Column]) -> None:
         self._bench, self._rules = bench, rules
         texts = {each for unit in bench.source.units for each in unit.constants}
+        rolls = bench.question.rolls[: bench.question.samples]
+        faces = list(map(list, zip(*(sorted(dice) for dice in rolls))))
         self._columns = [
             each
             for each in columns
             # A key such as "Pair of 3" is there only for some of the dice that qualify.
             if not (each.optional and each.title not in texts and any(map(str.isdigit, each.title)))
-            if UNUSABLE not in each.values
+            if UNUSABLE not in each.values and each.values not in faces
         ]
         self._widths = Counter((each.call, each.token) for each in columns if any(each.values))
         self._writers = {each.call for each in columns if each.place != RESULT and any(each.pays)}
@@ -57,7 +70,7 @@ class Matcher:
             if not column.is_test and not (is_idle_result and not any(column.pays)):
                 groups[self._group(column)].append(column)
         found = []
-        for columns in groups.values():
+        for columns in _joined(list(groups.values())):
             matched = self._match(columns)
             patterns = Counter(self._pattern(each) for each in matched if not each.is_dead)
             for candidate in matched:
@@ -65,15 +78,49 @@ class Matcher:
             found += matched
         return found
 
-    def gates(self, box: str, like: Column) -> list[Column]:
-        """The tests that are named after the box, or that take the same token."""
+    def gates(self, box: str, like: Column) -> list[Gate]:
+        """The tests for the box by their name or position, and those that take the same token."""
         return [
-            column
-            for column in self._columns
-            if column.is_test and column.place[0] == RESULT[0] and not column.is_default
-            if self.box_of(column) == box or (like.token and column.token == like.token)
-            if any(said == 1 and due for said, due in zip(column.values, self._rules.points[box]))
+            gate
+            for gate, meant in self._gates.items()
+            if meant == box or (like.token and gate.column.token == like.token)
+            if gate.ever_passes(self._rules.points[box])
         ]
+
+    @cached_property
+    def _gates(self) -> dict[Gate, str | None]:
+        """The box that each is for, if that is known."""
+        found = {gate: self.box_of(gate.column) for gate in gates_among(self._columns)}
+        rows: dict[Call, dict[int, Gate]] = defaultdict(dict)
+        for gate, box in found.items():
+            if not box and not gate.column.token and gate.column.number is not None:
+                rows[gate.column.call][gate.column.number] = gate
+        for row in rows.values():
+            layouts = [
+                {row[at]: box for at, box in enumerate(order, start) if box and at in row}
+                for order in self._orders()
+                for start in (0, 1, -len(self._bench.question.faces))
+            ]
+            best = max(layouts, key=self._agreeing)
+            found.update(best if 2 * self._agreeing(best) > len(row) >= _FEW else {})
+        return found
+
+    def _agreeing(self, layout: dict[Gate, str]) -> int:
+        points = self._rules.points
+        return sum(
+            all(passed == bool(due) for passed, due in zip(gate.passes, points[box]))
+            for gate, box in layout.items()
+        )
+
+    def _fit(self, column: Column, box: str) -> float:
+        """Code that pays for any dice is judged together with the test that comes before it."""
+        due = self._rules.points[box]
+        gates = (
+            self.gates(box, column)
+            if column.call.callee.text != IT and never_declines(column, due)
+            else []
+        )
+        return max(fit(each, due) for each in (column, *(g.applied_to(column) for g in gates)))
 
     def box_of(self, column: Column) -> str | None:
         return self._bench.question.box_in(self._name(column), self._rules)
@@ -117,16 +164,16 @@ class Matcher:
         return whose, root, *shape
 
     def _match(self, columns: list[Column]) -> list[Candidate]:
-        points = self._rules.points
         named = [
-            Candidate(column, box, fit(column, points[box]), True)
+            Candidate(column, box, self._fit(column, box), True)
             for column in columns
             if (box := self.box_of(column))
         ]
         named = [each for each in named if not self._is_misnamed(each, named)]
         rest = [c for c in columns if not self._name(c) or self.box_of(c)]
         rest = [c for c in rest if c not in [each.column for each in named]]
-        found = self._trusted(named) + self._by_position(rest)
+        placed = self._by_position(rest)
+        found = self._trusted(named, placed) + placed
         live = {each.box for each in found if not each.is_dead}
         loose = [c for c in rest if c not in [each.column for each in found if not each.is_dead]]
         guessed = self._by_behaviour(loose, live)
@@ -168,10 +215,10 @@ class Matcher:
         fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
         return any(fits[box] > max(candidate.fit, _HALF) for box in fits if box not in taken)
 
-    def _trusted(self, named: list[Candidate]) -> list[Candidate]:
+    def _trusted(self, named: list[Candidate], placed: list[Candidate]) -> list[Candidate]:
         """A box that is unlike the rules is still that box, if its neighbours are like them."""
         alive = [each for each in named if not each.is_dead]
-        good = {each.box for each in alive if each.fit >= GOOD}
+        good = {each.box for each in alive + placed if each.fit >= GOOD}
         if len(good) >= _FEW and 3 * len(good) >= len({each.box for each in alive}):
             return [each for each in named if not each.is_dead or self._is_meant(each.column)]
         return [each for each in alive if each.fit >= FAINT and len(set(each.column.values)) > 1]
@@ -195,7 +242,7 @@ class Matcher:
                 by_number.setdefault(column.number, column)
         if len(by_number) < _FEW:
             return []
-        fits = {(n, box): fit(c, due) for n, c in by_number.items() for box, due in points.items()}
+        fits = {(n, box): self._fit(c, box) for n, c in by_number.items() for box in points}
         layouts = [
             [(start + at, box) for at, box in enumerate(order) if box and start + at in by_number]
             for order in self._orders()
@@ -264,3 +311,22 @@ class Matcher:
 
 def _kind(column: Column) -> type:
     return type(column.token and column.token.value)
+
+
+def _joined(groups: list[list[Column]]) -> list[list[Column]]:
+    """One call may write some boxes in an upper section, and the others in a lower one."""
+    joined: list[list[Column]] = []
+
+    def written(columns: list[Column]) -> set[Token | None]:
+        is_card = columns[0].place[0] != RESULT[0] and len({c.place for c in columns}) >= _FEW
+        return {c.token for c in columns if is_card and any(c.pays) and not c.is_default} - {None}
+
+    for group in groups:
+        for other in joined if written(group) else []:
+            is_apart = written(other) and written(other).isdisjoint(written(group))
+            if other[0].call is group[0].call and is_apart:
+                other += group
+                break
+        else:
+            joined.append(group)
+    return joined

@@ -64,7 +64,7 @@ def _calls(trials: Trials, callee: Callee) -> Iterator[tuple[list[str], str, boo
     if callee.kind:
         name = bench.variable("_".join(words_of(callee.kind.__name__)) or "it")
         fresh = trials.values.instances(callee.owner, callee.kind)
-        makes = [list(each.named(name).make) for each in fresh[:1] if not each.guessed]
+        makes = [list(each.replaced(IT, name).make) for each in fresh[:1] if not each.guessed]
     given = [""]
     if len(needs) == 1:
         passed = call_sites.passed(bench, callee.name, 0, needs[0].name)

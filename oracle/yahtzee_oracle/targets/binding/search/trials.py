@@ -44,6 +44,7 @@ _MOST_DRAWS = 40
 _MOST_RUNAWAYS = 5
 _WORK_A_CALLEE = 600_000
 _ROW = 6
+_OWNER = "= __owner__("
 
 
 class _Touched(Stopped):
@@ -72,6 +73,7 @@ class Trials:
         self._runaways: Counter[Callee] = Counter()
         self._recognized: set[str] = set()
         self._worked: dict[object, Counter[tuple[Option, ...]]] = {}
+        """For each family, the ways to call it that worked, with `_OWNER` for the class."""
 
     def columns(self, callees: list[Callee]) -> list[Column]:
         found: dict[Callee, tuple[float, list[Column]]] = {}
@@ -91,7 +93,7 @@ class Trials:
             usual = self._worked.get(callee.family)
             if is_lost and usual and self.bench.question.box_in(callee.name):
                 # It may be too faulty to recognize. Then it is called as its siblings are.
-                call = self.caller.call(callee, usual.most_common(1)[0][0])
+                call = next(self._calls(callee))
                 if not call.has_box:
                     found[callee] = 0, columns_of(self.bench, call, [None])
         return [column for _, columns in found.values() for column in columns]
@@ -130,7 +132,8 @@ class Trials:
             self.failures.pop(callee, None)
             if best[0] >= 1:
                 self.caller.learn(best[1][0].call)
-            self._worked.setdefault(callee.family, Counter())[best[1][0].call.picks] += 1
+            picks = _renamed(best[1][0].call.picks, f"= {callee.owner}(", _OWNER)
+            self._worked.setdefault(callee.family, Counter())[picks] += 1
         return best
 
     def _with_tuples(self, call: Call) -> Call | None:
@@ -149,7 +152,7 @@ class Trials:
 
     def _calls(self, callee: Callee) -> Iterator[Call]:
         for picks, _ in self._worked.get(callee.family, Counter()).most_common(2):
-            yield self.caller.call(callee, picks)
+            yield self.caller.call(callee, _renamed(picks, _OWNER, f"= {callee.owner}("))
         yield from self.caller.calls(callee)
 
     def _tries(self, callee: Callee) -> int:
@@ -230,6 +233,10 @@ class Trials:
                 signs.append(repr([list(each.values()) for each in seen]))
         self.failures.setdefault(call.callee, None)
         return "".join(signs)
+
+
+def _renamed(picks: tuple[Option, ...], old: str, new: str) -> tuple[Option, ...]:
+    return (picks[0].replaced(old, new), *picks[1:])
 
 
 def _few(tokens: list[Token]) -> list[Token | None]:

@@ -1,0 +1,55 @@
+"""Tests that a program makes before it calls a scorer that would pay for any dice."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_FEWEST = 3
+
+
+@dataclass(eq=False)
+class Gate:
+    column: Column
+    is_status: bool = False
+    """Whether 0 means yes, as it does in an exit status."""
+
+    @property
+    def passes(self) -> list[bool]:
+        return [said == (0 if self.is_status else 1) for said in self.column.values]
+
+    def ever_passes(self, points: Sequence[int]) -> bool:
+        return any(passed and due for passed, due in zip(self.passes, points))
+
+    def applied_to(self, scorer: Column) -> Column:
+        values = [value if passed else 0 for value, passed in zip(scorer.values, self.passes)]
+        return replace(scorer, values=values, _pays=[])
+
+    def statements(self, bench: Workbench) -> list[str]:
+        *before, test = self.column.statements(bench)
+        return [*before, f"({test}) == 0" if self.is_status else test]
+
+
+def gates_among(columns: list[Column]) -> list[Gate]:
+    tests: dict[Call, list[Column]] = defaultdict(list)
+    for column in columns:
+        if column.is_test and column.place[0] == RESULT[0] and not column.is_default:
+            tests[column.call].append(column)
+    return [Gate(each, _gives_a_status(alike)) for alike in tests.values() for each in alike]
+
+
+def _gives_a_status(tests: list[Column]) -> bool:
+    """Most boxes refuse most rolls, so a number that is mostly 1 for most boxes means no."""
+    refusing = [each for each in tests if 2 * sum(each.pays) > len(each.values)]
+    return len(refusing) >= _FEWEST and 2 * len(refusing) > len(tests)
+
+
+def never_declines(column: Column, points: Sequence[int]) -> bool:
+    """Whether it pays, or crashes, for nearly all the dice that do not qualify."""
+    wrong = [value for value, due in zip(column.values, points) if not due]
+    is_careless = 5 * sum(map(bool, wrong)) > 4 * len(wrong)
+    return is_careless and (any(column.pays) or CRASHED not in wrong)

@@ -1,0 +1,45 @@
+"""Scorers that pay for any dice, as the game has tested the dice before it calls them."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import program, verdict
+
+PAYS = """
+        PAID = [n * d.count(n) for n in range(1, 7)] + [sum(d), sum(d), 25, 30, 40, 50, sum(d)]
+"""
+GATED = {
+    "a status in which 0 means yes": f"""
+    def refusal(d, category):
+        if category == {{name!r}}: return 0 if ({{points}}) else 1
+        return -1
+    def score(d, category):{PAYS}
+        return PAID[{{names!r}}.index(category)]
+    """,
+    "a list of tests, and a card in two sections": f"""
+    def qualifies(d):
+        found = []
+        found.append(bool({{points}}))
+        return found
+    class Card:
+      def __init__(self): self.upper, self.lower = [0] * 6, [0] * 7
+      def write_score(self, row, d):{PAYS}
+        if row < 6: self.upper[row] = PAID[row]
+        else: self.lower[row - 6] = PAID[row]
+    """,
+    "a test beside each scorer of a table": f"""
+    def amount(d, row):{PAYS}
+        return PAID[row]
+    def sheet():
+      return [
+        dict(id={{name!r}}, fits=lambda d: bool({{points}}), pays=lambda d: amount(d, {{index}})),
+      ]
+    def turn(d, row):
+        return sheet()[row]["fits"](d) and input()
+    """,
+}
+
+
+@pytest.mark.parametrize("shape", GATED)
+def test_a_fault_in_the_test_is_found(shape, tmp_path):
+    faults = {"full_house", "small_straight"}
+    assert verdict(tmp_path, program(GATED[shape], *faults)) == faults
