@@ -33,6 +33,10 @@ FAULTS = {
     "yahtzee": (11, "50 if len(set(d)) == 0 else 0"),
 }
 
+SCORER = """
+    def score(d, category):
+        if category == {name!r}: return {points}
+"""
 SHAPES = {
     "names": """
         def score(d, category):

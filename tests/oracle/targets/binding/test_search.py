@@ -4,6 +4,7 @@ import pytest
 
 from tests.oracle.targets.binding.shapes import (
     NAMES,
+    SCORER,
     SHAPES,
     YAHTZEE,
     program,
@@ -14,11 +15,6 @@ from tests.oracle.targets.binding.shapes import (
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.targets.binding import bind
-
-SCORER = """
-    def score(d, category):
-        if category == {name!r}: return {points}
-"""
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -351,24 +347,3 @@ def test_a_box_is_not_blamed_for_a_tally_that_another_call_updates(stale, tmp_pa
         assert binding.unbound_boxes == ("three_of_a_kind",)
         assert wrong_boxes(binding) == {"full_house"}
         assert "tests `most`" in " ".join(binding.not_checked)
-
-
-def test_a_computer_player_does_not_stand_for_the_scorer_that_it_calls(tmp_path):
-    player = f"""
-def take(d, category):
-    best = max({NAMES!r}, key=lambda name: score(d, name))
-    return {{best: score(d, best)}} if category else None
-"""
-    assert verdict(tmp_path, program(SCORER, "full_house") + player) == {"full_house"}
-
-
-def test_a_name_that_a_library_has_dropped_is_not_blamed(tmp_path):
-    points = [*YAHTZEE[:-1], "math.old_sum(d)"]
-    with bind(written(tmp_path, "import math" + program(SCORER, points=points))) as binding:
-        assert binding.unbound_boxes == ("chance",)
-
-
-def test_a_class_that_never_pays_is_called_as_the_other_boxes_classes_are(tmp_path):
-    classes = "class Row_{identifier}:|    def points(self, d): return {points}"
-    text = program(classes, "yahtzee").replace("|", "\n")
-    assert verdict(tmp_path, text) == {"yahtzee"}

@@ -91,7 +91,7 @@ def _bind_boxes(
 ) -> tuple[Choice, list[str]]:
     """Fills in the rule set and the boxes. Gives also the statements that put the dice in order."""
     chooser = Chooser(bench, columns)
-    choices = [chooser.recognize(rules) for rules in bench.question.rule_sets]
+    choices = chooser.recognize_each()
     choice = max(choices, key=lambda each: each.likeness)
     chooser.choose(choice)
     answer.rules = choice.rules.name
@@ -184,6 +184,9 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
             return f"fails for the dice {dice}, perhaps for want of code that was left out"
         if value == CRASHED and error and not bench.raised(error):
             return f"gives no points for the dice {dice} where it gives them for others"
+        is_on_card = error and points and candidate.column.place[0] != RESULT[0]
+        if supply.unanswered and is_on_card and cell(bench.then(lines[-1:])) == points:
+            return f"asks the player something for the dice {dice}, after it has scored them"
         ending = supply.unanswered or (is_typing and error and type(error))
         if not value and not points:
             refusals[ending] += 1

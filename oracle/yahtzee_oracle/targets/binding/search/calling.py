@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import (
     IT,
@@ -16,6 +17,7 @@ from yahtzee_oracle.targets.binding.search.arguments import (
     Values,
     attributes_used,
     cheapest_first,
+    mentions,
     required,
 )
 from yahtzee_oracle.targets.binding.search.callees import Callee
@@ -74,21 +76,54 @@ class Caller:
         """Options for the object, for what is done before the call, and for each parameter."""
         reach = self.reach(callee)
         context = [_NOTHING, *(self.giver.in_globals(callee.unit) if callee.unit else [])]
-        context += self._prepared(context[1:], callee, None)
+        context += self._prepared(context[1:], callee, None) + self._derived(context[1:], reach)
         if callee.lines:
             context.append(Option("", 0.2, steps=("rig(dice)",), has_dice=True))
         if joining := self._joining(reach):
             context += [replace(each, make=joining, cost=each.cost + 0.3) for each in context]
-        typing = [_NOTHING]
-        if any("input" in unit.reads for unit in reach[:6]):
-            typing.append(
-                Option("", -0.1 if callee.lines else 0.5, steps=("answer(box)",), has_box=True)
-            )
-            typing.append(Option("", 1.5, steps=("answer(box, 'y')",), has_box=True))
-            typing.append(Option(PLAYS_ON, 1.2, steps=("answer(box)",), has_box=True))
-            typing.append(Option("", 2, steps=("answer('')",)))
-            typing.append(Option("", 2.1, steps=("answer('y')",)))
+        typing = self._typing(callee, reach)
         return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
+
+    def _typing(self, callee: Callee, reach: list[Unit]) -> list[Option]:
+        """What the player may have to type: the box, or that they are sure."""
+        if not any("input" in unit.reads for unit in reach[:6]):
+            return [_NOTHING]
+        question = self.bench.question
+        texts = (each for unit in reach[:6] for each in unit.constants if isinstance(each, str))
+        yes = next((text for text in texts if text.lower() in question.words["yes"]), "y")
+        knows_box = 1.7 * bool(question.box_in(callee.name))
+        box = -0.1 if callee.lines else 0.5 + knows_box
+        return [
+            _NOTHING,
+            Option("", box, steps=("answer(box)",), has_box=True),
+            Option("", 1.5 + knows_box, steps=(f"answer(box, {yes!r})",), has_box=True),
+            Option(PLAYS_ON, 1.2 + knows_box, steps=("answer(box)",), has_box=True),
+            Option(PLAYS_ON, 1.3, steps=("answer()",)),
+            Option("", 2.1 - knows_box, steps=("answer('')",)),
+            Option("", 2 - knows_box, steps=(f"answer({yes!r})",)),
+        ]
+
+    def _derived(self, ways: list[Option], reach: list[Unit]) -> list[Option]:
+        """Each way, followed by the game's own statements that work globals out of the dice."""
+        bench = self.bench
+        read = {name for unit in reach for name in unit.reads}
+        written = {name for unit in reach if unit.is_function for name in unit.writes}
+        steps = []
+        for name in sorted(read - written - bench.source.thrown):
+            for value, unit in bench.source.assigned.get(name, []):
+                shared = (getattr(node, "names", ()) for node in unit.nodes)
+                is_global = not unit.is_function or any(name in names for names in shared)
+                if is_global and isinstance(value, ast.Call):
+                    text, draws = call_sites.portable(bench, value, unit), supply.draws
+                    is_made = mentions(text, "dice") and bench.value([text]) is not FAILED
+                    if is_made and supply.draws == draws:
+                        steps.append(f"{bench.alias[unit.file]}.{name} = {text}")
+                        break
+        return [
+            replace(way, steps=(*way.steps, *steps), cost=way.cost - 0.05, has_dice=True)
+            for way in (sorted(ways, key=lambda each: each.cost)[:2] or [Option("", 0.6)])
+            if steps
+        ]
 
     def _joining(self, reach: list[Unit]) -> tuple[str, ...]:
         """Statements that put a first player in the global lists that the code looks into."""

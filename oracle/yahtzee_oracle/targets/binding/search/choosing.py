@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Column
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
@@ -43,7 +43,22 @@ class Chooser:
         self._bench, self._columns = bench, columns
         self._run: dict[Column, set[Unit]] = {}
 
-    def recognize(self, rules: RuleSet) -> Choice:
+    def recognize_each(self) -> list[Choice]:
+        """A box that the program names and scores, and that a game lacks, tells against it."""
+        choices = [self._recognize(rules) for rules in self._bench.question.rule_sets]
+        for choice in choices:
+            known = {each.column for each in choice.candidates}
+            lacking = {
+                each.box
+                for other in choices
+                for each in other.candidates
+                if each.is_named and each.fit >= GOOD and each.coverage > _FEWEST
+                if each.column not in known and each.box not in choice.rules.points
+            }
+            choice.head_start -= 0.5 * min(len(lacking), _MOST_ODD)
+        return choices
+
+    def _recognize(self, rules: RuleSet) -> Choice:
         bench = self._bench
         # A game is named after its last box. Where the points cannot tell, that name does.
         names = [*bench.question.files, *(unit.name for unit in bench.source.units)]
@@ -96,7 +111,7 @@ class Chooser:
             """A computer player calls the scorer too, but pays only in the box that it picks."""
             alike = [c for c in choice.candidates if c.column.call is each.column.call]
             is_deaf = len(alike) >= _FEWEST and 2 * sum(c.is_dead for c in alike) > len(alike)
-            return not is_deaf and not _picks_the_box([c.column for c in alike])
+            return not is_deaf and not _picks_the_box(choice, each.column.call)
 
         def is_outermost(each: Candidate) -> bool:
             unit, owner = each.column.call.callee.unit, each.column.call.callee.owner
@@ -157,7 +172,7 @@ class Chooser:
             if is_blind and not each.doubt and (name := self._kept_elsewhere(each.column)):
                 each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
         for each in chosen:
-            if _picks_the_box([c.column for c in chosen if c.column.call is each.column.call]):
+            if _picks_the_box(choice, each.column.call):
                 each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
         _doubt_counts(chosen, points, self._bench.question.faces[-1])
         # So far, the only boxes with doubts are those that two scorers disagree on.
@@ -262,12 +277,14 @@ def _has_own_place(column: Column) -> bool:
     return is_returned or bool(column.title) or is_keyed or is_numbered
 
 
-def _picks_the_box(columns: list[Column]) -> bool:
-    """Whether one call, which is told no box, writes in at most one of them for each roll."""
-    call = columns[0].call
-    writes = not call.has_box and (call.is_excerpt or columns[0].place[0] != RESULT[0])
-    paid = map(sum, zip(*(each.pays for each in columns)))
-    return writes and len(columns) >= _FEWEST and max(paid) == 1
+def _picks_the_box(choice: Choice, call: Call) -> bool:
+    """Whether one call, told no box, pays in only one of its boxes where several are due."""
+    alike = {c.box: c.column for c in choice.candidates if c.column.call is call}
+    if len(alike) < _FEWEST or len({column.token for column in alike.values()}) > 1:
+        return False
+    paid = map(sum, zip(*(column.pays for column in alike.values())))
+    due = map(sum, zip(*(map(bool, choice.rules.points[box]) for box in alike)))
+    return max(paid) == 1 < max(due)
 
 
 def _numbers(column: Column) -> list[int]:

@@ -27,6 +27,8 @@ _FEW = 3
 _HALF = 0.45
 _PERFECT = 0.95
 _ORDER_SIZE = 5
+_MOST_SUMS = 3
+"""So many rows, such as a subtotal and a bonus, may lie between a card's two sections."""
 
 
 @dataclass(eq=False)
@@ -170,6 +172,7 @@ class Matcher:
             if (box := self.box_of(column))
         ]
         named = [each for each in named if not self._is_misnamed(each, named)]
+        named = [each for each in named if not self._is_outdone(each, columns)]
         rest = [c for c in columns if not self._name(c) or self.box_of(c)]
         rest = [c for c in rest if c not in [each.column for each in named]]
         placed = self._by_position(rest)
@@ -214,6 +217,15 @@ class Matcher:
         taken = {each.box for each in others if each.fit >= GOOD}
         fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
         return any(fits[box] > max(candidate.fit, _HALF) for box in fits if box not in taken)
+
+    def _is_outdone(self, candidate: Candidate, columns: list[Column]) -> bool:
+        """Finnish `kolmoset` is threes, unless it scores three of a kind and "3" scores threes."""
+        column, points = candidate.column, self._rules.points
+        if not column.token or candidate.fit == 1:
+            return False
+        is_taken = any(c.token and fit(c, points[candidate.box]) == 1 for c in columns)
+        exact = [box for box in points if is_taken and fit(column, points[box]) == 1]
+        return any(box not in map(self.box_of, columns) for box in exact)
 
     def _trusted(self, named: list[Candidate], placed: list[Candidate]) -> list[Candidate]:
         """A box that is unlike the rules is still that box, if its neighbours are like them."""
@@ -262,6 +274,8 @@ class Matcher:
             is_whole = len(layout) == len(points) and len(good) > len(points) * 2 / 3
             if is_another:
                 is_kept = number in good or (is_whole and candidate.fit >= FAINT)
+            elif len(set(by_number[number].values)) == 1 and len(set(points[box])) > 2:
+                is_kept = is_whole or (is_inside and candidate.is_dead)
             else:
                 is_kept = candidate.fit >= FAINT or is_inside or is_whole
             # The program may have a row of its own here, such as a bonus, and this box further on.
@@ -282,8 +296,11 @@ class Matcher:
             if len(set(order)) > _ORDER_SIZE:
                 yield order
         usual: list[str | None] = list(self._rules.points)
-        yield usual
-        yield [*usual[:-2], usual[-1], usual[-2]] if len(usual) > 1 else usual
+        swapped = [*usual[:-2], *reversed(usual[-2:])]
+        upper = len(question.faces)
+        for sums in range(_MOST_SUMS + 1):
+            for order in (usual, swapped):
+                yield [*order[:upper], *[None] * sums, *order[upper:]]
 
     def _by_behaviour(self, columns: list[Column], taken: set[str]) -> list[Candidate]:
         """The best fits take their boxes first, and what is left may be a faulty box."""

@@ -124,7 +124,10 @@ class Question:
         for candidate in [rules] if rules else self.rule_sets:
             found = candidate.split(name)
             if found and not self.suggests(" ".join(found[1]), "not_a_box"):
-                return found[0]
+                # `two_pairs` is a box of another game, and not this game's twos.
+                others = (other.split(name) for other in self.rule_sets)
+                if not any(other and len(other[1]) < len(found[1]) for other in others):
+                    return found[0]
         return None
 
 

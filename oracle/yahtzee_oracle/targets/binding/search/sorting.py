@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
-from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 
@@ -20,6 +21,8 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
 
     Where a scorer is an excerpt, we run only those `lines` of it.
     """
+    if any(_scores_before_sorting(bench, unit, scorers) for unit in bench.source.live - run):
+        return ""
     for unit in bench.source.units:
         if unit in run or (unit not in bench.source.live and scorers & bench.source.live):
             continue
@@ -38,6 +41,21 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
             if leads_there or is_in_place or is_sorter or _hands_out_dice(bench, unit):
                 return bench.place(unit.file, call.lineno)
     return _listing_place(bench)
+
+
+def _scores_before_sorting(bench: Workbench, unit: Unit, scorers: set[Unit]) -> bool:
+    """Whether it throws, then scores, and only then sorts, so that one throw escapes the sort."""
+    source, events = bench.source, ""
+    for call in sorted(unit.calls, key=lambda each: (each.end_lineno, each.end_col_offset)):
+        name = last_name(call.func)
+        reach = {each for called in source.named.get(name, []) for each in source.reach(called)}
+        if scorers.intersection(source.named.get(name, [])):
+            events += "p"
+        elif name in ("sort", "sorted") or any(any(_sorts(bench, each)) for each in reach):
+            events += "s"
+        elif name in DRAWS or any(each.draws for each in reach):
+            events += "t"
+    return bool(re.match("t+p+s", events))
 
 
 def has_unseen_dice(bench: Workbench, scorer: Unit | None) -> bool:

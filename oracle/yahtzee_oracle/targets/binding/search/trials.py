@@ -106,7 +106,7 @@ class Trials:
         enough = 1 if is_one_box else max(_ROW, min(len(named) - 1, 2 * _ROW))
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
-        start = meter.used
+        start, tabulated = meter.used, 0
         for call in islice(self._calls(callee), tries):
             if meter.used - start > _WORK_A_CALLEE or self._runaways[callee] > _MOST_RUNAWAYS:
                 break
@@ -115,14 +115,18 @@ class Trials:
                 continue
             seen.add(sign)
             columns = columns_of(self.bench, call, list(tokens) if call.has_box else [None])
+            paying = [each for each in columns if any(each.pays) and not each.is_test]
+            if paying and all(each.is_default for each in paying):
+                continue  # The box makes no difference, so it belongs elsewhere in the call.
+            tabulated += 1
             quality = self._quality(columns, callee if is_one_box and not call.has_box else None)
             if quality > best[0] or not best[1]:
                 best = quality, columns
             # With a guessed argument, a box that does not work may need a better guess.
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
-            if quality >= enough + (is_guess and not is_one_box) * _ROW or len(
-                seen
-            ) == _TABULATED + 2 * (best[0] >= FAINT):
+            if quality >= enough + (is_guess and not is_one_box) * _ROW:
+                break
+            if tabulated >= _TABULATED + 2 * (best[0] >= FAINT):
                 break
         if best[0] and (twin := self._with_tuples(best[1][0].call)):
             columns = columns_of(self.bench, twin, list(tokens) if twin.has_box else [None])

@@ -1,0 +1,105 @@
+"""Each box is matched with the code that is meant for it, and with no other."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SCORER,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
+from yahtzee_oracle.targets.binding import bind
+
+ALIKE = "max([{0} * n for n in d if d.count(n) >= {0}], default=0)".format
+TWO_PAIRS = "2 * sum(p) if len(p := {n for n in d if d.count(n) > 1}) == 2 else 0"
+
+
+def test_a_computer_player_does_not_stand_for_the_scorer_that_it_calls(tmp_path):
+    player = f"""
+def take(d, category):
+    best = max({NAMES!r}, key=lambda name: score(d, name))
+    return {{best: score(d, best)}} if category else None
+"""
+    assert verdict(tmp_path, program(SCORER, "full_house") + player) == {"full_house"}
+
+
+def test_a_name_that_a_library_has_dropped_is_not_blamed(tmp_path):
+    points = [*YAHTZEE[:-1], "math.old_sum(d)"]
+    with bind(written(tmp_path, "import math" + program(SCORER, points=points))) as binding:
+        assert binding.unbound_boxes == ("chance",)
+
+
+def test_a_class_that_never_pays_is_called_as_the_other_boxes_classes_are(tmp_path):
+    classes = "class Row_{identifier}:|    def points(self, d): return {points}"
+    text = program(classes, "yahtzee").replace("|", "\n")
+    assert verdict(tmp_path, text) == {"yahtzee"}
+
+
+@pytest.mark.parametrize("sums", [1, 3])
+def test_a_menu_may_number_the_sums_between_its_sections(sums, tmp_path):
+    menu = f"""
+        def score(d, choice):
+            if choice == {{number}} + {sums} * ({{number}} > 6): return {{points}}
+    """
+    faults = {"four_of_a_kind", "full_house", "yahtzee"}
+    assert verdict(tmp_path, program(menu, *faults)) == faults
+
+
+def test_a_box_of_another_game_is_not_taken_for_one_that_it_sounds_like(tmp_path):
+    text = program(SCORER, names=["Two Pairs", *NAMES], points=[TWO_PAIRS, *YAHTZEE])
+    assert verdict(tmp_path, text) == set()
+
+
+def test_the_boxes_on_the_card_tell_the_game_when_the_points_are_a_mixture(tmp_path):
+    names = [*"123456", "kolmoset", "neloset", *NAMES[8:], "Pair", "Two Pairs"]
+    points = [*YAHTZEE[:6], ALIKE(3), ALIKE(4), *YAHTZEE[8:], ALIKE(2), TWO_PAIRS]
+    with bind(written(tmp_path, program(SCORER, names=names, points=points))) as binding:
+        assert (binding.rules.name, binding.unbound_boxes) == ("yatzy", ())
+        assert wrong_boxes(binding) == {"full_house", "small_straight", "large_straight"}
+
+
+def test_a_throw_that_is_scored_before_it_is_sorted_counts(tmp_path):
+    turn = """
+import random
+def turn():
+    dice = [random.randint(1, 6) for _ in range(5)]
+    points = score(dice, input())
+    dice.sort()
+    print(dice, points)
+turn()
+"""
+    assert verdict(tmp_path, program(SCORER, "large_straight") + turn) == {"large_straight"}
+
+
+def test_a_global_is_worked_out_from_the_dice_as_the_game_does(tmp_path):
+    game = """
+        import random
+        def analyse(dice): return ("seen", list(dice))
+        def score(category):
+            d = pattern[1]
+            if category == {name!r}: return {points}
+        while True:
+            hand = [random.randint(1, 6) for _ in range(5)]
+            pattern = analyse(hand)
+            print(score(input()))
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_player_who_is_asked_to_confirm_says_yes_in_the_programs_word(tmp_path):
+    game = "def fill_{identifier}(d): return input('Zeker?') == 'Ja' and ({points})"
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_box_that_is_written_before_a_question_is_not_read_as_refused(tmp_path):
+    game = """
+        card = dict.fromkeys({names!r}, 0)
+        def enter(d, category):
+            if category == {name!r}: card[category] = {points}
+            if not card[category] or (category == "Large Straight" and 1 in d): input("Again?")
+    """
+    with bind(written(tmp_path, program(game))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), set())
