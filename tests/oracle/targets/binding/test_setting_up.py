@@ -1,0 +1,37 @@
+"""What a program makes as its game starts is there when its scorer is called."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import program, verdict, written
+from yahtzee_oracle.programs import Program
+
+MAIN = 'if __name__ == "__main__":\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "card"),
+    [
+        (MAIN + "  card = {}\n  card['Chance'] = None", {"Chance": None}),
+        (MAIN + "  try:\n    card = [0]\n  except KeyboardInterrupt:\n    pass", [0]),
+        ("card = [0]\n" + MAIN + "  card[0] = 50", [0]),
+        ("card = [0]\n" + MAIN + "  card = [50]", [0]),
+        ("while input('Play?'):\n  card = [0, 0]\n  card[0] = 50", [0, 0]),
+        ("card = []\nfor _ in range(1):\n  card.append([input('Name?')])", [["1"]]),
+    ],
+)
+def test_new_variables_are_made_and_old_ones_are_left_alone(text, card, tmp_path):
+    written(tmp_path, text)
+    assert Program(tmp_path).load("game.py").card == card
+
+
+def test_a_class_is_a_die_if_the_dice_are_a_list_of_it(tmp_path):
+    game = """
+        class Sprite:
+            def __init__(self, x, value, y): self.x, self.value, self.y = x, value, y
+        def start():
+            dice = [Sprite(40 * at, 1, 0) for at in range(5)]
+        def score(dice, category):
+            d = [each.value for each in dice]
+            if category == {name!r}: return {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
