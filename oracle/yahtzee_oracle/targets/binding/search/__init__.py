@@ -7,7 +7,7 @@ a game is in the `Question`. A program goes through these modules in order:
     callees     every function, method and table entry that could be called
     calling     the calls to try, from what `arguments` and `giving_dice` offer each parameter
     trials      which calls run, and where numbers come out: each such place is a column
-    matching    which box each column is meant for
+    matching    which box each column is meant for, with the help of `positions` and `gates`
     choosing    which column the game itself uses for each box, and which rule set fits
     inline      if boxes are left, the same again for lines that score in the middle of a turn
     card, roller    the other two levels

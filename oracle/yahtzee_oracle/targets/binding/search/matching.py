@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +18,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     fit,
 )
 from yahtzee_oracle.targets.binding.search.gates import Gate, gates_among, never_declines
+from yahtzee_oracle.targets.binding.search.positions import by_position, likely_orders
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -26,9 +26,6 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _FEW = 3
 _HALF = 0.45
 _PERFECT = 0.95
-_ORDER_SIZE = 5
-_MOST_SUMS = 3
-"""So many rows, such as a subtotal and a bonus, may lie between a card's two sections."""
 
 
 @dataclass(eq=False)
@@ -52,6 +49,7 @@ class Candidate:
 class Matcher:
     def __init__(self, bench: Workbench, rules: RuleSet, columns: list[Column]) -> None:
         self._bench, self._rules = bench, rules
+        self._orders = list(likely_orders(bench, rules))
         texts = {each for unit in bench.source.units for each in unit.constants}
         rolls = bench.question.rolls[: bench.question.samples]
         faces = list(map(list, zip(*(sorted(dice) for dice in rolls))))
@@ -100,7 +98,7 @@ class Matcher:
         for row in rows.values():
             layouts = [
                 {row[at]: box for at, box in enumerate(order, start) if box and at in row}
-                for order in self._orders()
+                for order in self._orders
                 for start in (0, 1, -len(self._bench.question.faces))
             ]
             best = max(layouts, key=self._agreeing)
@@ -243,64 +241,8 @@ class Matcher:
         return not is_shared and (not column.token or column.token.is_own)
 
     def _by_position(self, columns: list[Column]) -> list[Candidate]:
-        points = self._rules.points
-        by_number: dict[int, Column] = {}
-        # A program counts with 1, 2, 3 or with "1", "2", "3", and never with some of each.
-        kinds = Counter(
-            _kind(c) for c in columns if c.number is not None and any(c.pays) and not c.is_default
-        )
-        for column in sorted(columns, key=lambda each: each.is_default or not any(each.pays)):
-            if column.number is not None and kinds and _kind(column) is kinds.most_common(1)[0][0]:
-                by_number.setdefault(column.number, column)
-        if len(by_number) < _FEW:
-            return []
-        fits = {(n, box): self._fit(c, box) for n, c in by_number.items() for box in points}
-        layouts = [
-            [(start + at, box) for at, box in enumerate(order) if box and start + at in by_number]
-            for order in self._orders()
-            for start in (1, 0, *range(-1, -len(order), -1), *range(2, max(by_number)))
-        ]
-        layout = max(layouts, key=lambda pairs: sum(fits[pair] ** 2 for pair in pairs))
-        good = [number for number, box in layout if fits[number, box] >= GOOD]
-        alive = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
-        if len(good) < _FEW or 2 * len(good) < len(alive):
-            return []
-        placed = {box for number, box in layout if fits[number, box] >= GOOD}
-        found = []
-        for number, box in layout:
-            candidate = Candidate(by_number[number], box, fits[number, box], True)
-            is_another = any(fits[number, other] > 0.9 for other in points if other not in placed)
-            is_inside = min(good) < number < max(good)
-            is_whole = len(layout) == len(points) and len(good) > len(points) * 2 / 3
-            if is_another:
-                is_kept = number in good or (is_whole and candidate.fit >= FAINT)
-            elif len(set(by_number[number].values)) == 1 and len(set(points[box])) > 2:
-                is_kept = is_whole or (is_inside and candidate.is_dead)
-            else:
-                is_kept = candidate.fit >= FAINT or is_inside or is_whole
-            # The program may have a row of its own here, such as a bonus, and this box further on.
-            is_further_on = (
-                candidate.fit < FAINT
-                and any(by_number[number].pays)
-                and any(fits[other, box] == 1 for other in by_number.keys() - dict(layout).keys())
-            )
-            if is_kept and not is_further_on:
-                found.append(candidate)
-        return found
-
-    def _orders(self) -> Iterator[list[str | None]]:
-        """The orders of the program's own lists of boxes, and then the usual ones."""
-        question = self._bench.question
-        for names in self._bench.source.lists:
-            order = [question.box_in(name, self._rules) for name in names]
-            if len(set(order)) > _ORDER_SIZE:
-                yield order
-        usual: list[str | None] = list(self._rules.points)
-        swapped = [*usual[:-2], *reversed(usual[-2:])]
-        upper = len(question.faces)
-        for sums in range(_MOST_SUMS + 1):
-            for order in (usual, swapped):
-                yield [*order[:upper], *[None] * sums, *order[upper:]]
+        placed = by_position(columns, self._orders, self._rules.points, self._fit)
+        return [Candidate(column, box, self._fit(column, box), True) for column, box in placed]
 
     def _by_behaviour(self, columns: list[Column], taken: set[str]) -> list[Candidate]:
         """The best fits take their boxes first, and what is left may be a faulty box."""
@@ -324,10 +266,6 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
-
-
-def _kind(column: Column) -> type:
-    return type(column.token and column.token.value)
 
 
 def _joined(groups: list[list[Column]]) -> list[list[Column]]:
