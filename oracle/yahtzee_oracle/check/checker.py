@@ -7,7 +7,7 @@ from math import inf
 from time import monotonic
 
 from yahtzee_oracle.check.cases.case import Case
-from yahtzee_oracle.check.cases.suite import AIMED, SAMPLED, Suite
+from yahtzee_oracle.check.cases.suite import AIMED, EVERY_BOX, SAMPLED, Suite
 from yahtzee_oracle.check.report import CheckReport
 from yahtzee_oracle.check.run.sending import Evidence, Sender, Tally
 from yahtzee_oracle.check.run.session import Session
@@ -189,6 +189,8 @@ def _note_what_is_left(
     left = []
     if options.boxes is not None and (boxes := [b for b in spec.boxes if b not in options.boxes]):
         left.append(listed(boxes))
+        for tally in report.tallies:
+            tally.what = tally.what.replace(EVERY_BOX, f"{EVERY_BOX} that was bound")
         report.undecided.append(f"No code could be bound for {listed(boxes)}.")
     left += [] if levels else ["the points in the boxes"]
     highest = max(levels, default=Level.SCORE)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.oracle.check.scorers import SHAPES
+from tests.oracle.targets.binding.shapes import NAMES, SCORER, program
 from tests.running import command, shipped
 from yahtzee_oracle.check.class_reports import as_csv, summary_table, write_reports
 from yahtzee_oracle.check.report import CheckReport
@@ -81,6 +82,13 @@ def test_a_file_is_bound_and_its_faulty_line_is_shown(write):
     assert "game.py does not conform to official: 1 finding." in run.out
     assert f"game.py:{WRONG[: WRONG.index('return 26')].count(chr(10)) + 1}  return 26" in run.out
     assert "score(dice, 'full_house')" in run.out.replace('"', "'")
+
+
+def test_a_report_claims_only_the_boxes_that_were_bound(write):
+    write({"game.py": program(SCORER, names=NAMES[:-1])})
+    run = command("check", "game.py", "--json")
+    assert (run.status, run.json["not_checked"][0]) == (3, "chance")
+    assert run.json["checked"][0]["what"] == "all 7,776 ordered rolls in every box that was bound"
 
 
 @pytest.mark.slow

@@ -23,6 +23,7 @@ Method = Literal["exhaustive", "aimed", "sampled"]
 EXHAUSTIVE: Method = "exhaustive"
 AIMED: Method = "aimed"
 SAMPLED: Method = "sampled"
+EVERY_BOX = "every box"
 
 _Maker = Callable[[], Iterable[Case]]
 
@@ -159,7 +160,7 @@ class Suite:
     def _rolls(self, level: Level, every_order: bool) -> Iterator[tuple[_Rank, Part]]:
         spec, first = self.machine.spec, partial(self._sweep, _Rank.EACH_ROLL, level)
         one_order = shuffled_rolls(spec.dice, self.seed)
-        what = f"all {len(one_order):,} unordered rolls in every box"
+        what = f"all {len(one_order):,} unordered rolls in {EVERY_BOX}"
         if every_order:
             yield from self._ordered_rolls(level, what)
         elif level <= Level.CARD or not spec.scoring_throws:
@@ -174,7 +175,7 @@ class Suite:
         sent, ordered = len(others) + sum(map(len, others.values())), len(dice.faces) ** dice.count
         what += f", in {sent:,} of their {ordered:,} orders"
         if sent == ordered:
-            what = f"all {ordered:,} ordered rolls in every box"
+            what = f"all {ordered:,} ordered rolls in {EVERY_BOX}"
         yield from self._sweep(_Rank.EACH_ROLL, level, what, {roll: [roll] for roll in others})
         size = len(others) if level == Level.SCORE else ROLLS_A_PART
         for start in range(0, len(others), size):
