@@ -103,3 +103,15 @@ def test_a_box_that_is_written_before_a_question_is_not_read_as_refused(tmp_path
     """
     with bind(written(tmp_path, program(game))) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), set())
+
+
+@pytest.mark.parametrize(
+    ("subject", "wrong"),
+    [("player.hand", set()), ("player_dice", set()), ("dice_players", {"large_straight"})],
+)
+def test_the_last_word_of_a_name_says_whether_dice_are_sorted(subject, wrong, tmp_path):
+    show = f"""
+def show(): {subject}.sort()
+while input(): show(); print(score([1, 2, 3, 4, 5], input()))
+"""
+    assert verdict(tmp_path, program(SCORER, "large_straight") + show) == wrong

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from yahtzee_oracle.targets.binding.search.question import words_of
 from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -104,8 +105,15 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
             )
     for call in unit.calls:
         is_sort = last_name(call.func) in ("sort", "sorted") and call in kept
-        if is_sort and not bench.question.suggests(_subject(call), "not_dice"):
+        if is_sort and _may_be_dice(bench, _subject(call)):
             yield call
+
+
+def _may_be_dice(bench: Workbench, subject: str) -> bool:
+    """The last word of a variable says what it is, and those before it say whose."""
+    last = "" if subject.endswith(")") else "".join(words_of(subject)[-1:])
+    question = bench.question
+    return question.suggests(last, "surely_dice") or not question.suggests(subject, "not_dice")
 
 
 def _subject(sort: ast.Call) -> str:
