@@ -33,7 +33,8 @@ def as_points(value: Any) -> Any:
         value = value.item()
     if value is None or value is False or (isinstance(value, (int, float)) and value < 0):
         return 0
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
+    return int(value) if is_whole and value is not True else value
 
 
 def refused(call: Callable[..., object], *arguments: object) -> bool:

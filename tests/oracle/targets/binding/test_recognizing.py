@@ -115,3 +115,34 @@ def show(): {subject}.sort()
 while input(): show(); print(score([1, 2, 3, 4, 5], input()))
 """
     assert verdict(tmp_path, program(SCORER, "large_straight") + show) == wrong
+
+
+def test_a_menu_says_what_its_codes_stand_for(tmp_path):
+    codes = "mlkjihgfedcba"
+    menu = "\n".join(f"{code}) {name}" for code, name in zip(codes, NAMES, strict=True))
+    faults = {"fours", "yahtzee"}
+    text = program(SCORER, *faults, names=list(codes)) + f"print({menu!r})"
+    assert verdict(tmp_path, text) == faults
+
+
+def test_points_may_be_members_of_an_enum(tmp_path):
+    enum = "import enum\nPoints = enum.IntEnum('Points', {'NONE': 0, 'MOST': 50})"
+    points = [*YAHTZEE[:11], "Points.MOST if len(set(d)) == 1 else Points.NONE", YAHTZEE[12]]
+    assert verdict(tmp_path, enum + program(SCORER, points=points)) == set()
+
+
+def test_lines_that_the_game_never_runs_do_not_stand_beside_its_scorer(tmp_path):
+    draft = """
+        def draft(d):
+            found = {{}}
+            if 3 in map(d.count, d): found["Three of a Kind"] = sum(d)
+            if max(map(d.count, d)) > 3: found["Four of a Kind"] = sum(d)
+            if sorted(map(d.count, set(d))) == [2, 3]: found["Full House"] = 25
+            if sorted(d) in ([1, 2, 3, 4, 5], [2, 3, 4, 5, 6]): found["Large Straight"] = 40
+            if len(set(d)) == 1: found["Yahtzee"] = 50
+            to_do()
+        def score(d, face): return face * d.count(face)
+        while True: print(score([1, 2, 3, 4, 5], int(input())))
+    """
+    with bind(written(tmp_path, program(draft))) as binding:
+        assert (len(binding.calls), wrong_boxes(binding)) == (6, set())

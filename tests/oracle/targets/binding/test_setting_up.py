@@ -35,3 +35,14 @@ def test_a_class_is_a_die_if_the_dice_are_a_list_of_it(tmp_path):
             if category == {name!r}: return {points}
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_die_may_have_no_face_until_it_is_thrown(tmp_path):
+    game = """
+        import random
+        class Die:
+            def roll(self): self.face = random.randint(1, 6)
+            def read(self): return self.face
+        def {identifier}(dice): d = [each.read() for each in dice]; return {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}

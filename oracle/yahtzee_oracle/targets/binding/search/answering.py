@@ -72,7 +72,9 @@ def search(question: Question) -> Answer:
     elif not question.call:
         bench.extend_budget()
         inline = Answer()
-        _bind_boxes(bench, trials.columns(inline_scorers(bench)), inline)
+        scorers = {each.column.call.callee.unit for each in choice.boxes.values()}
+        excerpts = inline_scorers(bench, has_scorer=bool(scorers & bench.source.live))
+        _bind_boxes(bench, trials.columns(excerpts), inline)
         answer = _joined(bench, answer, inline)
     if answer.boxes:
         with bench.wary():

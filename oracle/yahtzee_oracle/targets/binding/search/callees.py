@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -25,6 +26,8 @@ from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 _TABLE_SIZE = 5
 _LONGEST_TOKEN = 32
 _UNNAMED_TOKENS = 40
+# Numbers are left to `positions`, since a game may count from 1 in its menu and from 0 in its code.
+_MENU_ROW = re.compile(r"^[ \t(\[]*(\d?[^\W\d]{1,3}) *[-:=.)\]]+ *(\w.{2,30}?) *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -292,6 +295,10 @@ class Callees:
             )
             for each in self._constants
         ]
+        if len(self._menu.keys() & texts) >= _TABLE_SIZE:
+            found += [
+                Token(repr(code), code, name, None, True) for code, name in self._menu.items()
+            ]
         found += [self.token(text, True) for text in texts if self._question.box_in(text)]
         found += [self.token(text) for text in self._box_names]
         found += [self.token(kind(n), kind(n) in own) for kind in (int, str) for n in range(most)]
@@ -325,6 +332,13 @@ class Callees:
                 len({self._question.box_in(each.name) for each in named}) > _TABLE_SIZE
             )
         return [token for token in found if token.text]
+
+    @cached_property
+    def _menu(self) -> dict[str, str]:
+        """Each code that a menu offers for a box, as in "fh - Full house", with the box's name."""
+        texts = (each for unit in self._bench.source.units for each in unit.constants)
+        rows = (row for text in texts if isinstance(text, str) for row in _MENU_ROW.findall(text))
+        return {code: name for code, name in rows if self._is_only_a_name(name)}
 
     @cached_property
     def _box_names(self) -> list[str]:

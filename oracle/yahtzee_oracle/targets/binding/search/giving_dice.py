@@ -112,10 +112,19 @@ class DiceGiver:
             return []
         names: list[str] = [
             name
-            for name, value in places.parts_of(self._bench, die)
+            for name, value in self._parts(die)
             if isinstance(name, places.Attribute) and (value is None or type(value) is int)
         ]
         return sorted(names, key=lambda name: not self._is_face(name))[:2]
+
+    def _parts(self, holder: object) -> list[tuple[Any, Any]]:
+        """Some attributes are the class's, and some exist only after the first throw."""
+        parts, kind = places.parts_of(self._bench, holder), type(holder)
+        if not self._bench.is_own(kind):
+            return parts
+        units = [unit for unit in self._bench.source.units if unit.owner == kind.__name__]
+        later = {name for unit in units for name in unit.writes} - set(dict(parts))
+        return parts + [(places.Attribute(n), getattr(kind, n, None)) for n in sorted(later)]
 
     def holding(self, holder: Option) -> list[Option]:
         """The object with the dice inside it. The program's own ways come before ours."""
@@ -189,17 +198,8 @@ class DiceGiver:
 
     def assignments(self, text: str, holder: Any, depth: int) -> Iterator[tuple[str, float]]:
         """Statements that write the dice where the holder seems to keep them."""
-        parts = places.parts_of(self._bench, holder)
+        parts = self._parts(holder)
         if self._bench.is_own(type(holder)):
-            # Some attributes are the class's, and some exist only after the first throw.
-            units = [
-                unit for unit in self._bench.source.units if unit.owner == type(holder).__name__
-            ]
-            later = {name for unit in units for name in unit.writes} - set(dict(parts))
-            parts += [
-                (places.Attribute(name), getattr(type(holder), name, None))
-                for name in sorted(later)
-            ]
             if isinstance(holder, list):
                 yield from self._assign(text, "dice", holder)
         elif isinstance(holder, dict) and len(holder) == self._question.count and not depth:

@@ -20,15 +20,19 @@ _VARIABLES = 3
 _CHOICES = (ast.If, ast.Try, ast.With, getattr(ast, "Match", ast.If))
 
 
-def inline_scorers(bench: Workbench) -> list[Callee]:
-    """The runs of lines with the most signs of scoring, as callees."""
+def inline_scorers(bench: Workbench, has_scorer: bool = False) -> list[Callee]:
+    """The runs of lines with the most signs of scoring, as callees.
+
+    If the game `has_scorer` in use already, lines that it never runs are only a draft.
+    """
     found = []
     for unit in bench.source.units:
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice"):
             blocks = [*_blocks(bench, unit.node, [unit.node] * (not unit.is_function))]  # type: ignore[list-item]
             blocks.sort(key=lambda block: (-len(_signs(bench, block)), -block[0].lineno))
             found += [(unit, block) for block in blocks[:_BLOCKS_A_UNIT]]
-    found = [each for each in found if each[0] in bench.source.live] or found
+    live = [each for each in found if each[0] in bench.source.live]
+    found = live if live or has_scorer else found
     found.sort(key=lambda each: -len(_signs(bench, each[1])))
     return _one_for_each_box(bench) + [_callee(bench, *each, "") for each in found[:_MOST]]
 
