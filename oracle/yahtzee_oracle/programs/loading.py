@@ -18,7 +18,7 @@ from yahtzee_oracle.programs import stand_ins
 from yahtzee_oracle.programs.excerpts import Excerpt, surroundings
 from yahtzee_oracle.programs.guards import Forbidden, harmless
 from yahtzee_oracle.programs.limits import Stoppable, Stopped, at_most, meter, pass_on, step
-from yahtzee_oracle.programs.setting_up import DEFINING, fills_lists, set_up_statements
+from yahtzee_oracle.programs.setting_up import DEFINING, may_set_up_players, set_up_statements
 from yahtzee_oracle.programs.snapshot import Snapshot
 from yahtzee_oracle.programs.stand_ins import StandIn
 from yahtzee_oracle.programs.supplying import REPLACED, Playing, answer, supply, typed
@@ -127,7 +127,7 @@ class Program:
     def _run_statement(self, statement: ast.stmt, path: Path) -> BaseException | None:
         supply.may_draw = defines = isinstance(statement, DEFINING)
         # "How many players?" and "Your name?" may stand before what the scoring needs.
-        answer(*["1"] * 3 * (defines or fills_lists(statement, vars(self.modules[path]))))
+        answer(*["1"] * 3 * (defines or may_set_up_players(statement, vars(self.modules[path]))))
         steps = _STEPS_TO_DEFINE if defines else _STEPS_TO_ACT
         spent = meter.used - self._start > _STEPS_IN_ALL
         try:

@@ -13,6 +13,7 @@ def set_up_statements(body: list[ast.stmt], defined: dict[str, Any]) -> Iterator
     """`defined` is the module's variables, which grow as the statements are run."""
     for statement in body:
         if isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test):
+            yield from _settings(statement.body, body)
             yield from _new_names(statement.body, defined, set(defined))
             yield from statement.orelse
         elif isinstance(statement, ast.While):
@@ -22,8 +23,8 @@ def set_up_statements(body: list[ast.stmt], defined: dict[str, Any]) -> Iterator
             yield statement
 
 
-def fills_lists(statement: ast.stmt, defined: dict[str, Any]) -> bool:
-    """Whether it is a loop such as one that asks each player's name and gives them a card."""
+def may_set_up_players(statement: ast.stmt, defined: dict[str, Any]) -> bool:
+    """Whether it is a `for` loop with no `while`, that calls none of the module's functions."""
     calls = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
     own = (defined.get(getattr(each, "id", "")) for each in calls)
     return (
@@ -44,6 +45,23 @@ def _new_names(body: list[ast.stmt], defined: dict[str, Any], old: set[str]) -> 
             for each in targets
         ):
             yield statement
+
+
+def _settings(main: list[ast.stmt], module: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Such as `POINTS["full house"] = 25`, for a global that no function changes in play."""
+    definitions = (each for each in module if isinstance(each, (ast.FunctionDef, ast.ClassDef)))
+    changed = {
+        _variable(node)
+        for each in definitions
+        for node in ast.walk(each)
+        if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", None), ast.Store)
+    }
+    fixed = {_variable(name) for each in module for name in getattr(each, "targets", [])} - changed
+    for statement in main:
+        if isinstance(statement, ast.Assign) and _variable(statement.targets[0]) in fixed:
+            parts = ast.walk(statement.value)
+            if not any(isinstance(each, (ast.Call, ast.Name)) for each in parts):
+                yield statement
 
 
 def _variable(target: ast.expr) -> str:

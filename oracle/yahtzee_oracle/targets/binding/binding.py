@@ -204,7 +204,7 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
     if answer.no_card:
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
-        yield "No illegal entry is tried, since the card leaves it to other code to refuse them."
+        yield "No illegal entry is tried, since these calls leave it to other code to refuse one."
 
 
 def _doubts(answer: Answer) -> Iterator[str]:

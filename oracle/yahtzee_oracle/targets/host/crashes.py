@@ -80,6 +80,8 @@ def _advise(error: BaseException, op: str) -> tuple[str, str]:
             f"Install what it imports for this Python: {sys.executable}\n"
             "Or name your project's own Python, with `--python PATH`."
         )
+    elif isinstance(error, NotImplementedError):
+        fix = "This code is not written yet."
     elif op == "score":
         fix = "Return 0 for dice that do not qualify. Any exception here is a crash."
     elif op not in ("hello", "throw"):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import program, verdict
+from tests.oracle.targets.binding.shapes import program, verdict, written, wrong_boxes
+from yahtzee_oracle.targets.binding import bind
 
 PAYS = """
         PAID = [n * d.count(n) for n in range(1, 7)] + [sum(d), sum(d), 25, 30, 40, 50, sum(d)]
@@ -43,3 +44,18 @@ GATED = {
 def test_a_fault_in_the_test_is_found(shape, tmp_path):
     faults = {"full_house", "small_straight"}
     assert verdict(tmp_path, program(GATED[shape], *faults)) == faults
+
+
+@pytest.mark.parametrize(
+    ("use", "unbound"),
+    [("refusal(d, box) == 0", 0), ("status == 0", 0), ("refusal(d, box)", 6), ("status", 6)],
+)
+def test_0_means_yes_only_if_the_game_reads_it_so(use, unbound, tmp_path):
+    turn = f"""
+def turn(d, box):
+    status = refusal(d, box)
+    if {use}: print(score(d, box))
+while True: turn([1, 2, 3, 4, 5], input())
+"""
+    with bind(written(tmp_path, program(GATED["a status in which 0 means yes"]) + turn)) as binding:
+        assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (unbound, set())

@@ -11,6 +11,7 @@ from tests.oracle.targets.binding.shapes import (
     written,
     wrong_boxes,
 )
+from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.targets.binding import bind
 
 ALIKE = "max([{0} * n for n in d if d.count(n) >= {0}], default=0)".format
@@ -146,3 +147,31 @@ def test_lines_that_the_game_never_runs_do_not_stand_beside_its_scorer(tmp_path)
     """
     with bind(written(tmp_path, program(draft))) as binding:
         assert (len(binding.calls), wrong_boxes(binding)) == (6, set())
+
+
+def test_a_box_that_needs_sorted_dice_is_left_if_they_are_scored_on_both_sides_of_a_sort(tmp_path):
+    turn = """
+import random
+def turn():
+    dice = [random.randint(1, 6) for _ in range(5)]
+    if score(dice, "Yahtzee"): print("Hooray!")
+    dice.sort()
+    print(score(dice, input()))
+turn()
+"""
+    with bind(written(tmp_path, program(SCORER, "large_straight", "fours") + turn)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), {"fours"})
+
+
+def test_a_function_that_is_named_for_an_unbound_box_is_pointed_out(tmp_path):
+    text = program("def {identifier}(d): return {points}", names=NAMES[:-1])
+    with bind(written(tmp_path, text + "def chance(d): raise NotImplementedError")) as binding:
+        assert binding.not_checked[0] == (
+            "The box chance: `chance(d)` at game.py:13 is not written yet."
+        )
+
+
+def test_a_given_call_is_known_by_its_functions_name(tmp_path):
+    path = written(tmp_path, f"def three_kind(d): return {ALIKE(3)}")
+    with bind(path, load_spec("plain"), call="three_kind(dice)") as binding:
+        assert wrong_boxes(binding) == {"three_of_a_kind"}

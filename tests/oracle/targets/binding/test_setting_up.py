@@ -13,13 +13,14 @@ MAIN = 'if __name__ == "__main__":\n'
     [
         (MAIN + "  card = {}\n  card['Chance'] = None", {"Chance": None}),
         (MAIN + "  try:\n    card = [0]\n  except KeyboardInterrupt:\n    pass", [0]),
-        ("card = [0]\n" + MAIN + "  card[0] = 50", [0]),
-        ("card = [0]\n" + MAIN + "  card = [50]", [0]),
+        ("card = [0]\n" + MAIN + "  card[0] = 50", [50]),
+        ("card = [0]\ndef enter(n): card[0] = n\n" + MAIN + "  card[0] = 50", [0]),
+        ("card = [0]\n" + MAIN + "  card = sorted([50])", [0]),
         ("while input('Play?'):\n  card = [0, 0]\n  card[0] = 50", [0, 0]),
         ("card = []\nfor _ in range(1):\n  card.append([input('Name?')])", [["1"]]),
     ],
 )
-def test_new_variables_are_made_and_old_ones_are_left_alone(text, card, tmp_path):
+def test_what_sets_the_game_up_is_run_and_what_plays_it_is_not(text, card, tmp_path):
     written(tmp_path, text)
     assert Program(tmp_path).load("game.py").card == card
 

@@ -202,7 +202,7 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
 
 
 def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due: list[int]) -> str:
-    """A program that lists its own rolls may never score the orders that it gets wrong."""
+    """A program that lists its own rolls, or sorts some, may never score the other orders."""
 
     def is_right(in_order: bool) -> bool:
         for dice, points in zip(bench.question.rolls, due):
@@ -211,7 +211,10 @@ def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due
                 return False
         return True
 
-    if bench.question.call or not sorting.has_unseen_dice(bench, candidate.column.call.callee.unit):
+    scorer = candidate.column.call.callee.unit
+    if bench.question.call or not scorer:
+        return ""
+    if not (sorting.has_unseen_dice(bench, scorer) or sorting.may_sort_in_time(bench, scorer)):
         return ""
     if is_right(in_order=False) or not is_right(in_order=True):
         return ""

@@ -66,8 +66,8 @@ class Callee:
     @property
     def family(self) -> tuple[object, ...]:
         """Callees of one family are likely to be called alike."""
-        is_class_of_a_box = self.kind and self.name == self.kind.__name__
-        whose = self.text if is_class_of_a_box else self.owner
+        is_named_as_its_class = self.kind and self.name == self.kind.__name__
+        whose = self.text if is_named_as_its_class else self.owner
         return whose, bool(self.kind), tuple(each.name for each in self.parameters or [])
 
 
@@ -227,13 +227,14 @@ class Callees:
     def _local_tables(self) -> Iterator[Option]:
         """Those that no global variable keeps, as in `card.add([Kind(3), Kind(4)])`."""
         for unit in self._bench.source.units:
-            assigned = [getattr(node, "value", None) for node in unit.nodes[:1]]
-            for node in [each for each in unit.nodes if each not in assigned]:
+            in_a_global = getattr(unit.node, "value", None)
+            for node in [each for each in unit.nodes if each is not in_a_global]:
                 rows = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
                 names = [last_name(row.func if isinstance(row, ast.Call) else row) for row in rows]
                 if sum(name in self._bench.source.named for name in names) > _TABLE_SIZE:
                     text = call_sites.portable(self._bench, cast("ast.expr", node), unit)
-                    yield from [made(text)] * (bool(text) and not mentions(text, "dice"))
+                    if text and not mentions(text, "dice"):
+                        yield made(text)
 
     def _table(
         self, text: str, rows: list[tuple[Any, Any]], holder: Option | None

@@ -27,7 +27,8 @@ class Choice:
     doubts: dict[str, str] = field(default_factory=dict)
     rivals: list[Candidate] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
-    head_start: float = 0
+    prior: float = 0
+    """What speaks for this rule set, apart from the points."""
 
     @property
     def likeness(self) -> float:
@@ -35,7 +36,7 @@ class Choice:
         best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
         # A finished game has all its boxes. An unfinished one may lack any number.
         missing = len(self.rules.points) - len(best)
-        return self.head_start + sum(best.values()) - 0.6 * min(missing, _MOST_ODD)
+        return self.prior + sum(best.values()) - 0.6 * min(missing, _MOST_ODD)
 
 
 class Chooser:
@@ -44,7 +45,7 @@ class Chooser:
         self._run: dict[Column, set[Unit]] = {}
 
     def recognize_each(self) -> list[Choice]:
-        """A box that the program names and scores, and that a game lacks, tells against it."""
+        """A choice for each rule set. One that lacks a box of the program's is less likely."""
         choices = [self._recognize(rules) for rules in self._bench.question.rule_sets]
         for choice in choices:
             known = {each.column for each in choice.candidates}
@@ -55,7 +56,7 @@ class Chooser:
                 if each.is_named and each.fit >= GOOD and each.coverage > _FEWEST
                 if each.column not in known and each.box not in choice.rules.points
             }
-            choice.head_start -= 0.5 * min(len(lacking), _MOST_ODD)
+            choice.prior -= 0.5 * min(len(lacking), _MOST_ODD)
         return choices
 
     def _recognize(self, rules: RuleSet) -> Choice:
@@ -66,7 +67,7 @@ class Chooser:
         is_named = any(list(rules.points)[-1] in words_of(name) for name in names)
         is_usual = rules is bench.question.rule_sets[0]
         candidates = Matcher(bench, rules, self._columns).candidates()
-        return Choice(rules, candidates=candidates, head_start=is_named + 0.7 * is_usual)
+        return Choice(rules, candidates=candidates, prior=is_named + 0.7 * is_usual)
 
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
@@ -107,11 +108,13 @@ class Chooser:
             callee = each.column.call.callee
             return question.suggests(f"{callee.owner} {callee.name}", "advice")
 
-        def is_steerable(each: Candidate) -> bool:
+        def lets_us_pick_the_box(each: Candidate) -> bool:
             """A computer player calls the scorer too, but pays only in the box that it picks."""
             alike = [c for c in choice.candidates if c.column.call is each.column.call]
-            is_deaf = len(alike) >= _FEWEST and 2 * sum(c.is_dead for c in alike) > len(alike)
-            return not is_deaf and not _picks_the_box(choice, each.column.call)
+            is_mostly_dead = len(alike) >= _FEWEST and 2 * sum(c.is_dead for c in alike) > len(
+                alike
+            )
+            return not is_mostly_dead and not _picks_the_box(choice, each.column.call)
 
         def is_outermost(each: Candidate) -> bool:
             unit, owner = each.column.call.callee.unit, each.column.call.callee.owner
@@ -142,7 +145,7 @@ class Chooser:
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
-            is_steerable,
+            lets_us_pick_the_box,
             lambda each: each.column.call.callee.unit in live,
             is_outermost,
             lambda each: not each.is_dead,

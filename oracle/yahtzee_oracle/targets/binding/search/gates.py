@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
+from yahtzee_oracle.targets.binding.search.source import last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST = 3
@@ -34,18 +36,40 @@ class Gate:
         return [*before, f"({test}) == 0" if self.is_status else test]
 
 
-def gates_among(columns: list[Column]) -> list[Gate]:
+def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
     tests: dict[Call, list[Column]] = defaultdict(list)
     for column in columns:
         if column.is_test and column.place[0] == RESULT[0] and not column.is_default:
             tests[column.call].append(column)
-    return [Gate(each, _gives_a_status(alike)) for alike in tests.values() for each in alike]
+    return [
+        Gate(each, _is_mostly_one(alike) and _may_be_a_status(bench, call))
+        for call, alike in tests.items()
+        for each in alike
+    ]
 
 
-def _gives_a_status(tests: list[Column]) -> bool:
-    """Most boxes refuse most rolls, so a number that is mostly 1 for most boxes means no."""
-    refusing = [each for each in tests if 2 * sum(each.pays) > len(each.values)]
-    return len(refusing) >= _FEWEST and 2 * len(refusing) > len(tests)
+def _is_mostly_one(tests: list[Column]) -> bool:
+    """Most boxes refuse most rolls, so a number that is mostly 1 for most boxes may mean no."""
+    mostly_one = [each for each in tests if 2 * sum(each.pays) > len(each.values)]
+    return len(mostly_one) >= _FEWEST and 2 * len(mostly_one) > len(tests)
+
+
+def _may_be_a_status(bench: Workbench, test: Call) -> bool:
+    """Unless its callers compare it with 0, it may be a test that is the wrong way round."""
+    name = test.callee.unit.name if test.callee.unit else ""
+    sites = bench.source.call_sites.get(name, [])
+    results = {name} | {
+        variable
+        for variable, values in bench.source.assigned.items()
+        if any(value is call for value, _ in values for call, _ in sites)
+    }
+    return not sites or any(
+        isinstance(node, ast.Compare)
+        and last_name(getattr(node.left, "func", node.left)) in results
+        and ast.unparse(node.comparators[0]) == "0"
+        for _, caller in sites
+        for node in caller.nodes
+    )
 
 
 def never_declines(column: Column, points: Sequence[int]) -> bool:

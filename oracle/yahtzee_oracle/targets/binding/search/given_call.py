@@ -44,9 +44,10 @@ def columns_of_call(trials: Trials, answer: Answer) -> list[Column]:
         answer.leads.append(f"The program has no `{unknown[0]}`. It has: {', '.join(known[:25])}.")
         return []
     units = [unit for node in nodes for unit in bench.source.named.get(last_name(node), [])]
+    function = last_name(getattr(tree.body, "func", tree))
     callee = Callee(
         text,
-        "",
+        function if bench.question.box_in(function) and not mentions(text, "box") else "",
         next((u for u in units if u.is_function and u.name[:2] != "__"), None),
         [],
         units=units,

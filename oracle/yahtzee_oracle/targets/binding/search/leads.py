@@ -52,6 +52,11 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     )
     if not answer.boxes:
         answer.leads += [_describe(bench, each, trials.failures[each]) for each in failed[:_SHOWN]]
+    rules = next(each for each in bench.question.rule_sets if each.name == answer.rules)
+    for each in failed if answer.boxes else []:
+        box = bench.question.box_in(each.name, rules)
+        if box and box not in answer.boxes:
+            answer.doubts.setdefault(box, _describe(bench, each, trials.failures[each]).rstrip("."))
     files = sorted({unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)})
     if len(files) > 1 and len(bench.question.files) > 1:
         either = " or ".join(bench.place(file, 0).rpartition(":")[0] for file in files)
@@ -72,6 +77,8 @@ def _describe(bench: Workbench, callee: Callee, error: BaseException | None) -> 
         what = f"`{callee.unit.name}({takes})` at {bench.place(callee.unit.file, callee.unit.line)}"
     if error is None:
         return f"{what} runs, but gives no points that are like any box's."
+    if isinstance(error, NotImplementedError):
+        return f"{what} is not written yet."
     if isinstance(error, (Stopped, Forbidden)):
         return f"{what} was stopped: {error}."
     return f"{what} raised {type(error).__name__}: {str(error)[:100]}"

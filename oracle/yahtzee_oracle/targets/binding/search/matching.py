@@ -90,7 +90,7 @@ class Matcher:
     @cached_property
     def _gates(self) -> dict[Gate, str | None]:
         """The box that each is for, if that is known."""
-        found = {gate: self.box_of(gate.column) for gate in gates_among(self._columns)}
+        found = {gate: self.box_of(gate.column) for gate in gates_among(self._bench, self._columns)}
         rows: dict[Call, dict[int, Gate]] = defaultdict(dict)
         for gate, box in found.items():
             if not box and not gate.column.token and gate.column.number is not None:

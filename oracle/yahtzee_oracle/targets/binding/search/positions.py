@@ -10,10 +10,11 @@ from yahtzee_oracle.targets.binding.search.question import RuleSet
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
-_FEW = 3
+_FEWEST_MATCHES = 3
+_NEARLY_EXACT = 0.9
 _ORDER_SIZE = 5
-_MOST_SUMS = 3
-"""So many rows, such as a subtotal and a bonus, may lie between a card's two sections."""
+_MOST_ROWS_BETWEEN_SECTIONS = 3
+"""Such as a subtotal and a bonus."""
 
 
 def likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]]:
@@ -25,7 +26,7 @@ def likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]
     usual: list[str | None] = list(rules.points)
     swapped = [*usual[:-2], *reversed(usual[-2:])]
     upper = len(bench.question.faces)
-    for sums in range(_MOST_SUMS + 1):
+    for sums in range(_MOST_ROWS_BETWEEN_SECTIONS + 1):
         for order in (usual, swapped):
             yield [*order[:upper], *[None] * sums, *order[upper:]]
 
@@ -38,7 +39,7 @@ def by_position(
 ) -> Iterator[tuple[Column, str]]:
     """Each numbered column with its box, under the order and the first number that fit best."""
     by_number = _numbered(columns)
-    if len(by_number) < _FEW:
+    if len(by_number) < _FEWEST_MATCHES:
         return
     fits = {(n, box): fit(column, box) for n, column in by_number.items() for box in points}
     layouts = [
@@ -48,28 +49,29 @@ def by_position(
     ]
     layout = max(layouts, key=lambda pairs: sum(fits[pair] ** 2 for pair in pairs))
     good = {number: box for number, box in layout if fits[number, box] >= GOOD}
-    alive = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
-    if len(good) < _FEW or 2 * len(good) < len(alive):
+    paying = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
+    if len(good) < _FEWEST_MATCHES or 2 * len(good) < len(paying):
         return
-    is_whole = len(layout) == len(points) and len(good) > len(points) * 2 / 3
-    for number, box in layout:
+    covers_the_card = len(layout) == len(points) and len(good) > len(points) * 2 / 3
+    unplaced_boxes = points.keys() - good.values()
+    unplaced_numbers = by_number.keys() - dict(layout).keys()
+
+    def keeps_its_place(number: int, box: str) -> bool:
         column, is_alike = by_number[number], fits[number, box] >= FAINT
-        is_inside = min(good) < number < max(good)
-        if any(fits[number, other] > 0.9 for other in points.keys() - good.values()):
-            is_kept = number in good or (is_whole and is_alike)
-        elif len(set(column.values)) == 1 and len(set(points[box])) > 2:
-            is_dead = not any(column.pays) or (column.is_default and number not in good)
-            is_kept = is_whole or (is_inside and is_dead)
-        else:
-            is_kept = is_alike or is_inside or is_whole
+        is_between_good_fits = min(good) < number < max(good)
         # The program may have a row of its own here, such as a bonus, and this box further on.
-        is_further_on = (
-            not is_alike
-            and any(column.pays)
-            and any(fits[other, box] == 1 for other in by_number.keys() - dict(layout).keys())
-        )
-        if is_kept and not is_further_on:
-            yield column, box
+        if not is_alike and any(column.pays) and any(fits[n, box] == 1 for n in unplaced_numbers):
+            return False
+        # It scores like a box that has no place yet, so the order may differ here.
+        if any(fits[number, other] > _NEARLY_EXACT for other in unplaced_boxes):
+            return number in good or (covers_the_card and is_alike)
+        # It ignores the dice, so it is a box only if that box is broken.
+        if len(set(column.values)) == 1 and len(set(points[box])) > 2:
+            is_dead = not any(column.pays) or (column.is_default and number not in good)
+            return covers_the_card or (is_between_good_fits and is_dead)
+        return is_alike or is_between_good_fits or covers_the_card
+
+    yield from ((by_number[n], box) for n, box in layout if keeps_its_place(n, box))
 
 
 def _numbered(columns: list[Column]) -> dict[int, Column]:

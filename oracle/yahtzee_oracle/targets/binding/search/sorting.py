@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from yahtzee_oracle.targets.binding.search.question import words_of
 from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_SORTED_TOO_LATE = ["throw", "score", "sort"]
 
 
 def sorts_downwards(bench: Workbench) -> bool:
@@ -22,7 +24,8 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
 
     Where a scorer is an excerpt, we run only those `lines` of it.
     """
-    if any(_scores_before_sorting(bench, unit, scorers) for unit in bench.source.live - run):
+    callers = bench.source.live - run
+    if any(_stages(bench, unit, scorers)[:3] == _SORTED_TOO_LATE for unit in callers):
         return ""
     for unit in bench.source.units:
         if unit in run or (unit not in bench.source.live and scorers & bench.source.live):
@@ -44,22 +47,33 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
     return _listing_place(bench)
 
 
-def _scores_before_sorting(bench: Workbench, unit: Unit, scorers: set[Unit]) -> bool:
-    """Whether it throws, then scores, and only then sorts, so that one throw escapes the sort."""
-    source, events = bench.source, ""
+def may_sort_in_time(bench: Workbench, scorer: Unit) -> bool:
+    """Whether it scores both before and after a sort. Either may be the one that counts."""
+    return any(
+        _stages(bench, unit, {scorer})[:4] == [*_SORTED_TOO_LATE, "score"]
+        for unit in bench.source.live
+    )
+
+
+def _stages(bench: Workbench, unit: Unit, scorers: set[Unit]) -> list[str]:
+    """What it does with dice, in the order of its text and whatever branches are taken."""
+    source, stages = bench.source, []
     for call in sorted(unit.calls, key=lambda each: (each.end_lineno, each.end_col_offset)):
         name = last_name(call.func)
         reach = {each for called in source.named.get(name, []) for each in source.reach(called)}
         if scorers.intersection(source.named.get(name, [])):
-            events += "p"
+            stages.append("score")
         elif name in ("sort", "sorted") or any(any(_sorts(bench, each)) for each in reach):
-            events += "s"
+            stages.append("sort")
         elif name in DRAWS or any(each.draws for each in reach):
-            events += "t"
-    return bool(re.match("t+p+s", events))
+            stages.append("throw")
+    # After the first sort, only whether it scores again matters.
+    first_sort = stages.index("sort") if "sort" in stages else len(stages)
+    rest = ["score"] * ("score" in stages[first_sort:])
+    return [stage for stage, _ in groupby(stages[: first_sort + 1])] + rest
 
 
-def has_unseen_dice(bench: Workbench, scorer: Unit | None) -> bool:
+def has_unseen_dice(bench: Workbench, scorer: Unit) -> bool:
     """Whether it scores rolls in a loop, and neither throws them nor asks for them."""
     units = bench.source.units
     if any(unit.draws or "input" in unit.reads for unit in units):
@@ -110,7 +124,7 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
 
 
 def _may_be_dice(bench: Workbench, subject: str) -> bool:
-    """The last word of a variable says what it is, and those before it say whose."""
+    """`player.hand` is dice, although `player` alone is not."""
     last = "" if subject.endswith(")") else "".join(words_of(subject)[-1:])
     question = bench.question
     return question.suggests(last, "surely_dice") or not question.suggests(subject, "not_dice")
