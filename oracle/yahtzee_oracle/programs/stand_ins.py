@@ -64,7 +64,16 @@ class StandIn:
         def inherited(_: object, name: str) -> StandIn:
             return self.__getattr__(name)
 
-        return (type("StandIn", (), {"__init__": nothing, "__getattr__": inherited}),)
+        def allow_super(subclass: type) -> None:
+            """`super().reset()` does not go through `__getattr__`."""
+            for name, member in vars(subclass).items():
+                is_inherited = any(name in vars(each) for each in subclass.__mro__[1:])
+                if isinstance(member, FunctionType) and not is_inherited and name[:2] != "__":
+                    setattr(base, name, nothing)
+
+        members = {"__init__": nothing, "__getattr__": inherited, "__init_subclass__": allow_super}
+        base = type("StandIn", (), members)
+        return (base,)
 
     def _same(self, *_: object) -> StandIn:
         return self

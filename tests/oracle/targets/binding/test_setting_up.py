@@ -47,3 +47,17 @@ def test_a_die_may_have_no_face_until_it_is_thrown(tmp_path):
         def {identifier}(dice): d = [each.read() for each in dice]; return {points}
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_an_environment_is_reset_although_its_library_is_not_installed(tmp_path):
+    game = """
+        import no_such_gym
+        class Env(no_such_gym.Env):
+            def reset(self, seed=None):
+                super().reset(seed=seed)
+                self.dice, self.card = self.np_random.integers(1, 7, 5), [-1] * 13
+            def step(self, action):
+                d = list(self.dice)
+                if action == 31 + {index}: self.card[{index}] = {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}

@@ -17,7 +17,8 @@ from yahtzee_oracle.targets.binding.search import leads, sorting
 from yahtzee_oracle.targets.binding.search.arguments import UNSTARTED, mentions
 from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
-from yahtzee_oracle.targets.binding.search.choosing import Choice, Chooser
+from yahtzee_oracle.targets.binding.search.choice import Choice
+from yahtzee_oracle.targets.binding.search.choosing import Chooser
 from yahtzee_oracle.targets.binding.search.columns import (
     CRASHED,
     RESULT,

@@ -12,7 +12,7 @@ from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.callees import Callee
-from yahtzee_oracle.targets.binding.search.choosing import Choice
+from yahtzee_oracle.targets.binding.search.choice import Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, CardCode, SampleGame

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
+from yahtzee_oracle.targets.binding.search.columns import RESULT, Column
+from yahtzee_oracle.targets.binding.search.doubts import doubt, picks_the_box
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
@@ -16,27 +16,6 @@ from yahtzee_oracle.targets.binding.search.trials import GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST = 3
-_MOST_ODD = 2
-"""More boxes than this with the same oddity suggest that our call is what is wrong."""
-
-
-@dataclass
-class Choice:
-    rules: RuleSet
-    boxes: dict[str, Candidate] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)
-    rivals: list[Candidate] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
-    prior: float = 0
-    """What speaks for this rule set, apart from the points."""
-
-    @property
-    def likeness(self) -> float:
-        """How much the program is like this rule set, to tell one game from another."""
-        best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
-        # A finished game has all its boxes. An unfinished one may lack any number.
-        missing = len(self.rules.points) - len(best)
-        return self.prior + sum(best.values()) - 0.6 * min(missing, _MOST_ODD)
 
 
 class Chooser:
@@ -56,7 +35,7 @@ class Chooser:
                 if each.is_named and each.fit >= GOOD and each.coverage > _FEWEST
                 if each.column not in known and each.box not in choice.rules.points
             }
-            choice.prior -= 0.5 * min(len(lacking), _MOST_ODD)
+            choice.prior -= 0.5 * min(len(lacking), MOST_ODD)
         return choices
 
     def _recognize(self, rules: RuleSet) -> Choice:
@@ -80,7 +59,8 @@ class Chooser:
             elif left:
                 choice.boxes[box] = left[0]
         if not self._bench.question.call:
-            self._doubt(choice)
+            self._find_gates(choice)
+            doubt(self._bench, choice, self.units_run)
         for box, candidate in list(choice.boxes.items()):
             if candidate.doubt:
                 choice.doubts[box] = f"{self.where(candidate)} {candidate.doubt}"
@@ -114,7 +94,7 @@ class Chooser:
             is_mostly_dead = len(alike) >= _FEWEST and 2 * sum(c.is_dead for c in alike) > len(
                 alike
             )
-            return not is_mostly_dead and not _picks_the_box(choice, each.column.call)
+            return not is_mostly_dead and not picks_the_box(choice, each)
 
         def is_outermost(each: Candidate) -> bool:
             unit, owner = each.column.call.callee.unit, each.column.call.callee.owner
@@ -150,7 +130,7 @@ class Chooser:
             is_outermost,
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),
-            lambda each: min(each.coverage, most - _MOST_ODD),
+            lambda each: min(each.coverage, most - MOST_ODD),
             lambda each: each.is_named,
             lambda each: not question.suggests(places.name_of(each.column.place[-1]), "whole"),
             is_recorded,
@@ -161,35 +141,6 @@ class Chooser:
                 candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
         return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
 
-    def _doubt(self, choice: Choice) -> None:
-        """Sets aside what would be called a fault, but may well come of how we call it."""
-        points, chosen = choice.rules.points, list(choice.boxes.values())
-        self._find_gates(choice)
-        _doubt_the_untested(chosen, points)
-        _doubt_the_unpaid(chosen, points)
-        _doubt_guesses(chosen, points)
-        for each in chosen:
-            is_blind = each.is_dead or (
-                not each.gate and never_declines(each.column, points[each.box])
-            )
-            if is_blind and not each.doubt and (name := self._kept_elsewhere(each.column)):
-                each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
-        for each in chosen:
-            if _picks_the_box(choice, each.column.call):
-                each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
-        _doubt_counts(chosen, points, self._bench.question.faces[-1])
-        # So far, the only boxes with doubts are those that two scorers disagree on.
-        for each in chosen if len(choice.doubts) > len(chosen) else []:
-            if each.fit < 1:
-                each.doubt = each.doubt or "may not be the game's, as most boxes have two scorers"
-        if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
-            for each in chosen:
-                each.doubt = each.doubt or "may score it, but too little else was found to be sure"
-        if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
-            for each in chosen:
-                if not each.is_named and each.coverage <= 2:
-                    del choice.boxes[each.box]
-
     def _find_gates(self, choice: Choice) -> None:
         matcher = Matcher(self._bench, choice.rules, self._columns)
         for box, each in choice.boxes.items():
@@ -197,25 +148,6 @@ class Chooser:
                 gates = [g for g in matcher.gates(box, each.column) if self._guards(g.column, each)]
                 # A test of several boxes is nearer to the player than the helpers that it uses.
                 each.gate = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
-
-    def _kept_elsewhere(self, column: Column) -> str:
-        """An attribute that the scorer tests and that another method sets, such as a tally."""
-        run = self.units_run(column)
-        tested = {
-            (side.attr, unit)
-            for unit in run
-            for node in unit.nodes
-            if isinstance(node, ast.Compare)
-            for side in (node.left, *node.comparators)
-            if isinstance(side, ast.Attribute) and not self._bench.is_dice(side.attr)
-        }
-        methods = [u for u in self._bench.source.live if u.is_function and u.name != "__init__"]
-        kept = (
-            name
-            for name, unit in tested
-            if name not in unit.writes and any(name in each.writes for each in methods)
-        )
-        return min(kept, default="")
 
     def _guards(self, gate: Column, candidate: Candidate) -> bool:
         """Whether the program may make this test before the call, and not inside it."""
@@ -227,50 +159,6 @@ class Chooser:
         return is_used and is_apart
 
 
-def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
-    """A box that pays for any dice is a fault only among boxes that do test them."""
-    ungated = [c for c in chosen if not c.gate and never_declines(c.column, points[c.box])]
-    careful = [
-        c
-        for c in chosen
-        if _is_selective(points[c.box]) and not (c in ungated or c.is_dead or c.gate)
-    ]
-    for each in ungated:
-        if len(ungated) > _MOST_ODD or len(careful) <= _MOST_ODD or each.column.call.is_excerpt:
-            each.doubt = "pays for any dice, so the game may test them somewhere else"
-
-
-def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
-    dead = [each for each in chosen if each.is_dead]
-    for each in dead:
-        # Code that crashes for just the dice that qualify has plainly been given them.
-        crashes = [value == CRASHED for value in each.column.values]
-        saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
-        if len(dead) > _MOST_ODD or (each.column.call.guessed and not saw_dice):
-            each.doubt = "never paid, perhaps because it needs something that it was not given"
-
-
-def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
-    for each in chosen:
-        call = each.column.call
-        is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
-        # A guess that pays most boxes rightly is no amount of points.
-        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
-        if is_guess and 3 * good <= 2 * len(points) and not each.column.is_exact(points[each.box]):
-            each.doubt = each.doubt or "never paid what is due, but an argument had to be guessed"
-
-
-def _doubt_counts(chosen: list[Candidate], points: dict[str, list[int]], top_face: int) -> None:
-    """One such box on an otherwise whole card is a fault."""
-    small = [
-        each
-        for each in chosen
-        if not each.is_dead and max(_numbers(each.column)) <= top_face < max(points[each.box])
-    ]
-    for each in small if len(small) > 1 or len(chosen) < len(points) else []:
-        each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
-
-
 def _has_own_place(column: Column) -> bool:
     """Whether the points are in the box's own place, and not only in a sum."""
     keys = column.place[1:]
@@ -278,22 +166,3 @@ def _has_own_place(column: Column) -> bool:
     is_numbered = bool(keys) and places.number_of(keys[-1]) is not None
     is_returned = column.place[0] == RESULT[0] and not column.call.is_excerpt
     return is_returned or bool(column.title) or is_keyed or is_numbered
-
-
-def _picks_the_box(choice: Choice, call: Call) -> bool:
-    """Whether one call, told no box, pays in only one of its boxes where several are due."""
-    alike = {c.box: c.column for c in choice.candidates if c.column.call is call}
-    if len(alike) < _FEWEST or len({column.token for column in alike.values()}) > 1:
-        return False
-    paid = map(sum, zip(*(column.pays for column in alike.values())))
-    due = map(sum, zip(*(map(bool, choice.rules.points[box]) for box in alike)))
-    return max(paid) == 1 < max(due)
-
-
-def _numbers(column: Column) -> list[int]:
-    return [value for value in column.values if type(value) is int]
-
-
-def _is_selective(points: list[int]) -> bool:
-    """Whether most rolls get nothing in this box."""
-    return 2 * points.count(0) > len(points)

@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from yahtzee_oracle.programs.stand_ins import StandIn
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import (
@@ -248,7 +249,7 @@ class DiceGiver:
                 whole = "[:]" if isinstance(value, list) else ""
                 yield f"{text}{whole} = dice", cost
                 yield f"{text}{whole} = {_TEXTS}", cost + 1.5
-        elif is_named and (size == 0 or value is None or isinstance(value, str)):
+        elif is_named and (size == 0 or value is None or isinstance(value, (str, StandIn))):
             whole = "[:]" if isinstance(value, list) else ""
             for encoding in self._in_line[:4]:
                 yield f"{text}{whole} = {encoding.text}", 0.8 + encoding.cost

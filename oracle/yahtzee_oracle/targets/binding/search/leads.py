@@ -6,7 +6,7 @@ from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.targets.binding.search.arguments import IT, UNSTARTED, required
 from yahtzee_oracle.targets.binding.search.callees import Callee
-from yahtzee_oracle.targets.binding.search.choosing import Choice
+from yahtzee_oracle.targets.binding.search.choice import Choice
 from yahtzee_oracle.targets.binding.search.question import Answer
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import Workbench

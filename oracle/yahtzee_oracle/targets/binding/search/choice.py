@@ -1,0 +1,30 @@
+"""What the search makes of a program under one rule set."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from yahtzee_oracle.targets.binding.search.matching import Candidate
+from yahtzee_oracle.targets.binding.search.question import RuleSet
+
+MOST_ODD = 2
+"""More boxes than this with the same oddity suggest that our call is what is wrong."""
+
+
+@dataclass
+class Choice:
+    rules: RuleSet
+    boxes: dict[str, Candidate] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+    rivals: list[Candidate] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    prior: float = 0
+    """What speaks for this rule set, apart from the points."""
+
+    @property
+    def likeness(self) -> float:
+        """How much the program is like this rule set, to tell one game from another."""
+        best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}
+        # A finished game has all its boxes. An unfinished one may lack any number.
+        missing = len(self.rules.points) - len(best)
+        return self.prior + sum(best.values()) - 0.6 * min(missing, MOST_ODD)

@@ -1,0 +1,191 @@
+"""Sets aside what would be called right or wrong, but may well come of how we call it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from yahtzee_oracle.targets.binding.search import call_sites
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, Column, cell
+from yahtzee_oracle.targets.binding.search.gates import never_declines
+from yahtzee_oracle.targets.binding.search.matching import Candidate
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.trials import GOOD
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_FEWEST = 3
+_OUR_TALLY = re.compile(r"dice\.count\(face\)|^Counter\(dice\)")
+_THEIR_TALLY = re.compile(r"[\w.]+\(dice\)")
+
+
+def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+    """Gives each chosen candidate that cannot be trusted its `doubt`."""
+    points, chosen = choice.rules.points, list(choice.boxes.values())
+    _doubt_the_untested(chosen, points)
+    _doubt_the_unpaid(chosen, points)
+    _doubt_guesses(chosen, points)
+    for each in chosen:
+        is_blind = each.is_dead or (not each.gate and never_declines(each.column, points[each.box]))
+        if is_blind and not each.doubt and (name := _kept_elsewhere(bench, units_run(each.column))):
+            each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
+        if picks_the_box(choice, each):
+            each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
+        if tally := _other_tally(bench, each.column):
+            each.doubt = f"scores otherwise with the game's `{tally}` than with a true count"
+    _doubt_counts(chosen, points, bench.question.faces[-1])
+    _doubt_the_unnamed(chosen, points)
+    _doubt_the_outvoted(bench, choice)
+    # So far, the only boxes with doubts are those that two scorers disagree on.
+    for each in chosen if len(choice.doubts) > len(chosen) else []:
+        if each.fit < 1:
+            each.doubt = each.doubt or "may not be the game's, as most boxes have two scorers"
+    if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
+        for each in chosen:
+            each.doubt = each.doubt or "may score it, but too little else was found to be sure"
+    if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
+        for each in chosen:
+            if not each.is_named and each.coverage <= 2:
+                del choice.boxes[each.box]
+
+
+def picks_the_box(choice: Choice, candidate: Candidate) -> bool:
+    """Whether its call, told no box, pays in only one of its boxes where several are due."""
+    call, root = candidate.column.call, candidate.column.place[0]
+    alike = {
+        each.box: each.column
+        for each in choice.candidates
+        if each.column.call is call and each.column.place[0] == root
+    }
+    if len(alike) < _FEWEST or len({column.token for column in alike.values()}) > 1:
+        return False
+    paid = map(sum, zip(*(column.pays for column in alike.values())))
+    due = map(sum, zip(*(map(bool, choice.rules.points[box]) for box in alike)))
+    return max(paid) == 1 < max(due)
+
+
+def _doubt_the_unnamed(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    """Only its points say which box it is for, so wrong points may mean that it is for none."""
+    for each in chosen:
+        # A word of the program's own, among those for a whole card, is a name that we do not know.
+        token = each.column.token
+        is_word = token and token.number is None
+        is_named = each.is_named or (is_word and each.coverage >= len(points) - MOST_ODD)
+        if not is_named and each.fit < 1:
+            each.doubt = each.doubt or "scores much like it, but nothing says that it is meant to"
+
+
+def _doubt_the_outvoted(bench: Workbench, choice: Choice) -> None:
+    """The code that scores most of the card may be the game's for this box too."""
+    for each in choice.boxes.values():
+        is_outvoted = any(
+            other.box == each.box
+            and other.is_named
+            and other.coverage > 2 * each.coverage
+            and other.column.call.callee.unit in bench.source.live
+            and not other.is_dead
+            and other.fit > each.fit
+            for other in choice.candidates
+        )
+        if is_outvoted:
+            each.doubt = each.doubt or "scores it otherwise than the code for most boxes does"
+
+
+def _other_tally(bench: Workbench, column: Column) -> str:
+    """The game's own count of the dice, if the scorer would give other points with that."""
+    call, rolls = column.call, bench.question.rolls[: bench.question.samples]
+    takes, picks = call.callee.parameters or [], call.picks[3:]
+    if call.is_excerpt or not call.callee.unit or len(takes) != len(picks):
+        return ""
+
+    def points(text: str) -> list[object]:
+        lines = replace(column, call=replace(call, text=text)).statements(bench)
+        return [cell(bench.value(lines, dice)) for dice in rolls]
+
+    for at, (parameter, pick) in enumerate(zip(takes, picks)):
+        if _OUR_TALLY.search(pick.text):
+            passed = call_sites.passed(bench, call.callee.unit.name, at, parameter.name)
+            theirs = [
+                text
+                for text in passed
+                if _THEIR_TALLY.fullmatch(text)
+                and isinstance(bench.value([text]), (list, tuple, dict))
+            ]
+            outcomes = [points(call.text.replace(pick.text, text)) for text in theirs]
+            if outcomes and points(call.text) not in outcomes:
+                return theirs[0]
+    return ""
+
+
+def _kept_elsewhere(bench: Workbench, run: set[Unit]) -> str:
+    """An attribute that the scorer tests and that another method sets, such as a tally."""
+    tested = {
+        (side.attr, unit)
+        for unit in run
+        for node in unit.nodes
+        if isinstance(node, ast.Compare)
+        for side in (node.left, *node.comparators)
+        if isinstance(side, ast.Attribute) and not bench.is_dice(side.attr)
+    }
+    methods = [u for u in bench.source.live if u.is_function and u.name != "__init__"]
+    kept = (
+        name
+        for name, unit in tested
+        if name not in unit.writes and any(name in each.writes for each in methods)
+    )
+    return min(kept, default="")
+
+
+def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    """A box that pays for any dice is a fault only among boxes that do test them."""
+    ungated = [c for c in chosen if not c.gate and never_declines(c.column, points[c.box])]
+    careful = [
+        c
+        for c in chosen
+        if _is_selective(points[c.box]) and not (c in ungated or c.is_dead or c.gate)
+    ]
+    for each in ungated:
+        if len(ungated) > MOST_ODD or len(careful) <= MOST_ODD or each.column.call.is_excerpt:
+            each.doubt = "pays for any dice, so the game may test them somewhere else"
+
+
+def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    dead = [each for each in chosen if each.is_dead]
+    for each in dead:
+        # Code that crashes for just the dice that qualify has plainly been given them.
+        crashes = [value == CRASHED for value in each.column.values]
+        saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
+        if len(dead) > MOST_ODD or (each.column.call.guessed and not saw_dice):
+            each.doubt = "never paid, perhaps because it needs something that it was not given"
+
+
+def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    for each in chosen:
+        call = each.column.call
+        is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
+        # A guess that pays most boxes rightly is no amount of points.
+        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
+        if is_guess and 3 * good <= 2 * len(points) and not each.column.is_exact(points[each.box]):
+            each.doubt = each.doubt or "never paid what is due, but an argument had to be guessed"
+
+
+def _doubt_counts(chosen: list[Candidate], points: dict[str, list[int]], top_face: int) -> None:
+    """One such box on an otherwise whole card is a fault."""
+    small = [
+        each
+        for each in chosen
+        if not each.is_dead and max(_numbers(each.column)) <= top_face < max(points[each.box])
+    ]
+    for each in small if len(small) > 1 or len(chosen) < len(points) else []:
+        each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
+
+
+def _numbers(column: Column) -> list[int]:
+    return [value for value in column.values if type(value) is int]
+
+
+def _is_selective(points: list[int]) -> bool:
+    """Whether most rolls get nothing in this box."""
+    return 2 * points.count(0) > len(points)

@@ -1,0 +1,49 @@
+"""A box is left unchecked where the verdict might come of how it is called."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SCORER,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.targets.binding import bind
+
+TALLIED = """
+    def tally(dice): return [dice.count(face) for face in range({first}, {first} + 6)]
+    def faces(counts): return [n + 1 for n in range(6) for _ in range(counts[n])]
+    def {identifier}(counts): d = faces(counts); return {points}
+    def turn(dice): input(); print({identifier}(tally(dice)), "{points}")
+"""
+
+
+def test_a_true_count_does_not_hide_a_fault_in_the_games_own(tmp_path):
+    assert verdict(tmp_path, program(TALLIED.replace("{first}", "1"), "fours")) == {"fours"}
+    broken = program(TALLIED.replace("{first}", "7"))
+    with pytest.raises(InputError, match=r"with the game's `game.tally\(dice\)`"):
+        verdict(tmp_path, broken)
+
+
+def test_a_helper_is_not_blamed_for_a_box_that_it_only_resembles(tmp_path):
+    helper = "def alike(d, n): return sum(d) if n in map(d.count, d) else 0"
+    text = program(SCORER, names=[*NAMES[:6], "Yahtzee"], points=[*YAHTZEE[:6], YAHTZEE[11]])
+    with bind(written(tmp_path, text + helper)) as binding:
+        assert ("chance" in binding.unbound_boxes, wrong_boxes(binding)) == (True, set())
+
+
+def test_a_computer_player_that_also_gives_its_points_is_not_the_scorer(tmp_path):
+    player = f"""
+class Card:
+    def __init__(self): self.card = dict.fromkeys({NAMES!r}, -1)
+    def score_best(self, d):
+        best = max(self.card, key=lambda name: score(d, name))
+        self.card[best] = score(d, best)
+        return self.card[best], best
+while True: Card().score_best([1, 2, 3, 4, int(input())])
+"""
+    assert verdict(tmp_path, program(SCORER, "fours") + player) == {"fours"}
