@@ -47,3 +47,32 @@ class Card:
 while True: Card().score_best([1, 2, 3, 4, int(input())])
 """
     assert verdict(tmp_path, program(SCORER, "fours") + player) == {"fours"}
+
+
+def test_a_helper_does_not_pass_for_the_broken_function_that_calls_it(tmp_path):
+    broken = """
+def alike(d, n): return sum(d) if max(map(d.count, d)) >= n else 0
+def four_of_a_kind(d): print(alike(d, 4))
+"""
+    names, points = NAMES[:7], YAHTZEE[:7]
+    text = program("def {identifier}(dice): d = dice; return {points}", names=names, points=points)
+    with bind(written(tmp_path, text + broken)) as binding:
+        assert "four_of_a_kind" in binding.unbound_boxes
+
+
+def test_a_second_scorer_does_not_pass_for_a_box_that_never_pays_in_the_first(tmp_path):
+    other = f"def yahtzee(d): return {YAHTZEE[11]}"
+    with bind(written(tmp_path, program(SCORER, "yahtzee") + other)) as binding:
+        assert binding.unbound_boxes == ("yahtzee",)
+
+
+def test_a_scorers_caller_is_tried_although_the_search_has_used_up_its_work(tmp_path):
+    slow = "".join(
+        f"def score_{n}(dice, box):\n for _ in range(19_000): pass\n return 25 * sum(dice)\n"
+        for n in range(12)
+    )
+    caller = "def enter(d, category): return score(d, category) + (category == 'Chance')"
+    text = program(SCORER) + slow + caller
+    with bind(written(tmp_path, text)) as binding:
+        assert "stopped before it had tried every function" in " ".join(binding.notes)
+        assert wrong_boxes(binding) == {"chance"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -37,7 +38,7 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
             each.doubt = f"scores otherwise with the game's `{tally}` than with a true count"
     _doubt_counts(chosen, points, bench.question.faces[-1])
     _doubt_the_unnamed(chosen, points)
-    _doubt_the_outvoted(bench, choice)
+    _doubt_substitutes(bench, choice)
     # So far, the only boxes with doubts are those that two scorers disagree on.
     for each in chosen if len(choice.doubts) > len(chosen) else []:
         if each.fit < 1:
@@ -77,20 +78,24 @@ def _doubt_the_unnamed(chosen: list[Candidate], points: dict[str, list[int]]) ->
             each.doubt = each.doubt or "scores much like it, but nothing says that it is meant to"
 
 
-def _doubt_the_outvoted(bench: Workbench, choice: Choice) -> None:
-    """The code that scores most of the card may be the game's for this box too."""
-    for each in choice.boxes.values():
-        is_outvoted = any(
-            other.box == each.box
-            and other.is_named
-            and other.coverage > 2 * each.coverage
-            and other.column.call.callee.unit in bench.source.live
-            and not other.is_dead
-            and other.fit > each.fit
+def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
+    """Where the game's code for a box is broken, other code may be found that hides the fault."""
+    calls = Counter(each.column.call for each in choice.boxes.values())
+    usual = [call for call, boxes in calls.items() if 2 * boxes > len(choice.rules.points)]
+    for box, each in choice.boxes.items():
+        rivals = [
+            other
             for other in choice.candidates
-        )
-        if is_outvoted:
+            if other.box == box and other.is_named and other.column.values != each.column.values
+            if other.column.call in usual or (not each.is_named and other.coverage > each.coverage)
+        ]
+        if rivals and each.column.call not in usual:
             each.doubt = each.doubt or "scores it otherwise than the code for most boxes does"
+        helper = each.column.call.callee.unit
+        for unit in [] if each.is_named else bench.source.units:
+            is_caller = unit.is_function and helper in bench.source.reach(unit)[1:]
+            if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
+                each.doubt = each.doubt or f"only helps `{unit.name}`, which gave no points"
 
 
 def _other_tally(bench: Workbench, column: Column) -> str:

@@ -37,7 +37,7 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
         elif isinstance(error, MemoryError):
             answer.notes.append(f"The statement at {bench.place(file, line)} ran out of memory.")
     answer.leads = list(dict.fromkeys(answer.leads))
-    if bench.exhausted:
+    if bench.exhausted or trials.is_cut_short:
         answer.leads.append("The search stopped before it had tried every function.")
     promise = trials.callees.promise
     failed = [

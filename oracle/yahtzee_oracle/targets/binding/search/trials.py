@@ -70,6 +70,7 @@ class Trials:
         self.callees = Callees(bench, self.values)
         self.failures: dict[Callee, BaseException | None] = {}
         """For what looked like scoring code and gave nothing, its likeliest call's error."""
+        self.is_cut_short = False
         self._runaways: Counter[Callee] = Counter()
         self._recognized: set[str] = set()
         self._worked: dict[object, Counter[tuple[Option, ...]]] = {}
@@ -77,10 +78,14 @@ class Trials:
 
     def columns(self, callees: list[Callee]) -> list[Column]:
         found: dict[Callee, tuple[float, list[Column]]] = {}
-        for callee in callees:
-            if not self.bench.exhausted:
-                with self.bench.wary():
-                    found[callee] = self._best(callee, self._tries(callee))
+        self._try_each(callees, found)
+        self.is_cut_short |= self.bench.exhausted
+        # What calls a scorer has the last word on the points, so it must not go untried.
+        scorers = {callee.unit for callee, (quality, _) in found.items() if quality >= 1}
+        untried = (each for each in callees if each not in found)
+        if callers := [each for each in untried if scorers.intersection(self.caller.reach(each))]:
+            self.bench.extend_budget()
+            self._try_each(callers, found)
         for callee, (quality, columns) in found.items():
             is_named = self.bench.question.box_in(callee.name) and not self.bench.exhausted
             is_lost = quality < FAINT and not any(column.is_test for column in columns)
@@ -97,6 +102,16 @@ class Trials:
                 if not call.has_box:
                     found[callee] = 0, columns_of(self.bench, call, [None])
         return [column for _, columns in found.values() for column in columns]
+
+    def _try_each(
+        self, callees: list[Callee], found: dict[Callee, tuple[float, list[Column]]]
+    ) -> None:
+        for callee in callees:
+            if not self.bench.exhausted:
+                with self.bench.wary():
+                    best = self._best(callee, self._tries(callee))
+                    if best[0] or not self.bench.exhausted:
+                        found[callee] = best
 
     def _best(self, callee: Callee, tries: int) -> tuple[float, list[Column]]:
         tokens = callee.tokens or self.callees.tokens_for(self.caller.reach(callee))
