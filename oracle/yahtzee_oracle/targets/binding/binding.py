@@ -15,6 +15,7 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.files import shipped_names, shipped_path
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
+from yahtzee_oracle.reporting.layout import listed
 from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text, shortcuts_text
 from yahtzee_oracle.targets.binding.asking import ask
@@ -175,6 +176,9 @@ def _chosen_rules(answer: Answer) -> tuple[Spec, str]:
     name, card = answer.rules, answer.card
     game = GAMES[name]
     why = f"Its boxes and points are most like those of {game['title']}"
+    if answer.alike:
+        titles = listed([GAMES[each]["title"] for each in (name, *answer.alike)])
+        why = f"The boxes that were bound earn the same in {titles}"
     if card and "without_last_bonus" in game and not card.pays[-1]:
         name = game["without_last_bonus"]
         why += f", and its card pays no {game['title']} bonus"

@@ -30,7 +30,7 @@ def test_a_true_count_does_not_hide_a_fault_in_the_games_own(tmp_path):
 
 
 def test_a_helper_is_not_blamed_for_a_box_that_it_only_resembles(tmp_path):
-    helper = "def alike(d, n): return sum(d) if n in map(d.count, d) else 0"
+    helper = "def repeats(d, n): return sum(d) if n in map(d.count, d) else 0"
     text = program(SCORER, names=[*NAMES[:6], "Yahtzee"], points=[*YAHTZEE[:6], YAHTZEE[11]])
     with bind(written(tmp_path, text + helper)) as binding:
         assert ("chance" in binding.unbound_boxes, wrong_boxes(binding)) == (True, set())

@@ -175,3 +175,18 @@ def test_a_given_call_is_known_by_its_functions_name(tmp_path):
     path = written(tmp_path, f"def three_kind(d): return {ALIKE(3)}")
     with bind(path, load_spec("plain"), call="three_kind(dice)") as binding:
         assert wrong_boxes(binding) == {"three_of_a_kind"}
+
+
+def test_so_many_of_a_kind_is_named_by_the_number_that_the_game_passes(tmp_path):
+    helper = """
+def n_of_a_kind(d, n): return sum(d) if n in map(d.count, d) else 0
+def show(d): print(n_of_a_kind(d, 3), n_of_a_kind(d, 4))
+"""
+    with bind(written(tmp_path, program(SCORER, names=NAMES[:6]) + helper)) as binding:
+        assert wrong_boxes(binding) == {"three_of_a_kind", "four_of_a_kind"}
+        assert len(binding.calls) == 8
+
+
+def test_no_game_is_claimed_for_boxes_that_every_game_has(tmp_path):
+    with bind(written(tmp_path, program(SCORER, names=NAMES[:6]))) as binding:
+        assert binding.why.startswith("The boxes that were bound earn the same in Yahtzee, Yatzy,")

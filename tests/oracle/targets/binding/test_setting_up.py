@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import program, verdict, written
+from tests.oracle.targets.binding.shapes import program, verdict, written, wrong_boxes
 from yahtzee_oracle.programs import Program
+from yahtzee_oracle.targets.binding import bind
 
 MAIN = 'if __name__ == "__main__":\n'
 
@@ -61,3 +62,29 @@ def test_an_environment_is_reset_although_its_library_is_not_installed(tmp_path)
                 if action == 31 + {index}: self.card[{index}] = {points}
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_hand_is_made_with_as_many_dice_as_the_game_has(tmp_path):
+    game = """
+        class Hand:
+            def __init__(self, number_of_dice): self.size, self.dice = number_of_dice, []
+            def points(self, category):
+                d = self.dice[:self.size]
+                if category == {name!r}: return {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_game_gets_a_first_player(tmp_path):
+    game = """
+        class Game:
+            def __init__(self): self.players, self.dice = [], [0] * 5
+            def join(self): self.players.append({{"name": input(), "used": []}})
+            def options(self):
+                d, used, found = self.dice, self.players[0]["used"], {{}}
+                if {name!r} not in used: found[{name!r}] = {points}
+                return found
+    """
+    with bind(written(tmp_path, program(game, "full_house"))) as binding:
+        assert "players.append(" in binding.calls["chance"]
+        assert wrong_boxes(binding) == {"full_house"}

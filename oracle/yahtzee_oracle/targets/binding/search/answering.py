@@ -78,6 +78,7 @@ def search(question: Question) -> Answer:
         _bind_boxes(bench, trials.columns(excerpts), inline)
         answer = _joined(bench, answer, inline)
     if answer.boxes:
+        answer.alike = _alike(question, answer)
         with bench.wary():
             answer.roller = find_roller(trials)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
@@ -143,6 +144,16 @@ def _is_rival(other: Choice, choice: Choice) -> bool:
     same = [other.rules.points[c.box] for c in other.candidates]
     differs = any(choice.rules.points[box] not in same for box in choice.boxes)
     return other is not choice and differs and choice.likeness - other.likeness < _CLEAR_LEAD
+
+
+def _alike(question: Question, answer: Answer) -> list[str]:
+    points = {rules.name: rules.points for rules in question.rule_sets}
+    bound = [points[answer.rules][box] for box in answer.boxes]
+    return [
+        name
+        for name, table in points.items()
+        if name != answer.rules and all(each in table.values() for each in bound)
+    ]
 
 
 def _order(bench: Workbench, chooser: Chooser, choice: Choice, answer: Answer) -> list[str]:

@@ -240,6 +240,9 @@ class Values:
                 texts += [each.make[0].partition(" = ")[2] for each in simple]
         texts += sorted(call_sites.passed(self._bench, kind.__name__, at, name), key=len)[:2]
         is_name = self._bench.question.suggests(name, "person") and not name.endswith("s")
+        texts += [str(self._bench.question.count)] * self._bench.question.suggests(
+            name, "surely_dice"
+        )
         texts += ["'Player'"] * is_name + ["1", "['Player']", "'Player'", "None", "[]", "2"]
         if self._bench.question.suggests(name, "window"):
             texts.insert(0, f"StandIn({name!r})")

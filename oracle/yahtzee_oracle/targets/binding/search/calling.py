@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
@@ -79,7 +80,7 @@ class Caller:
         context += self._prepared(context[1:], callee, None) + self._derived(context[1:], reach)
         if callee.lines:
             context.append(Option("", 0.2, steps=("rig(dice)",), has_dice=True))
-        if joining := self._joining(reach):
+        if joining := self._joining(reach, self.bench.data):
             context += [replace(each, make=joining, cost=each.cost + 0.3) for each in context]
         typing = self._typing(callee, reach)
         return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
@@ -125,17 +126,25 @@ class Caller:
             if steps
         ]
 
-    def _joining(self, reach: list[Unit]) -> tuple[str, ...]:
-        """Statements that put a first player in the global lists that the code looks into."""
+    def _joining(self, reach: list[Unit], data: list[tuple[str, str, Any]]) -> tuple[str, ...]:
+        """Statements that put a first player in the empty lists that the code looks into."""
         nodes = (node for unit in reach for node in unit.nodes)
         indexed = {last_name(node) for node in nodes if isinstance(node, ast.Subscript)}
         return tuple(
-            f"{alias}.{name}.append({item})"
-            for alias, name, value in self.bench.data
+            f"{owner}.{name}.append({item})"
+            for owner, name, value in data
             if name in indexed and type(value) is list and not value
             for item in call_sites.first_items(self.bench, name)[:1]
             if self.values.sample(Option(item)) is not FAILED
         )
+
+    def _with_a_player(self, game: Option, reach: list[Unit]) -> Option:
+        data = [
+            (IT, str(name), value)
+            for name, value in places.parts_of(self.bench, self.values.sample(game))
+            if isinstance(name, places.Attribute) and self.bench.question.suggests(name, "person")
+        ]
+        return replace(game, make=(*game.make, *self._joining(reach, data))) if game.make else game
 
     def receivers(self, callee: Callee) -> list[Option]:
         if not callee.kind:
@@ -143,6 +152,7 @@ class Caller:
         fresh = (
             [callee.holder] if callee.holder else self.values.instances(callee.owner, callee.kind)
         )
+        fresh = [self._with_a_player(each, self.reach(callee)) for each in fresh]
         holding = [way for each in fresh for way in self.giver.holding(each)]
         is_own = self.bench.is_own(callee.kind)
         if is_own:

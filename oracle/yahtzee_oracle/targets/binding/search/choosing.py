@@ -108,10 +108,13 @@ class Chooser:
                     for c in callees
                 ):
                     return False
+            # Die objects may be made within one call's text, and before the other's.
+            makers = {u for u in self.units_run(each.column) if u.name == "__init__"} - {unit}
             is_table = bool(each.column.call.callee.units)
             return not any(
                 (is_table or unit in self.units_run(other.column))
-                and self.units_run(each.column) < self.units_run(other.column)
+                and self.units_run(each.column) - makers < self.units_run(other.column)
+                and not self.units_run(other.column) - makers <= self.units_run(each.column)
                 for other in candidates
                 if other is not each
             )
@@ -134,6 +137,7 @@ class Chooser:
             lambda each: each.is_named,
             lambda each: not question.suggests(places.name_of(each.column.place[-1]), "whole"),
             is_recorded,
+            lambda each: not each.column.call.callee.name.startswith("_"),
         ]
         for preference in preferences:
             if len(candidates) > 1:

@@ -83,16 +83,17 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     calls = Counter(each.column.call for each in choice.boxes.values())
     usual = [call for call, boxes in calls.items() if 2 * boxes > len(choice.rules.points)]
     for box, each in choice.boxes.items():
+        is_helper = not each.is_named or bool(each.column.token and each.coverage <= _FEWEST)
         rivals = [
             other
             for other in choice.candidates
             if other.box == box and other.is_named and other.column.values != each.column.values
-            if other.column.call in usual or (not each.is_named and other.coverage > each.coverage)
+            if other.column.call in usual or (is_helper and other.coverage > each.coverage)
         ]
         if rivals and each.column.call not in usual:
             each.doubt = each.doubt or "scores it otherwise than the code for most boxes does"
         helper = each.column.call.callee.unit
-        for unit in [] if each.is_named else bench.source.units:
+        for unit in bench.source.units if is_helper else []:
             is_caller = unit.is_function and helper in bench.source.reach(unit)[1:]
             if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
                 each.doubt = each.doubt or f"only helps `{unit.name}`, which gave no points"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import ast
+import sys
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +29,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _FEW = 3
 _HALF = 0.45
 _PERFECT = 0.95
+_KINDS = (3, 4)
 
 
 @dataclass(eq=False)
@@ -129,7 +133,24 @@ class Matcher:
         is_alone = not column.token and self._widths[column.call, None] <= _FEW
         names = [column.token.name if column.token else "", column.title]
         names.insert(0, column.call.callee.name * is_alone)
+        # `n_of_a_kind(dice, 3)`. Five alike has a box of its own, with other points.
+        is_kind = self._bench.question.suggests(column.call.callee.name, "alike")
+        if is_kind and column.token and column.token.value in _KINDS:
+            is_passed = column.token.value in self._numbers_passed(column)
+            names.append(f"{column.token.value} of a kind" * is_passed)
         return next((name for name in names if self._bench.question.box_in(name)), "")
+
+    def _numbers_passed(self, column: Column) -> Container[object]:
+        """Those that the program's own calls give it. If it may be any, all from 2 up."""
+        unit = column.call.callee.unit
+        sites = self._bench.source.call_sites.get(unit.name if unit else "", [])
+        passed = [
+            [each.value for each in call.args if isinstance(each, ast.Constant)]
+            for call, _ in sites
+        ]
+        if passed and all(passed):
+            return [each for constants in passed for each in constants]
+        return range(2, sys.maxsize)
 
     def _pattern(self, candidate: Candidate) -> object:
         column = candidate.column
@@ -178,12 +199,13 @@ class Matcher:
         live = {each.box for each in found if not each.is_dead}
         loose = [c for c in rest if c not in [each.column for each in found if not each.is_dead]]
         guessed = self._by_behaviour(loose, live)
-        # "None alike" or "one alike" pays like a box, but no game calls a helper so.
+        # "One alike" may pay like a box, but that counts only if the game calls the helper so.
         is_helper = len(found + guessed) <= _FEW + 2
         found += [
             each
             for each in guessed
-            if not (is_helper and each.column.token and each.column.number in (0, 1))
+            if not (is_helper and each.column.token and type(each.column.token.value) is int)
+            or each.column.number in self._numbers_passed(each.column)
         ]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}

@@ -157,6 +157,8 @@ class Answer:
     modules: dict[str, str] = field(default_factory=dict)
     """The file that each module's name stands for, in the order of loading."""
     rules: str = ""
+    alike: list[str] = field(default_factory=list)
+    """Other rule sets in which each bound box earns the same."""
     rivals: list[str] = field(default_factory=list)
     """Other rule sets that fit about as well."""
     dice_count: int = 0
