@@ -76,3 +76,10 @@ def test_a_scorers_caller_is_tried_although_the_search_has_used_up_its_work(tmp_
     with bind(written(tmp_path, text)) as binding:
         assert "stopped before it had tried every function" in " ".join(binding.notes)
         assert wrong_boxes(binding) == {"chance"}
+
+
+def test_a_function_that_is_off_by_one_is_not_passed_under_other_numbers(tmp_path):
+    upper = "def upper(d, row): return row * d.count(row) if row < 6 else None"
+    text = program(SCORER, names=NAMES[6:], points=YAHTZEE[6:])
+    with bind(written(tmp_path, text + upper)) as binding:
+        assert binding.unbound_boxes == binding.rules.boxes[:6]

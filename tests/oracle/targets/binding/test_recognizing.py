@@ -190,3 +190,20 @@ def show(d): print(n_of_a_kind(d, 3), n_of_a_kind(d, 4))
 def test_no_game_is_claimed_for_boxes_that_every_game_has(tmp_path):
     with bind(written(tmp_path, program(SCORER, names=NAMES[:6]))) as binding:
         assert binding.why.startswith("The boxes that were bound earn the same in Yahtzee, Yatzy,")
+
+
+def test_keys_that_all_spell_one_box_are_told_apart_by_their_points(tmp_path):
+    names = [*(f"ones_to_sixes_{face}" for face in range(1, 7)), *NAMES[6:]]
+    table = """
+        def scores(d):
+            found = {{}}
+            found[{name!r}] = {points}
+            return found
+    """
+    assert verdict(tmp_path, program(table, "full_house", names=names)) == {"full_house"}
+
+
+def test_a_class_method_is_named_after_its_class(tmp_path):
+    classes = "class Row_{identifier}:|    @classmethod|    def measure(cls, d): return {points}"
+    faults = {"fours", "yahtzee"}
+    assert verdict(tmp_path, program(classes, *faults).replace("|", "\n")) == faults

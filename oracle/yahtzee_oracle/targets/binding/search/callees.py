@@ -66,8 +66,8 @@ class Callee:
     @property
     def family(self) -> tuple[object, ...]:
         """Callees of one family are likely to be called alike."""
-        is_named_as_its_class = self.kind and self.name == self.kind.__name__
-        whose = self.text if is_named_as_its_class else self.owner
+        is_named_as_its_class = self.owner.endswith(f".{self.name}")
+        whose = self.text.rpartition(".")[2] if is_named_as_its_class else self.owner
         return whose, bool(self.kind), tuple(each.name for each in self.parameters or [])
 
 
@@ -153,6 +153,7 @@ class Callees:
                 if not unit or (name[:2] == "__" and name in vars(object) and name != "__init__"):
                     continue
                 takes = parameters_of(getattr(kind, name))
+                title = name if self._question.box_in(name) else self._title(kind, name)
                 if name == "__init__":
                     yield Callee(IT, "", unit, None, text, kind)
                     if len(takes) > 2:
@@ -160,12 +161,11 @@ class Callees:
                 elif isinstance(member, (staticmethod, classmethod)) or (
                     not is_read and self._lacks_self(takes)
                 ):
-                    yield Callee(f"{text}.{name}", name, unit, takes, text)
+                    yield Callee(f"{text}.{name}", title, unit, takes, text)
                 elif issubclass(kind, Enum):
                     tokens = [self.token(each, True) for each in kind]
                     yield Callee(f"box.{name}", "", unit, takes[1:], text, tokens=tokens)
                 else:
-                    title = name if self._question.box_in(name) else self._title(kind, name)
                     rest = None if is_read else takes[1:]
                     yield Callee(f"{IT}.{name}", title, unit, rest, text, kind)
 

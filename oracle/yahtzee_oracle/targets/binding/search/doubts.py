@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
 from yahtzee_oracle.targets.binding.search import call_sites
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, Column, cell
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, Call, Column, cell
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -38,6 +38,7 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
             each.doubt = f"scores otherwise with the game's `{tally}` than with a true count"
     _doubt_counts(chosen, points, bench.question.faces[-1])
     _doubt_the_unnamed(chosen, points)
+    _doubt_a_shifted_row(chosen, list(points)[: len(bench.question.faces)])
     _doubt_substitutes(bench, choice)
     # So far, the only boxes with doubts are those that two scorers disagree on.
     for each in chosen if len(choice.doubts) > len(chosen) else []:
@@ -78,12 +79,24 @@ def _doubt_the_unnamed(chosen: list[Candidate], points: dict[str, list[int]]) ->
             each.doubt = each.doubt or "scores much like it, but nothing says that it is meant to"
 
 
+def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
+    """A function that is off by one pays rightly for other numbers, in all but an end box."""
+    rows: dict[Call, list[Candidate]] = defaultdict(list)
+    for each in chosen:
+        if each.box in upper and each.column.token and each.column.token.number is not None:
+            rows[each.column.call].append(each)
+    for row in rows.values():
+        for each in row if [c.box for c in row] in (upper[1:], upper[:-1]) else []:
+            each.doubt = each.doubt or "pays in all of these but one, so it may be off by one"
+
+
 def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     """Where the game's code for a box is broken, other code may be found that hides the fault."""
     calls = Counter(each.column.call for each in choice.boxes.values())
     usual = [call for call, boxes in calls.items() if 2 * boxes > len(choice.rules.points)]
     for box, each in choice.boxes.items():
-        is_helper = not each.is_named or bool(each.column.token and each.coverage <= _FEWEST)
+        takes_a_number = each.column.token and each.column.token.number is not None
+        is_helper = not each.is_named or (takes_a_number and each.coverage <= _FEWEST)
         rivals = [
             other
             for other in choice.candidates

@@ -192,6 +192,7 @@ class Matcher:
         ]
         named = [each for each in named if not self._is_misnamed(each, named)]
         named = [each for each in named if not self._is_outdone(each, columns)]
+        named = [each for each in named if not _is_name_shared(each, named)]
         rest = [c for c in columns if not self._name(c) or self.box_of(c)]
         rest = [c for c in rest if c not in [each.column for each in named]]
         placed = self._by_position(rest)
@@ -288,6 +289,13 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
+
+
+def _is_name_shared(candidate: Candidate, named: list[Candidate]) -> bool:
+    """Keys such as `ones_to_sixes_2` and `ones_to_sixes_3` spell one box, and mean several."""
+    call = candidate.column.call
+    alike = (c.column for c in named if c.box == candidate.box and c.column.call is call)
+    return len({tuple(each.values) for each in alike if not each.token and each.title}) > _FEW
 
 
 def _joined(groups: list[list[Column]]) -> list[list[Column]]:
