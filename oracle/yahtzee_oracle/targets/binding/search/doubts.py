@@ -85,7 +85,8 @@ def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
     for each in chosen:
         if each.box in upper and each.column.token and each.column.token.number is not None:
             rows[each.column.call].append(each)
-    for row in rows.values():
+    is_whole = {each.box for each in chosen}.issuperset(upper)
+    for row in [] if is_whole else rows.values():
         for each in row if [c.box for c in row] in (upper[1:], upper[:-1]) else []:
             each.doubt = each.doubt or "pays in all of these but one, so it may be off by one"
 
