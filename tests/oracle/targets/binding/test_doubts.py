@@ -83,3 +83,28 @@ def test_a_function_that_is_off_by_one_is_not_passed_under_other_numbers(tmp_pat
     text = program(SCORER, names=NAMES[6:], points=YAHTZEE[6:])
     with bind(written(tmp_path, text + upper)) as binding:
         assert binding.unbound_boxes == binding.rules.boxes[:6]
+
+
+@pytest.mark.parametrize(("at", "slip"), [(5, "6 * d.count(5)"), (0, "d.count(0)")])
+def test_dice_numbered_from_0_do_not_hide_a_box_that_counts_the_wrong_face(at, slip, tmp_path):
+    points = [*YAHTZEE[:at], slip, *YAHTZEE[at + 1 :]]
+    text = program("def {identifier}(d): return {points}", points=points)
+    assert verdict(tmp_path, text) == {"sixes" if at else "aces"}
+
+
+def test_two_boxes_that_write_in_one_place_are_not_passed(tmp_path):
+    game = """
+        card = [None] * 13
+        def {identifier}(d): card[{index}] = {points}
+    """
+    with bind(written(tmp_path, program(game).replace("card[5]", "card[4]"))) as binding:
+        assert binding.unbound_boxes == ("fives", "sixes")
+        assert "writes its points in the same place as sixes" in binding.not_checked[0]
+
+
+def test_an_older_version_does_not_pass_for_a_box_that_never_pays(tmp_path):
+    functions = "def {identifier}(d): return {points}"
+    written(tmp_path, program(functions, "yahtzee"))
+    written(tmp_path, program(functions, names=NAMES[11:], points=YAHTZEE[11:]), "before.py")
+    with bind(tmp_path) as binding:
+        assert binding.unbound_boxes == ("yahtzee",)

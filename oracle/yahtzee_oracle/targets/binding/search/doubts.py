@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from yahtzee_oracle.targets.binding.search import call_sites
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, Call, Column, cell
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column, cell
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -39,6 +39,7 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
     _doubt_counts(chosen, points, bench.question.faces[-1])
     _doubt_the_unnamed(chosen, points)
     _doubt_a_shifted_row(chosen, list(points)[: len(bench.question.faces)])
+    _doubt_shared_places(chosen)
     _doubt_substitutes(bench, choice)
     # So far, the only boxes with doubts are those that two scorers disagree on.
     for each in chosen if len(choice.doubts) > len(chosen) else []:
@@ -91,20 +92,35 @@ def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
             each.doubt = each.doubt or "pays in all of these but one, so it may be off by one"
 
 
+def _doubt_shared_places(chosen: list[Candidate]) -> None:
+    """Where boxes have places of their own on a card, two in one place cannot both be right."""
+    written = [each for each in chosen if each.column.place[0] != RESULT[0]]
+    boxes = Counter(each.column.place for each in written)
+    for each in written if len(boxes) > _FEWEST else []:
+        others = [c.box for c in written if c.column.place == each.column.place and c is not each]
+        if len(others) == 1:
+            each.doubt = each.doubt or f"writes its points in the same place as {others[0]}"
+
+
 def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     """Where the game's code for a box is broken, other code may be found that hides the fault."""
-    calls = Counter(each.column.call for each in choice.boxes.values())
-    usual = [call for call, boxes in calls.items() if 2 * boxes > len(choice.rules.points)]
+
+    def origins(candidate: Candidate) -> set[object]:
+        unit = candidate.column.call.callee.unit
+        return {candidate.column.call, unit and unit.file}
+
+    boxes = Counter(origin for each in choice.boxes.values() for origin in origins(each))
+    usual = {origin for origin, count in boxes.items() if 2 * count > len(choice.rules.points)}
     for box, each in choice.boxes.items():
         takes_a_number = each.column.token and each.column.token.number is not None
         is_helper = not each.is_named or (takes_a_number and each.coverage <= _FEWEST)
-        rivals = [
-            other
+        is_outvoted = each.column.call not in usual and any(
+            usual & (origins(other) - origins(each))
+            or (is_helper and other.coverage > each.coverage)
             for other in choice.candidates
             if other.box == box and other.is_named and other.column.values != each.column.values
-            if other.column.call in usual or (is_helper and other.coverage > each.coverage)
-        ]
-        if rivals and each.column.call not in usual:
+        )
+        if is_outvoted:
             each.doubt = each.doubt or "scores it otherwise than the code for most boxes does"
         helper = each.column.call.callee.unit
         for unit in bench.source.units if is_helper else []:

@@ -7,6 +7,7 @@ function is the game's is decided later, and never by agreement.
 from __future__ import annotations
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -45,6 +46,7 @@ _MOST_RUNAWAYS = 5
 _WORK_A_CALLEE = 600_000
 _ROW = 6
 _OWNER = "= __owner__("
+_FROM_ZERO = re.compile(r"face - 1 for face|for face in range\(\d+\)")
 
 
 class _Touched(Stopped):
@@ -96,6 +98,10 @@ class Trials:
                         found[callee] = again
                         continue
             usual = self._worked.get(callee.family)
+            # `sixes` that counts fives looks right with dice that are numbered from 0.
+            is_shifted = usual and columns and _is_shifted(columns[0].call.picks)
+            if usual and is_shifted and not _is_shifted(usual.most_common(1)[0][0]):
+                is_lost = True
             if is_lost and usual and self.bench.question.box_in(callee.name):
                 # It may be too faulty to recognize. Then it is called as its siblings are.
                 call = next(self._calls(callee))
@@ -252,6 +258,10 @@ class Trials:
                 signs.append(repr([list(each.values()) for each in seen]))
         self.failures.setdefault(call.callee, None)
         return "".join(signs)
+
+
+def _is_shifted(picks: tuple[Option, ...]) -> bool:
+    return any(_FROM_ZERO.search(pick.text) for pick in picks)
 
 
 def _renamed(picks: tuple[Option, ...], old: str, new: str) -> tuple[Option, ...]:
