@@ -1,6 +1,7 @@
 """Advice and odds as a library. The first call for a rule set solves it, and the result is kept."""
 
 from functools import lru_cache
+from numbers import Integral
 
 from yahtzee_oracle.analysis import odds as exact
 from yahtzee_oracle.analysis.advice import Adviser, Option
@@ -20,9 +21,9 @@ def advise(game: Game, target: int | None = None) -> list[Option]:
     """
     if not isinstance(game, Game):
         raise InputError(f"advice needs a game from `load_rules(...).new_game()`, not {game!r}")
-    if target is not None and type(target) is not int:
+    if target is not None and (isinstance(target, bool) or not isinstance(target, Integral)):
         raise InputError(f"a target is a whole number of points, not {target!r}")
-    return _adviser(game._machine).options(game._position, target)
+    return _adviser(game._machine).options(game._position, None if target is None else int(target))
 
 
 def odds(rules: Rules, condition: str) -> Odds:

@@ -1,6 +1,7 @@
 from itertools import compress
 from random import Random
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -142,6 +143,11 @@ def test_the_librarys_odds_are_those_of_brute_force(tiny):
     found = odds(tiny, "total >= 20")
     best = EveryWay(machine, prize=lambda total: total >= 20).worth(machine.start)
     assert 0 < found.usual <= found.best == approx(best)
+
+
+def test_a_target_may_be_a_numpy_integer(tiny):
+    game = game_at(tiny, [], (3, 1), 1)
+    assert advise(game, np.int64(20)) == advise(game, 20)
 
 
 def test_the_library_names_a_wrong_argument(tiny):
