@@ -108,3 +108,24 @@ def test_an_older_version_does_not_pass_for_a_box_that_never_pays(tmp_path):
     written(tmp_path, program(functions, names=NAMES[11:], points=YAHTZEE[11:]), "before.py")
     with bind(tmp_path) as binding:
         assert binding.unbound_boxes == ("yahtzee",)
+
+
+def test_a_module_that_asks_for_sorted_dice_is_not_blamed_for_other_orders(tmp_path):
+    text = program(SCORER, "large_straight", "fours")
+    assert verdict(tmp_path, text) == {"large_straight", "fours"}
+    with bind(written(tmp_path, "# The dice come sorted.\n" + text)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), {"fours"})
+
+
+def test_a_turn_does_not_settle_what_two_scorers_disagree_on(tmp_path):
+    turn = """
+    def turn(d, card):
+        category = input()
+        input("Ready?")
+        if category == {name!r}: card[category] = {points}
+    turn([1, 2, 3, 4, 5], {{}})
+    """
+    other = program(SCORER, "fours").replace("def score", "def points")
+    text = program(SCORER) + other + "score([1], 'Ones'), points([1], 'Ones')\n" + program(turn)
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("fours",)

@@ -48,7 +48,7 @@ def test_a_fault_in_the_test_is_found(shape, tmp_path):
 
 @pytest.mark.parametrize(
     ("use", "unbound"),
-    [("refusal(d, box) == 0", 0), ("status == 0", 0), ("refusal(d, box)", 6), ("status", 6)],
+    [("refusal(d, box) == 0", 0), ("status == 0", 0), ("refusal(d, box)", 7), ("status", 7)],
 )
 def test_0_means_yes_only_if_the_game_reads_it_so(use, unbound, tmp_path):
     turn = f"""
@@ -59,3 +59,24 @@ while True: turn([1, 2, 3, 4, 5], input())
 """
     with bind(written(tmp_path, program(GATED["a status in which 0 means yes"]) + turn)) as binding:
         assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (unbound, set())
+
+
+def test_a_test_that_some_boxes_need_is_made_for_the_others_too(tmp_path):
+    text = program(GATED["a status in which 0 means yes"])
+    careless = text.replace("25, 30, 40", "25 * (len(set(d)) <= 3), 30, 40")
+    assert careless != text
+    assert verdict(tmp_path, careless) == set()
+
+
+def test_a_right_scorer_is_not_passed_behind_a_wrong_test(tmp_path):
+    turn = """
+def is_full_house(d): return d.count(max(d)) == 3 and len(set(d)) == 2 and sum(d) > 22
+def turn(d):
+    if is_full_house(d): print(full_house(d))
+    print(ones, twos, threes, fours, fives, sixes, three_of_a_kind, four_of_a_kind)
+    print(small_straight, large_straight, yahtzee, chance)
+turn([1, 2, 3, 4, 5])
+"""
+    text = program("def {identifier}(d): return {points}") + turn
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("full_house",)

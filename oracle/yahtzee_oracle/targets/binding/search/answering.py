@@ -14,7 +14,7 @@ from typing import Any
 from yahtzee_oracle.programs.guards import confine
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import leads, sorting
-from yahtzee_oracle.targets.binding.search.arguments import UNSTARTED, mentions
+from yahtzee_oracle.targets.binding.search.arguments import BARE, UNSTARTED, mentions
 from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
 from yahtzee_oracle.targets.binding.search.choice import Choice
@@ -76,7 +76,12 @@ def search(question: Question) -> Answer:
         scorers = {each.column.call.callee.unit for each in choice.boxes.values()}
         excerpts = inline_scorers(bench, has_scorer=bool(scorers & bench.source.live))
         _bind_boxes(bench, trials.columns(excerpts), inline)
+        inline.boxes = {box: v for box, v in inline.boxes.items() if box not in choice.disputed}
         answer = _joined(bench, answer, inline)
+    if trials.is_cut_short and 2 * len(answer.boxes) <= len(choice.rules.points):
+        doubt = "code was found, but it may only help other code that there was no time to try"
+        answer.doubts |= dict.fromkeys(answer.boxes, doubt)
+        answer.boxes = {}
     if answer.boxes:
         answer.alike = _alike(question, answer)
         with bench.wary():
@@ -184,7 +189,7 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
     """Runs the very text that the check will run, on every roll, for what would make it unfair."""
     code = (*lines[:-1], f"result = {lines[-1]}")
     is_typing = any(mentions(line, "answer") for line in lines)
-    is_unstarted = any(UNSTARTED in line for line in lines)
+    is_unstarted = any(UNSTARTED in line or BARE in line for line in lines)
     questions: list[tuple[list[int], object]] = []
     refusals: Counter[object] = Counter()
     for dice, points in zip(bench.question.rolls, due):

@@ -21,6 +21,9 @@ from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 IT = "__it__"
 """Stands for the variable that an option's statements make."""
 UNSTARTED = "program.unstarted"
+BARE = "object.__new__"
+MOST_DRAWS = 40
+"""Code that throws more dice than this plays on by itself."""
 _CARD_SIZE = 5
 _CONSTRUCTIONS = 40
 
@@ -157,6 +160,8 @@ class Values:
             plain.update({"0": 0.2, "1": 0.3})
         options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
+        if rows := _rows_written(unit, name):
+            options.append(made(f"[0] * {rows}", 0.9, True))
         options.append(made("Counter()", 2.2 if wants_card else 4.2, True))
         unique = {option.lines: option for option in sorted(options, key=lambda each: -each.cost)}
         return list(unique.values())
@@ -217,18 +222,22 @@ class Values:
 
     def _construct(self, text: str, kind: type) -> Iterator[Option]:
         slots = [self.for_constructor(kind, *each) for each in enumerate(required(kind))]
+        bare = made(f"{BARE}({text})", 0.6, guessed=True)
         for picks in islice(cheapest_first(slots), _CONSTRUCTIONS):
             call = f"{text}({', '.join(pick.text for pick in picks)})"
             # A number of players or a name changes no points, but any other guess might.
             guessed = any(pick.text in ("None", "[]", "{}") for pick in picks)
             option = made(call, 0.1 * len(picks), guessed)
             asking = replace(option, make=("answer('1', '1', '1')", *option.make, "answer()"))
-            yield from islice((o for o in (option, asking) if self.sample(o) is not FAILED), 1)
+            for way in (option, asking):
+                draws = supply.draws
+                if self.sample(way) is not FAILED:
+                    yield way if supply.draws - draws <= MOST_DRAWS else bare
         # Its constructor may start the game.
         for picks in islice(cheapest_first(slots), 1):
             given = ", ".join([text, *(pick.text for pick in picks)])
             option = made(f"{UNSTARTED}({given})", 0.5, guessed=True)
-            yield from [option] * (self.sample(option) is not FAILED)
+            yield from (way for way in (option, bare) if self.sample(way) is not FAILED)
 
     def for_constructor(self, kind: type, at: int, parameter: inspect.Parameter) -> list[Option]:
         """Whole expressions, with no statements before them."""
@@ -257,6 +266,18 @@ def attributes_used(unit: Unit | None, variable: str) -> set[str]:
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == variable
         if isinstance(node.ctx, ast.Load)
     }
+
+
+def _rows_written(unit: Unit | None, variable: str) -> int:
+    """How long a list must be, if the code uses this one as a card."""
+    rows = {
+        node.slice.value
+        for node in (unit.nodes if unit else [])
+        if isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == variable
+        if isinstance(node.slice, ast.Constant) and type(node.slice.value) is int
+        if isinstance(node.ctx, ast.Store)
+    }
+    return max(rows) + 1 if len(rows) > _CARD_SIZE else 0
 
 
 def _has(value: object, attribute: str) -> bool:

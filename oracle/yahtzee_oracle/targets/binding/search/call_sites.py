@@ -27,7 +27,8 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
         for argument in given or call.args[position : position + 1]:
             # A variable is better made afresh than shared with the program's last game.
             if not isinstance(argument, ast.Subscript):
-                found += bench.source.assigned.get(last_name(argument), [])[:_MOST]
+                assigned = bench.source.assigned.get(last_name(argument), [])
+                found += sorted(assigned, key=lambda each: each[1] is not unit)[:_MOST]
             found.append((argument, unit))
     found += bench.source.assigned.get(parameter, [])
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])

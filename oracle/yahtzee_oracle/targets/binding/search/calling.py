@@ -245,6 +245,11 @@ class Caller:
         for face in [each for each in dict.fromkeys(read) if question.suggests(each, "face")][:1]:
             objects = f"[SimpleNamespace({face}=face) for face in dice]"
             options.append(Option(objects, dice_cost + 1.3, has_dice=True, guessed=True))
+        indexes = (node.slice for node in nodes if isinstance(node, ast.Subscript) and is_dice)
+        keys = [each.value for each in indexes if isinstance(each, ast.Constant)]
+        for key in [k for k in keys if isinstance(k, str) and question.suggests(k, "face")][:1]:
+            dicts = f"[{{{key!r}: face}} for face in dice]"
+            options.append(Option(dicts, dice_cost + 1.3, has_dice=True, guessed=True))
         if is_counts:
             options += [
                 replace(each, cost=each.cost / 4) for each in options if "ount" in each.text

@@ -17,6 +17,8 @@ class Choice:
     boxes: dict[str, Candidate] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
     rivals: list[Candidate] = field(default_factory=list)
+    disputed: set[str] = field(default_factory=set)
+    """The boxes that two scorers in use disagree on."""
     candidates: list[Candidate] = field(default_factory=list)
     prior: float = 0
     """What speaks for this rule set, apart from the points."""

@@ -54,6 +54,7 @@ class Chooser:
             others = [each for each in left if each.column.values != left[0].column.values]
             if others:
                 choice.rivals += [left[0], others[0]]
+                choice.disputed.add(box)
                 where = " and ".join(self.where(each) for each in (left[0], others[0]))
                 choice.doubts[box] = f"{where} score it differently, and either may be the game's"
             elif left:
@@ -147,11 +148,25 @@ class Chooser:
 
     def _find_gates(self, choice: Choice) -> None:
         matcher = Matcher(self._bench, choice.rules, self._columns)
+        found = {}
         for box, each in choice.boxes.items():
+            gates = [g for g in matcher.gates(box, each.column) if self._guards(g.column, each)]
+            # A test of several boxes is nearer to the player than the helpers that it uses.
+            found[each] = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
             if never_declines(each.column, choice.rules.points[box]):
-                gates = [g for g in matcher.gates(box, each.column) if self._guards(g.column, each)]
-                # A test of several boxes is nearer to the player than the helpers that it uses.
-                each.gate = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
+                each.gate = found[each]
+        needed = {each.gate.column.call for each in found if each.gate}
+        for each, gate in found.items():
+            if gate and not each.gate and gate.applied_to(each.column).values != each.column.values:
+                if gate.column.call in needed:
+                    each.gate = gate
+                elif self._are_called_together(gate.column, each.column):
+                    name = gate.column.call.callee.name
+                    each.doubt = f"disagrees with `{name}`, which the game may ask first"
+
+    def _are_called_together(self, *columns: Column) -> bool:
+        names = {unit.name if (unit := each.call.callee.unit) else "" for each in columns}
+        return any(names <= unit.reads for unit in self._bench.source.live)
 
     def _guards(self, gate: Column, candidate: Candidate) -> bool:
         """Whether the program may make this test before the call, and not inside it."""

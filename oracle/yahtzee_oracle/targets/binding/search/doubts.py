@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from yahtzee_oracle.targets.binding.search import call_sites
+from yahtzee_oracle.targets.binding.search import call_sites, surroundings
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column, cell
 from yahtzee_oracle.targets.binding.search.gates import never_declines
@@ -41,8 +41,8 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
     _doubt_a_shifted_row(chosen, list(points)[: len(bench.question.faces)])
     _doubt_shared_places(chosen)
     _doubt_substitutes(bench, choice)
-    # So far, the only boxes with doubts are those that two scorers disagree on.
-    for each in chosen if len(choice.doubts) > len(chosen) else []:
+    surroundings.doubt(bench, choice, units_run)
+    for each in chosen if len(choice.disputed) > len(chosen) else []:
         if each.fit < 1:
             each.doubt = each.doubt or "may not be the game's, as most boxes have two scorers"
     if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
@@ -125,6 +125,8 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
         helper = each.column.call.callee.unit
         for unit in bench.source.units if is_helper else []:
             is_caller = unit.is_function and helper in bench.source.reach(unit)[1:]
+            # A game is named after a box, and so may be the function that plays it.
+            is_caller = is_caller and not any(u.draws for u in bench.source.reach(unit))
             if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
                 each.doubt = each.doubt or f"only helps `{unit.name}`, which gave no points"
 
@@ -185,6 +187,11 @@ def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -
     for each in ungated:
         if len(ungated) > MOST_ODD or len(careful) <= MOST_ODD or each.column.call.is_excerpt:
             each.doubt = "pays for any dice, so the game may test them somewhere else"
+    # That test has a say in Chance too.
+    untested = {each.column.call for each in ungated if each.doubt}
+    for each in chosen:
+        if each.column.call in untested and all(points[each.box]):
+            each.doubt = "pays for any dice, so the game may test them somewhere else"
 
 
 def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
@@ -193,7 +200,13 @@ def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> 
         # Code that crashes for just the dice that qualify has plainly been given them.
         crashes = [value == CRASHED for value in each.column.values]
         saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
-        if len(dead) > MOST_ODD or (each.column.call.guessed and not saw_dice):
+        call = each.column.call
+        # An empty card is no guess that matters, once most boxes have been written on it rightly.
+        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
+        guesses = [pick for pick in call.picks if pick.guessed]
+        is_on_a_card = all(not pick.has_dice and "{}" in "".join(pick.make) for pick in guesses)
+        is_sure = is_on_a_card and not call.is_excerpt and 3 * good > 2 * len(points)
+        if len(dead) > MOST_ODD or (call.guessed and not saw_dice and not is_sure):
             each.doubt = "never paid, perhaps because it needs something that it was not given"
 
 

@@ -56,13 +56,20 @@ class DiceGiver:
             "{str(place): face for place, face in enumerate(dice, 1)}": 3,
             "[face - 1 for face in dice]": 3.5,
         }
-        for alias, module in self._bench.modules.items():
-            for name, value in vars(module).items():
-                if inspect.ismodule(value) and value.__name__ == "numpy":
-                    array = f"{alias}.{name}.array"
-                    texts[f"{array}(dice)"] = 0.9
-                    texts[f"{array}([dice.count(face) for face in range(1, {end})])"] = 1.7
+        for array in self.array_makers.values():
+            texts[f"{array}(dice)"] = 0.9
+            texts[f"{array}([dice.count(face) for face in range(1, {end})])"] = 1.7
         return [Option(text, cost, has_dice=True) for text, cost in texts.items()] + self._dice
+
+    @cached_property
+    def array_makers(self) -> dict[str, str]:
+        """NumPy's `array`, for each name that the program has for NumPy."""
+        return {
+            name: f"{alias}.{name}.array"
+            for alias, module in self._bench.modules.items()
+            for name, value in vars(module).items()
+            if inspect.ismodule(value) and value.__name__ == "numpy"
+        }
 
     @cached_property
     def _dice(self) -> list[Option]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from yahtzee_oracle.programs import excerpts
 from yahtzee_oracle.targets.binding.search.arguments import IT
@@ -84,29 +84,39 @@ def _tested(statement: ast.stmt) -> set[str]:
 
 def _signs(bench: Workbench, statements: list[ast.stmt]) -> set[object]:
     """Fixed points and sums that are paid, and boxes whose names stand beside a calculation."""
-    question, found = bench.question, set[object]()
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        values: list[ast.AST | None] = []
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    question, found = bench.question, set[object](amounts_paid(bench, nodes))
+    for node in nodes:
         names: list[object] = []
         if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
-            values = [node.value]
             if last_name(getattr(node.value, "func", node)) == "sum":
                 found.add(("sum", node.lineno))
-        elif isinstance(node, ast.IfExp):
-            values = [node.body]
-        elif isinstance(node, ast.Call) and last_name(node.func) in ("append", "update"):
-            values = list(node.args)
-        elif isinstance(node, ast.Call):
+        elif isinstance(node, ast.Call) and not _given_out(node):
             names = [last_name(node.func)]
         elif isinstance(node, ast.Dict):
             pairs = zip(node.keys, node.values)
             names = [getattr(k, "value", "") for k, v in pairs if excerpts.names_in([v])]
         elif isinstance(node, ast.Compare):
             names = [getattr(each, "value", "") for each in node.comparators]
-        found |= {v.value for v in values if isinstance(v, ast.Constant)} & question.fixed_points
-        names += [value.id for value in values if isinstance(value, ast.Name)]
+        names += [value.id for value in _given_out(node) if isinstance(value, ast.Name)]
         found |= {question.box_in(name) for name in names if isinstance(name, str)}
     return found - {None}
+
+
+def amounts_paid(bench: Workbench, nodes: list[ast.AST]) -> set[int]:
+    """The fixed points of boxes that this code gives out."""
+    values = (value for node in nodes for value in _given_out(node))
+    given = {value.value for value in values if isinstance(value, ast.Constant)}
+    return {amount for amount in bench.question.fixed_points if amount in given}
+
+
+def _given_out(node: ast.AST) -> Sequence[ast.AST | None]:
+    """What it assigns, returns or stores."""
+    if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
+        return [node.value]
+    if isinstance(node, ast.Call) and last_name(node.func) in ("append", "update"):
+        return node.args
+    return [node.body] if isinstance(node, ast.IfExp) else []
 
 
 def _plays(bench: Workbench, statement: ast.stmt) -> bool:

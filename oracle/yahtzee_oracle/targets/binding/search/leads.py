@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Stopped
-from yahtzee_oracle.targets.binding.search.arguments import IT, UNSTARTED, required
+from yahtzee_oracle.targets.binding.search.arguments import BARE, IT, UNSTARTED, required
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choice import Choice
 from yahtzee_oracle.targets.binding.search.question import Answer
@@ -15,6 +15,7 @@ _SHOWN = 4
 _HELPERS = {
     "program.lines(": "`program.lines` runs those lines of the file with the variables shown.",
     UNSTARTED: f"`{UNSTARTED}` makes the object without starting its game.",
+    BARE: f"`{BARE}` makes the object without its constructor, which plays or fails.",
 }
 
 

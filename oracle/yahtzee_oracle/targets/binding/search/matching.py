@@ -224,6 +224,8 @@ class Matcher:
             candidate.fit < FAINT,
             column.is_default,
             2 * column.values.count(CRASHED) > len(column.values),
+            # Beside "yatzy", "five of a kind" is a box of another game.
+            words_of(self._name(column)) != words_of(candidate.box),
         )
 
     def _is_misnamed(self, candidate: Candidate, others: list[Candidate]) -> bool:

@@ -80,7 +80,8 @@ def _numbered(columns: list[Column]) -> dict[int, Column]:
         _kind(c) for c in columns if c.number is not None and any(c.pays) and not c.is_default
     )
     found: dict[int, Column] = {}
-    for column in sorted(columns, key=lambda each: each.is_default or not any(each.pays)):
+    varying = sorted(columns, key=lambda each: len(set(each.values)) == 1)
+    for column in sorted(varying, key=lambda each: each.is_default or not any(each.pays)):
         if column.number is not None and kinds and _kind(column) is kinds.most_common(1)[0][0]:
             found.setdefault(column.number, column)
     return found

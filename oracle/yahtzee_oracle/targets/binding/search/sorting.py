@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -11,6 +12,8 @@ from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _SORTED_TOO_LATE = ["throw", "score", "sort"]
+_SAID_TO_BE_SORTED = re.compile(rb"\bsorted(?!\s*\()\b", re.IGNORECASE)
+"""The word in a comment, and not the function."""
 
 
 def sorts_downwards(bench: Workbench) -> bool:
@@ -74,11 +77,11 @@ def _stages(bench: Workbench, unit: Unit, scorers: set[Unit]) -> list[str]:
 
 
 def has_unseen_dice(bench: Workbench, scorer: Unit) -> bool:
-    """Whether it scores rolls in a loop, and neither throws them nor asks for them."""
+    """Whether it neither throws dice nor asks for them, but lists some or calls them sorted."""
     units = bench.source.units
     if any(unit.draws or "input" in unit.reads for unit in units):
         return False
-    return any(
+    return bool(_SAID_TO_BE_SORTED.search(scorer.file.read_bytes())) or any(
         isinstance(node, (ast.For, ast.comprehension))
         for unit in units
         if unit is not scorer and scorer in bench.source.reach(unit)

@@ -18,10 +18,7 @@ from yahtzee_oracle.programs.limits import Endless, Stopped, meter
 from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.arguments import (
-    Option,
-    Values,
-)
+from yahtzee_oracle.targets.binding.search.arguments import MOST_DRAWS, Option, Values
 from yahtzee_oracle.targets.binding.search.callees import Callee, Callees, Token
 from yahtzee_oracle.targets.binding.search.calling import Caller
 from yahtzee_oracle.targets.binding.search.columns import (
@@ -41,7 +38,6 @@ FAINT = 0.3
 _TRIES = (0, 25, 90, 200)
 """For each degree of promise."""
 _TABULATED = 4
-_MOST_DRAWS = 40
 _MOST_RUNAWAYS = 5
 _WORK_A_CALLEE = 600_000
 _ROW = 6
@@ -149,7 +145,7 @@ class Trials:
                 break
             if tabulated >= _TABULATED + 2 * (best[0] >= FAINT):
                 break
-        if best[0] and (twin := self._with_tuples(best[1][0].call)):
+        for twin in self._twins(best[1][0].call) if best[0] else []:
             columns = columns_of(self.bench, twin, list(tokens) if twin.has_box else [None])
             quality = self._quality(columns, callee if is_one_box and not twin.has_box else None)
             best = (quality, columns) if quality > best[0] else best
@@ -161,19 +157,22 @@ class Trials:
             self._worked.setdefault(callee.family, Counter())[picks] += 1
         return best
 
-    def _with_tuples(self, call: Call) -> Call | None:
-        """A list works nearly everywhere that a tuple does, but is never equal to one."""
-        nodes = (node for unit in self.caller.reach(call.callee) for node in unit.nodes)
+    def _twins(self, call: Call) -> Iterator[Call]:
+        """A list works in many places that a tuple or an array does, but compares otherwise."""
+        nodes = [node for unit in self.caller.reach(call.callee) for node in unit.nodes]
         compared = (part for n in nodes if isinstance(n, ast.Compare) for part in ast.walk(n))
-        if not any(isinstance(part, ast.Tuple) and len(part.elts) > 2 for part in compared):
-            return None
-        picks = tuple(
-            replace(pick, text=f"tuple({pick.text})")
-            if pick.has_dice and pick.text.startswith(("dice", "["))
-            else pick
-            for pick in call.picks
-        )
-        return self.caller.call(call.callee, picks) if picks != call.picks else None
+        has_tuples = any(isinstance(part, ast.Tuple) and len(part.elts) > 2 for part in compared)
+        read = {getattr(node, "id", "") for node in nodes}
+        arrays = [text for name, text in self.caller.giver.array_makers.items() if name in read]
+        for form in ["tuple"] * has_tuples + arrays[:1]:
+            picks = tuple(
+                replace(pick, text=f"{form}({pick.text})")
+                if pick.has_dice and pick.text.startswith(("dice", "["))
+                else pick
+                for pick in call.picks
+            )
+            if picks != call.picks:
+                yield self.caller.call(call.callee, picks)
 
     def _calls(self, callee: Callee) -> Iterator[Call]:
         for picks, _ in self._worked.get(callee.family, Counter()).most_common(2):
@@ -236,7 +235,7 @@ class Trials:
             for at, dice in enumerate(rolls):
                 draws = supply.draws
                 error = call.attempt(bench, dice, token and token.value)
-                if supply.draws - draws > _MOST_DRAWS or isinstance(error, Endless):
+                if supply.draws - draws > MOST_DRAWS or isinstance(error, Endless):
                     self.failures.setdefault(call.callee, error)
                     self._runaways[call.callee] += 1
                     return ""  # It plays on by itself.

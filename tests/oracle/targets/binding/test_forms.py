@@ -1,0 +1,56 @@
+"""Rarer forms of the dice, the card and the scorer's object."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import NAMES, SCORER, YAHTZEE, program, verdict
+
+FORMS = {
+    "dice as dicts": """
+        def score_{identifier}(dice): d = [die["value"] for die in dice]; return {points}
+    """,
+    "counts that only some boxes compare as an array": """
+        import numpy as np
+        def score(dice_count, category):
+            d = [n + 1 for n in range(6) for _ in range(dice_count[n])]
+            if category in (6, 7) and not np.any(dice_count >= 3): return 0
+            if category == {index}: return {points}
+    """,
+    "a constructor that plays a whole game": """
+        import random
+        class Game:
+            def __init__(self):
+                for _ in range(13): self.dice = [random.randint(1, 6) for _ in range(5)]
+            def score_{identifier}(self): d = self.dice; return {points}
+    """,
+    "a list as the card": """
+        def mark(d, category, marks):
+            if category == {name!r}: marks[{index}] = {points}
+    """,
+    "a flag beside each row": """
+        taken = [0] * 13
+        rows = [[0] for _ in range(13)]
+        def mark(d, choice):
+            taken[choice - 1] = 1
+            if choice == {number}: rows[{index}][0] = {points}
+    """,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_faults_are_found_in_each_form(form, tmp_path):
+    faults = {"full_house", "three_of_a_kind"}
+    assert verdict(tmp_path, program(FORMS[form], *faults)) == faults
+
+
+def test_a_box_is_called_by_its_own_name_before_any_other(tmp_path):
+    names, points = ["Five of a Kind", *NAMES], ["sum(d) * (len(set(d)) == 1)", *YAHTZEE]
+    assert verdict(tmp_path, program(SCORER, names=names, points=points)) == set()
+
+
+def test_a_box_that_never_pays_is_found_on_a_card_that_starts_empty(tmp_path):
+    card = """
+        def mark(d, category, card):
+            if category == {name!r}: card[category] = {points}
+    """
+    points = [*YAHTZEE[:10], "40 if [1, 2, 3, 4, 5] in d else 0", *YAHTZEE[11:]]
+    assert verdict(tmp_path, program(card, points=points)) == {"large_straight"}

@@ -1,0 +1,60 @@
+"""The game's code that a call leaves out, such as its menu, may change what a box earns."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import program, verdict, written, wrong_boxes
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.targets.binding import bind
+
+FUNCTIONS = "def {identifier}(d): return {points}"
+# The search cannot follow this turn, as its card is in a window.
+TURN = """
+    import tkinter
+    def turn(d, window):
+        if window.ready():
+            pass
+        elif window.box == {name!r}: window.card[{name!r}] = {identifier}(d)  # {points}
+    turn([1, 2, 3, 4, 5], tkinter.Tk())
+"""
+
+
+def outcome(path):
+    with bind(path) as binding:
+        return set(binding.unbound_boxes), wrong_boxes(binding)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "unbound"),
+    [
+        ("", "", set()),
+        ("card['Large Straight']", "card['Chance']", {"large_straight", "chance"}),
+        ("= large_straight(d)", "= small_straight(d)", {"large_straight", "small_straight"}),
+        ("= large_straight(d)", "= 0", {"large_straight"}),
+    ],
+)
+def test_a_box_that_the_menu_mixes_up_or_leaves_out_is_not_passed(right, wrong, unbound, tmp_path):
+    text = program(FUNCTIONS, "fours") + program(TURN).replace(right, wrong)
+    assert outcome(written(tmp_path, text)) == (unbound, {"fours"})
+
+
+WINDOW = """
+import tkinter
+def click(window):
+    if window.is_house(): window.points = 25
+    elif window.is_short_run(): window.points = 30
+    elif window.is_long_run(): window.points = 40
+click(tkinter.Tk())
+"""
+
+
+def test_a_draft_is_not_checked_in_place_of_a_scorer_that_cannot_be_called(tmp_path):
+    with pytest.raises(InputError, match=r"the code at game.py:\d+ pays points too"):
+        verdict(tmp_path, program(FUNCTIONS, "fours") + WINDOW)
+
+
+def test_the_other_version_of_a_game_is_checked_once_its_file_is_named(tmp_path):
+    written(tmp_path, WINDOW, "window.py")
+    console = written(tmp_path, program(FUNCTIONS, "fours") + program(TURN))
+    with pytest.raises(InputError, match=r"the code at window.py:3 pays points too"):
+        outcome(tmp_path)
+    assert outcome(console) == (set(), {"fours"})
