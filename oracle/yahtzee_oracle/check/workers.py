@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -69,12 +70,15 @@ class _Worker:
 def _serve(work: Callable[[Any], bytes], pipe: Connection, lifeline: Connection) -> None:
     # Ctrl-C reaches every process of the terminal. The parent takes it, and ends the workers.
     signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, _leave)
-    threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        while True:
-            pipe.send_bytes(work(pipe.recv()))
-    _leave()
+    # The signal to leave may cut a job's own clean-up short. It cannot come again during this one.
+    with tempfile.TemporaryDirectory(prefix="yahtzee-spec-", ignore_cleanup_errors=True) as folder:
+        tempfile.tempdir = folder
+        signal.signal(signal.SIGTERM, _leave)
+        threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
+        with suppress(EOFError, ConnectionError):
+            while True:
+                pipe.send_bytes(work(pipe.recv()))
+        _leave()
 
 
 def _leave(*_: object) -> None:
