@@ -6,7 +6,7 @@ import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -30,7 +30,7 @@ GAMES: Mapping[str, Mapping[str, str]] = identifiers()["games"]
 
 @dataclass(frozen=True)
 class Binding:
-    rules: Spec
+    rules: Spec = field(repr=False)
     why: str
     """A sentence on the choice of rule set. It is empty if the user chose."""
     launch: Launch

@@ -24,14 +24,15 @@ FORMS = {
     """,
     "a list as the card": """
         def mark(d, category, marks):
+            if len(marks) < 13: return
             if category == {name!r}: marks[{index}] = {points}
     """,
     "a flag beside each row": """
-        taken = [0] * 13
-        rows = [[0] for _ in range(13)]
+        p1 = [0] * 13
+        r{number} = [0]  # {points}
         def mark(d, choice):
-            taken[choice - 1] = 1
-            if choice == {number}: rows[{index}][0] = {points}
+            p1[choice - 1] = 1
+            if choice == {number}: r{number}[0] = {points}
     """,
 }
 
