@@ -129,3 +129,13 @@ def test_a_turn_does_not_settle_what_two_scorers_disagree_on(tmp_path):
     text = program(SCORER) + other + "score([1], 'Ones'), points([1], 'Ones')\n" + program(turn)
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("fours",)
+
+
+@pytest.mark.parametrize(
+    ("slip", "is_blamed"),
+    [("numbers[category]", True), ("int(category[0])", True), ("(d == 1).sum()", False)],
+)
+def test_a_row_of_crashes_is_blamed_unless_our_dice_may_be_the_cause(slip, is_blamed, tmp_path):
+    with bind(written(tmp_path, program(SCORER, points=[slip] * 6 + YAHTZEE[6:]))) as binding:
+        counts = len(wrong_boxes(binding)), len(binding.unbound_boxes)
+    assert counts == ((6, 0) if is_blamed else (0, 6))

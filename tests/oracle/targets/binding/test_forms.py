@@ -31,7 +31,7 @@ FORMS = {
         p1 = [0] * 13
         r{number} = [0]  # {points}
         def mark(d, choice):
-            p1[choice - 1] = 1
+            if 0 < choice < 14: p1[choice - 1] = 1
             if choice == {number}: r{number}[0] = {points}
     """,
 }

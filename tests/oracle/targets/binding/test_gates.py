@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import program, verdict, written, wrong_boxes
+from tests.oracle.targets.binding.shapes import SCORER, program, verdict, written, wrong_boxes
 from yahtzee_oracle.targets.binding import bind
 
 PAYS = """
@@ -80,3 +80,16 @@ turn([1, 2, 3, 4, 5])
     text = program("def {identifier}(d): return {points}") + turn
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("full_house",)
+
+
+def test_a_loose_scorer_is_not_blamed_for_dice_that_the_game_refuses_elsewhere(tmp_path):
+    test = """
+        def is_valid(d, category):
+            if category == {name!r}: return bool({points})
+        def ask(d):
+            while not is_valid(d, category := input()): pass
+            return category
+        while True: print(score([1, 2, 3, 4, 5], ask([1, 2, 3, 4, 5])))
+    """
+    with bind(written(tmp_path, program(SCORER, "full_house") + program(test))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())

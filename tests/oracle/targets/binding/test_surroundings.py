@@ -2,7 +2,15 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import program, verdict, written, wrong_boxes
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SCORER,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
 from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.targets.binding import bind
 
@@ -35,6 +43,58 @@ def outcome(path):
 def test_a_box_that_the_menu_mixes_up_or_leaves_out_is_not_passed(right, wrong, unbound, tmp_path):
     text = program(FUNCTIONS, "fours") + program(TURN).replace(right, wrong)
     assert outcome(written(tmp_path, text)) == (unbound, {"fours"})
+
+
+NUMBERED = """
+    def upper(d, face): return face * d.count(face)
+    card = [0] * 13
+    while True:
+        d = [int(input()) for _ in range(5)]
+        print("{number}. {name}")  # {points}
+        choice = int(input())
+        if choice == {number}: card[{index}] = {identifier}(d)  # {points}
+"""
+
+
+@pytest.mark.parametrize(
+    ("slips", "unbound"),
+    [
+        ({}, set()),
+        ({"card[11]": "card[10]"}, {"yahtzee", "large_straight"}),
+        ({"choice == 11": "choice == 10"}, {"small_straight", "large_straight"}),
+        ({"upper(d, 5)": "upper(d, 4)"}, {"fours", "fives"}),
+        ({'"12. Y': '"13. Y', '"13. C': '"12. C'}, {"yahtzee", "chance"}),
+    ],
+)
+def test_a_slip_in_a_numbered_menu_is_not_passed(slips, unbound, tmp_path):
+    menu = program(NUMBERED)
+    for face, name in enumerate(NAMES[:6], 1):
+        menu = menu.replace(f"= {name.lower()}(d)", f"= upper(d, {face})")
+    for right, wrong in slips.items():
+        menu = menu.replace(right, wrong)
+    lower = program(FUNCTIONS, names=NAMES[6:], points=YAHTZEE[6:])
+    assert outcome(written(tmp_path, lower + menu)) == (unbound, set())
+
+
+def test_two_boxes_written_in_one_place_are_not_passed_as_lines_of_a_turn(tmp_path):
+    scorer = """
+        def score(choice, d, card):
+            if choice == {number}: card[{index}] = {points}
+        score(int(input()), [1, 2, 3, 4, 5], [0] * 13)
+    """
+    text = program(scorer).replace("card[11]", "card[10]")
+    assert outcome(written(tmp_path, text)) == ({"yahtzee", "large_straight"}, set())
+
+
+def test_a_box_that_the_scorer_spells_otherwise_than_the_menu_is_not_passed(tmp_path):
+    turn = f"BOXES = {NAMES!r}\nwhile True: score([1, 2, 3, 4, 5], BOXES[int(input())])"
+    text = program(SCORER).replace("Full House", "Full house") + turn
+    assert outcome(written(tmp_path, text)) == ({"full_house"}, set())
+
+
+def test_a_help_screen_is_no_second_scorer(tmp_path):
+    screen = "def show_help(): house = 25; short = 30; long = 40\nshow_help()"
+    assert verdict(tmp_path, program(FUNCTIONS, "fours") + screen) == {"fours"}
 
 
 WINDOW = """

@@ -9,7 +9,8 @@ a game is in the `Question`. A program goes through these modules in order:
     trials      which calls run, and where numbers come out: each such place is a column
     matching    which box each column is meant for, with the help of `positions` and `gates`
     choosing    which column the game itself uses for each box, and which rule set fits
-    doubts      which of those choices are too unsure for a verdict, with the help of `surroundings`
+    doubts      which of those choices are too unsure for a verdict
+    surroundings, menus    the same, from the game's code that the calls do not run
     inline      if boxes are left, the same again for lines that score in the middle of a turn
     card, roller    the other two levels
 """

@@ -76,7 +76,7 @@ def search(question: Question) -> Answer:
         scorers = {each.column.call.callee.unit for each in choice.boxes.values()}
         excerpts = inline_scorers(bench, has_scorer=bool(scorers & bench.source.live))
         _bind_boxes(bench, trials.columns(excerpts), inline)
-        inline.boxes = {box: v for box, v in inline.boxes.items() if box not in choice.disputed}
+        inline.boxes = {box: v for box, v in inline.boxes.items() if box not in choice.conflicts}
         answer = _joined(bench, answer, inline)
     if trials.is_cut_short and 2 * len(answer.boxes) <= len(choice.rules.points):
         doubt = "code was found, but it may only help other code that there was no time to try"

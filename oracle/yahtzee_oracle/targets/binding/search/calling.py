@@ -45,7 +45,7 @@ class Caller:
 
     def learn(self, call: Call) -> None:
         """What worked for a parameter is tried first for others of its name."""
-        takes, picks = call.callee.parameters or [], call.picks[3:]
+        takes, picks = call.callee.parameters or [], call.arguments
         for parameter, pick in zip(takes, picks) if len(takes) == len(picks) else ():
             if not pick.has_box and _is_positional(parameter):
                 self._learned.setdefault(parameter.name, {})[pick.lines] = replace(pick, cost=-0.2)

@@ -17,8 +17,8 @@ class Choice:
     boxes: dict[str, Candidate] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
     rivals: list[Candidate] = field(default_factory=list)
-    disputed: set[str] = field(default_factory=set)
-    """The boxes that two scorers in use disagree on."""
+    conflicts: set[str] = field(default_factory=set)
+    """The boxes on which the game's own code disagrees. No other way to call it can settle them."""
     candidates: list[Candidate] = field(default_factory=list)
     prior: float = 0
     """What speaks for this rule set, apart from the points."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
-from yahtzee_oracle.targets.binding.search.columns import RESULT, Column
+from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, fit
 from yahtzee_oracle.targets.binding.search.doubts import doubt, picks_the_box
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
@@ -54,7 +54,7 @@ class Chooser:
             others = [each for each in left if each.column.values != left[0].column.values]
             if others:
                 choice.rivals += [left[0], others[0]]
-                choice.disputed.add(box)
+                choice.conflicts.add(box)
                 where = " and ".join(self.where(each) for each in (left[0], others[0]))
                 choice.doubts[box] = f"{where} score it differently, and either may be the game's"
             elif left:
@@ -147,22 +147,28 @@ class Chooser:
         return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
 
     def _find_gates(self, choice: Choice) -> None:
+        """Gives the game's test to each scorer that pays for any dice, and to its fellows."""
         matcher = Matcher(self._bench, choice.rules, self._columns)
-        found = {}
+        best_gate = {}
         for box, each in choice.boxes.items():
             gates = [g for g in matcher.gates(box, each.column) if self._guards(g.column, each)]
             # A test of several boxes is nearer to the player than the helpers that it uses.
-            found[each] = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
+            best_gate[each] = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
             if never_declines(each.column, choice.rules.points[box]):
-                each.gate = found[each]
-        needed = {each.gate.column.call for each in found if each.gate}
-        for each, gate in found.items():
-            if gate and not each.gate and gate.applied_to(each.column).values != each.column.values:
-                if gate.column.call in needed:
-                    each.gate = gate
-                elif self._are_called_together(gate.column, each.column):
-                    name = gate.column.call.callee.name
-                    each.doubt = f"disagrees with `{name}`, which the game may ask first"
+                each.gate = best_gate[each]
+        tests_in_use = {each.gate.column.call for each in best_gate if each.gate}
+        for each, gate in best_gate.items():
+            if not gate or each.gate or gate.applied_to(each.column).values == each.column.values:
+                continue
+            mends_it = fit(gate.applied_to(each.column), choice.rules.points[each.box]) > each.fit
+            if gate.column.call in tests_in_use:
+                each.gate = gate
+            elif self._bench.question.suggests(gate.column.call.callee.name, "tidying"):
+                continue  # It only shows the player what the dice are good for.
+            elif mends_it or self._are_called_together(gate.column, each.column):
+                name = gate.column.call.callee.name
+                each.add_doubt(f"disagrees with `{name}`, which the game may ask first")
+                choice.conflicts.add(each.box)
 
     def _are_called_together(self, *columns: Column) -> bool:
         names = {unit.name if (unit := each.call.callee.unit) else "" for each in columns}

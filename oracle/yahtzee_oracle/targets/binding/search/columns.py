@@ -40,6 +40,11 @@ class Call:
     """The variables that it may change."""
 
     @property
+    def arguments(self) -> tuple[Option, ...]:
+        """The picks after those for the object, the set-up and what the player types."""
+        return self.picks[3:]
+
+    @property
     def has_box(self) -> bool:
         return bool(self.callee.tokens) or any(pick.has_box for pick in self.picks)
 

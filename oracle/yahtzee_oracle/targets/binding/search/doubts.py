@@ -17,37 +17,45 @@ from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.trials import GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
-_FEWEST = 3
+_FEWEST_BOXES = 3
 _OUR_TALLY = re.compile(r"dice\.count\(face\)|^Counter\(dice\)")
 _THEIR_TALLY = re.compile(r"[\w.]+\(dice\)")
 
 
 def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
-    """Gives each chosen candidate that cannot be trusted its `doubt`."""
+    """Gives each chosen candidate that cannot be trusted its `doubt`, the most telling first.
+
+    Drops those that only resemble a box by chance, of which the user need not hear.
+    """
     points, chosen = choice.rules.points, list(choice.boxes.values())
+    # So far, the only boxes with doubts are those that two scorers disagree on.
+    most_are_disputed = len(choice.doubts) > len(chosen)
+    for each in chosen:
+        if picks_the_box(choice, each):
+            each.add_doubt("picks the box itself, so a box that it leaves empty may be no fault")
+        if tally := _other_tally(bench, each.column):
+            each.add_doubt(f"scores otherwise with the game's `{tally}` than with a true count")
+    _doubt_counts(chosen, points, bench.question.faces[-1])
     _doubt_the_untested(chosen, points)
-    _doubt_the_unpaid(chosen, points)
+    _doubt_the_unpaid(bench, chosen, points)
     _doubt_guesses(chosen, points)
     for each in chosen:
-        is_blind = each.is_dead or (not each.gate and never_declines(each.column, points[each.box]))
-        if is_blind and not each.doubt and (name := _kept_elsewhere(bench, units_run(each.column))):
-            each.doubt = f"tests `{name}`, which the game may bring up to date before this call"
-        if picks_the_box(choice, each):
-            each.doubt = "picks the box itself, so a box that it leaves empty may be no fault"
-        if tally := _other_tally(bench, each.column):
-            each.doubt = f"scores otherwise with the game's `{tally}` than with a true count"
-    _doubt_counts(chosen, points, bench.question.faces[-1])
+        always_pays = not each.gate and never_declines(each.column, points[each.box])
+        if (always_pays or each.is_dead) and (
+            name := _kept_elsewhere(bench, units_run(each.column))
+        ):
+            each.add_doubt(f"tests `{name}`, which the game may bring up to date before this call")
     _doubt_the_unnamed(chosen, points)
     _doubt_a_shifted_row(chosen, list(points)[: len(bench.question.faces)])
-    _doubt_shared_places(chosen)
+    _doubt_shared_places(choice)
     _doubt_substitutes(bench, choice)
     surroundings.doubt(bench, choice, units_run)
-    for each in chosen if len(choice.disputed) > len(chosen) else []:
-        if each.fit < 1:
-            each.doubt = each.doubt or "may not be the game's, as most boxes have two scorers"
-    if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST:
+    for each in chosen:
+        if most_are_disputed and each.fit < 1:
+            each.add_doubt("may not be the game's, as most boxes have two scorers")
+    if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST_BOXES:
         for each in chosen:
-            each.doubt = each.doubt or "may score it, but too little else was found to be sure"
+            each.add_doubt("may score it, but too little else was found to be sure")
     if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
         for each in chosen:
             if not each.is_named and each.coverage <= 2:
@@ -62,7 +70,7 @@ def picks_the_box(choice: Choice, candidate: Candidate) -> bool:
         for each in choice.candidates
         if each.column.call is call and each.column.place[0] == root
     }
-    if len(alike) < _FEWEST or len({column.token for column in alike.values()}) > 1:
+    if len(alike) < _FEWEST_BOXES or len({column.token for column in alike.values()}) > 1:
         return False
     paid = map(sum, zip(*(column.pays for column in alike.values())))
     due = map(sum, zip(*(map(bool, choice.rules.points[box]) for box in alike)))
@@ -77,7 +85,7 @@ def _doubt_the_unnamed(chosen: list[Candidate], points: dict[str, list[int]]) ->
         is_word = token and token.number is None
         is_named = each.is_named or (is_word and each.coverage >= len(points) - MOST_ODD)
         if not is_named and each.fit < 1:
-            each.doubt = each.doubt or "scores much like it, but nothing says that it is meant to"
+            each.add_doubt("scores much like it, but nothing says that it is meant to")
 
 
 def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
@@ -86,20 +94,24 @@ def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
     for each in chosen:
         if each.box in upper and each.column.token and each.column.token.number is not None:
             rows[each.column.call].append(each)
-    is_whole = {each.box for each in chosen}.issuperset(upper)
-    for row in [] if is_whole else rows.values():
-        for each in row if [c.box for c in row] in (upper[1:], upper[:-1]) else []:
-            each.doubt = each.doubt or "pays in all of these but one, so it may be off by one"
+    if {each.box for each in chosen}.issuperset(upper):
+        return
+    for row in rows.values():
+        if [each.box for each in row] in (upper[1:], upper[:-1]):
+            for each in row:
+                each.add_doubt("pays in all upper boxes but one, so it may be off by one")
 
 
-def _doubt_shared_places(chosen: list[Candidate]) -> None:
+def _doubt_shared_places(choice: Choice) -> None:
     """Where boxes have places of their own on a card, two in one place cannot both be right."""
-    written = [each for each in chosen if each.column.place[0] != RESULT[0]]
-    boxes = Counter(each.column.place for each in written)
-    for each in written if len(boxes) > _FEWEST else []:
+    written = [each for each in choice.boxes.values() if each.column.place[0] != RESULT[0]]
+    if len({each.column.place for each in written}) <= _FEWEST_BOXES:
+        return
+    for each in written:
         others = [c.box for c in written if c.column.place == each.column.place and c is not each]
         if len(others) == 1:
-            each.doubt = each.doubt or f"writes its points in the same place as {others[0]}"
+            each.add_doubt(f"writes its points in the same place as {others[0]}")
+            choice.conflicts.add(each.box)
 
 
 def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
@@ -113,7 +125,7 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     usual = {origin for origin, count in boxes.items() if 2 * count > len(choice.rules.points)}
     for box, each in choice.boxes.items():
         takes_a_number = each.column.token and each.column.token.number is not None
-        is_helper = not each.is_named or (takes_a_number and each.coverage <= _FEWEST)
+        is_helper = not each.is_named or (takes_a_number and each.coverage <= _FEWEST_BOXES)
         is_outvoted = each.column.call not in usual and any(
             usual & (origins(other) - origins(each))
             or (is_helper and other.coverage > each.coverage)
@@ -121,20 +133,20 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
             if other.box == box and other.is_named and other.column.values != each.column.values
         )
         if is_outvoted:
-            each.doubt = each.doubt or "scores it otherwise than the code for most boxes does"
+            each.add_doubt("scores it otherwise than the code for most boxes does")
         helper = each.column.call.callee.unit
         for unit in bench.source.units if is_helper else []:
             is_caller = unit.is_function and helper in bench.source.reach(unit)[1:]
             # A game is named after a box, and so may be the function that plays it.
             is_caller = is_caller and not any(u.draws for u in bench.source.reach(unit))
             if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
-                each.doubt = each.doubt or f"only helps `{unit.name}`, which gave no points"
+                each.add_doubt(f"only helps `{unit.name}`, which gave no points")
 
 
 def _other_tally(bench: Workbench, column: Column) -> str:
     """The game's own count of the dice, if the scorer would give other points with that."""
     call, rolls = column.call, bench.question.rolls[: bench.question.samples]
-    takes, picks = call.callee.parameters or [], call.picks[3:]
+    takes, picks = call.callee.parameters or [], call.arguments
     if call.is_excerpt or not call.callee.unit or len(takes) != len(picks):
         return ""
 
@@ -186,49 +198,64 @@ def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -
     ]
     for each in ungated:
         if len(ungated) > MOST_ODD or len(careful) <= MOST_ODD or each.column.call.is_excerpt:
-            each.doubt = "pays for any dice, so the game may test them somewhere else"
-    # That test has a say in Chance too.
-    untested = {each.column.call for each in ungated if each.doubt}
+            each.add_doubt("pays for any dice, so the game may test them somewhere else")
+    # A test that we missed may also refuse Chance.
+    untested = Counter(each.column.call for each in ungated)
     for each in chosen:
-        if each.column.call in untested and all(points[each.box]):
-            each.doubt = "pays for any dice, so the game may test them somewhere else"
+        if untested[each.column.call] > MOST_ODD and all(points[each.box]):
+            each.add_doubt("pays for any dice, so the game may test them somewhere else")
 
 
-def _doubt_the_unpaid(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
-    dead = [each for each in chosen if each.is_dead]
+def _doubt_the_unpaid(
+    bench: Workbench, chosen: list[Candidate], points: dict[str, list[int]]
+) -> None:
+    dead = [each for each in chosen if each.is_dead and not _always_slips(bench, each.column)]
     for each in dead:
         # Code that crashes for just the dice that qualify has plainly been given them.
         crashes = [value == CRASHED for value in each.column.values]
         saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
         call = each.column.call
-        # An empty card is no guess that matters, once most boxes have been written on it rightly.
+        # A guessed empty card is trusted if over two thirds of the boxes score rightly with it.
         good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
         guesses = [pick for pick in call.picks if pick.guessed]
         is_on_a_card = all(not pick.has_dice and "{}" in "".join(pick.make) for pick in guesses)
         is_sure = is_on_a_card and not call.is_excerpt and 3 * good > 2 * len(points)
         if len(dead) > MOST_ODD or (call.guessed and not saw_dice and not is_sure):
-            each.doubt = "never paid, perhaps because it needs something that it was not given"
+            each.add_doubt("never paid, perhaps because it needs something that it was not given")
+
+
+def _always_slips(bench: Workbench, column: Column) -> bool:
+    """Whether a box that the code names always crashes, in a way that no form of dice explains."""
+    call, token = column.call, column.token
+    if (
+        call.guessed
+        or not (token and token.is_own and token.name)
+        or set(column.values) != {CRASHED}
+    ):
+        return False
+    error = call.attempt(bench, bench.question.rolls[0], token.value)
+    return type(error) is NameError or "invalid literal for int" in str(error)
 
 
 def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
     for each in chosen:
         call = each.column.call
         is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
-        # A guess that pays most boxes rightly is no amount of points.
+        # If most boxes score rightly, the guessed argument is not the points to award.
         good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
         if is_guess and 3 * good <= 2 * len(points) and not each.column.is_exact(points[each.box]):
-            each.doubt = each.doubt or "never paid what is due, but an argument had to be guessed"
+            each.add_doubt("never paid what is due, but an argument had to be guessed")
 
 
 def _doubt_counts(chosen: list[Candidate], points: dict[str, list[int]], top_face: int) -> None:
-    """One such box on an otherwise whole card is a fault."""
+    """Boxes that never pay more than a die's top face. A lone one on a whole card is a fault."""
     small = [
         each
         for each in chosen
         if not each.is_dead and max(_numbers(each.column)) <= top_face < max(points[each.box])
     ]
     for each in small if len(small) > 1 or len(chosen) < len(points) else []:
-        each.doubt = "gives a count or a face, which the game may turn into points elsewhere"
+        each.add_doubt("gives a count or a face, which the game may turn into points elsewhere")
 
 
 def _numbers(column: Column) -> list[int]:

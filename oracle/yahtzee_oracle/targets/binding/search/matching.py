@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Container
@@ -44,6 +43,10 @@ class Candidate:
     gate: Gate | None = None
     """A test that the program makes before it calls this."""
     doubt: str = ""
+
+    def add_doubt(self, reason: str) -> None:
+        """The first reason is the one that is shown."""
+        self.doubt = self.doubt or reason
 
     @property
     def is_dead(self) -> bool:
@@ -143,14 +146,7 @@ class Matcher:
     def _numbers_passed(self, column: Column) -> Container[object]:
         """Those that the program's own calls give it. If it may be any, all from 2 up."""
         unit = column.call.callee.unit
-        sites = self._bench.source.call_sites.get(unit.name if unit else "", [])
-        passed = [
-            [each.value for each in call.args if isinstance(each, ast.Constant)]
-            for call, _ in sites
-        ]
-        if passed and all(passed):
-            return [each for constants in passed for each in constants]
-        return range(2, sys.maxsize)
+        return (unit and self._bench.source.constants_passed(unit.name)) or range(2, sys.maxsize)
 
     def _pattern(self, candidate: Candidate) -> object:
         column = candidate.column

@@ -96,6 +96,14 @@ class Source:
                         throwers.add(unit.name)
         return found
 
+    def constants_passed(self, function: str) -> list[object] | None:
+        """Those that the program's calls give a function, or `None` if it may get any value."""
+        passed = [
+            [each.value for each in call.args if isinstance(each, ast.Constant)]
+            for call, _ in self.call_sites.get(function, [])
+        ]
+        return [each for some in passed for each in some] if passed and all(passed) else None
+
     def unit_of(self, code: CodeType) -> Unit | None:
         return self._at.get((code.co_filename, code.co_firstlineno))
 

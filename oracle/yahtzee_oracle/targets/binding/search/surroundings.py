@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 
-from yahtzee_oracle.targets.binding.search.choice import Choice
+from yahtzee_oracle.targets.binding.search import menus
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import Column
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
-from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
-_FEWEST = 3
+_FEWEST_AMOUNTS = 3
+_FEWEST_BOXES = 6
+_Reasons = Iterator[tuple[str, str]]
+"""Boxes, each with why it is in doubt."""
 
 
 def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
@@ -23,83 +27,65 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         if unit in bench.source.live and unit not in run
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
-    tried = {each.column.call.callee.unit for each in choice.candidates}
-    paying = [u for u in left_out if len(amounts_paid(bench, u.nodes)) >= _FEWEST]
-    doubts = [
-        *_other_scorers(bench, choice, [unit for unit in paying if unit not in tried]),
-        *_never_called(bench, choice),
-        *(each for unit in left_out for each in _mix_ups(bench, choice, unit)),
-    ]
-    for box, reason in doubts:
-        if candidate := choice.boxes.get(box):
-            candidate.doubt = candidate.doubt or reason
+    slips = [each for unit in left_out for each in menus.slips(bench, choice, unit)]
+    for box, reason in [*slips, *_spelt_otherwise(bench, choice)]:
+        if box in choice.boxes:
+            choice.boxes[box].add_doubt(reason)
+            choice.conflicts.add(box)
+    for box, reason in [*_never_called(bench, choice), *_other_scorers(bench, choice, left_out)]:
+        choice.boxes[box].add_doubt(reason)
 
 
-def _other_scorers(
-    bench: Workbench, choice: Choice, paying: list[Unit]
-) -> Iterator[tuple[str, str]]:
+def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _Reasons:
     """Code that pays points, and that could not be called, may be the scorer of the real game."""
+    tried = {each.column.call.callee.unit for each in choice.candidates}
     units = {box: each.column.call.callee.unit for box, each in choice.boxes.items()}
-    for other in paying:
-        used = set(bench.source.reach(other))
+    for other in left_out:
+        decides = any(isinstance(node, (ast.If, ast.IfExp)) for node in other.nodes)
+        if other in tried or not decides or len(amounts_paid(bench, other.nodes)) < _FEWEST_AMOUNTS:
+            continue
         apart = [
             box
             for box, unit in units.items()
-            if unit and unit not in used
+            if unit and unit not in bench.source.reach(other)
             if unit not in bench.source.live or unit.file != other.file
         ]
-        place = bench.place(other.file, other.line)
-        for box in apart if 2 * len(apart) > len(units) else []:
-            yield box, f"may not be the game's scorer, as the code at {place} pays points too"
+        if 2 * len(apart) > len(units):
+            place = bench.place(other.file, other.line)
+            reason = f"may not be the game's scorer, as the code at {place} pays points too"
+            yield from ((box, reason) for box in apart)
 
 
-def _never_called(bench: Workbench, choice: Choice) -> Iterator[tuple[str, str]]:
-    """Where the game calls the other boxes' functions, it scores this box in some other way."""
-    units = {box: each.column.call.callee.unit for box, each in choice.boxes.items()}
-    unused = [box for box, unit in units.items() if unit not in bench.source.live]
-    for box in unused if len(unused) < _FEWEST < len(units) - len(unused) else []:
-        yield box, "is never called, although the functions for other boxes are"
+def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
+    """Where the game makes the other boxes' calls, it scores this box in some other way."""
+
+    def is_called(column: Column) -> bool:
+        unit, token = column.call.callee.unit, column.token
+        if not unit or unit not in bench.source.live:
+            return False
+        is_argument = token and type(token.value) is int and ", box" in column.call.text
+        passed = bench.source.constants_passed(unit.name) if is_argument else None
+        return not (token and passed) or token.value in passed
+
+    unused = [box for box, each in choice.boxes.items() if not is_called(each.column)]
+    if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES:
+        for box in unused:
+            yield box, "is never called for this box, although the game scores the other boxes"
 
 
-def _mix_ups(bench: Workbench, choice: Choice, unit: Unit) -> Iterator[tuple[str, str]]:
-    """A branch that calls one box's function but names another box, among branches that agree."""
-    scorers = [(box, each.column.call.callee.unit) for box, each in choice.boxes.items()]
-    uses = Counter(scorer.name for _, scorer in scorers if scorer)
-    own = {scorer.name: box for box, scorer in scorers if scorer and uses[scorer.name] == 1}
-    pairs = []
-    for line, parts in _branches(unit):
-        nodes = [node for part in parts for node in ast.walk(part)]
-        called = {own[name] for node in nodes if (name := last_name(node)) in own}
-        named = {bench.question.box_in(name, choice.rules) for name in _keys(nodes)} - {None}
-        if len(called) == 1 and named:
-            pairs.append((called.pop(), named, line))
-    odd = [(box, named - {box}, line) for box, named, line in pairs if named != {box}]
-    for box, others, line in odd if len(pairs) >= _FEWEST * len(odd) else []:
-        for other in sorted(filter(None, others)):
-            place = bench.place(unit.file, line)
-            reason = f"is not all there is to it: the game mixes {box} with {other} at {place}"
-            yield from ((box, reason), (other, reason))
-
-
-def _branches(unit: Unit) -> Iterator[tuple[int, list[ast.AST]]]:
-    """The arms of each choice, the rows of each dict, and each assignment, with their lines."""
-    for node in unit.nodes:
-        if isinstance(node, ast.If):
-            yield node.lineno, [node.test, *node.body]
-        elif isinstance(node, ast.Dict):
-            for key, value in zip(node.keys, node.values):
-                if key:
-                    yield key.lineno, [ast.Subscript(value, key)]
-        elif isinstance(node, ast.Assign):
-            yield node.lineno, [node]
-
-
-def _keys(nodes: list[ast.AST]) -> Iterator[str]:
-    """The texts that code tests for or looks up, and the attributes that it sets."""
-    for node in nodes:
-        values = node.comparators if isinstance(node, ast.Compare) else []
-        values = [node.slice] if isinstance(node, ast.Subscript) else values
-        texts = (each.value for each in values if isinstance(each, ast.Constant))
-        yield from (text for text in texts if isinstance(text, str))
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            yield node.attr
+def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
+    """The game's list of boxes may say "Full House" where its scorer tests for "Full house"."""
+    tokens = ((box, each.column.token) for box, each in choice.boxes.items())
+    texts = {box: token.value for box, token in tokens if token and type(token.value) is str}
+    for listed in bench.source.lists:
+        unlisted = [box for box, text in texts.items() if text not in listed]
+        if len(unlisted) > MOST_ODD or len(texts) < _FEWEST_BOXES:
+            continue
+        for name in listed:
+            box = bench.question.box_in(name, choice.rules)
+            if box not in unlisted:
+                continue
+            unit = choice.boxes[box].column.call.callee.unit
+            is_known = unit and any(name in each.constants for each in bench.source.reach(unit))
+            if not is_known and get_close_matches(name.lower(), [texts[box].lower()]):
+                yield box, f"pays for {texts[box]!r}, but the game's list of boxes says {name!r}"
