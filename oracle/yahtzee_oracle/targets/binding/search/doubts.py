@@ -200,9 +200,9 @@ def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -
         if len(ungated) > MOST_ODD or len(careful) <= MOST_ODD or each.column.call.is_excerpt:
             each.add_doubt("pays for any dice, so the game may test them somewhere else")
     # A test that we missed may also refuse Chance.
-    untested = Counter(each.column.call for each in ungated)
+    untested = Counter(each.column.call for each in ungated if each.doubt)
     for each in chosen:
-        if untested[each.column.call] > MOST_ODD and all(points[each.box]):
+        if untested[each.column.call] > 1 and all(points[each.box]):
             each.add_doubt("pays for any dice, so the game may test them somewhere else")
 
 
