@@ -5,6 +5,7 @@ import __future__
 
 import ast
 import builtins
+import inspect
 import io
 import os
 import sys
@@ -87,6 +88,8 @@ class Program:
         """A new object, made without those statements of its constructor that play or fail."""
         usual = {name: self._builtins[name] for name in ("__while__", "__tolerated__")}
         self._builtins.update(__while__=_refuse_to_play, __tolerated__=(Exception, Stopped))
+        if inspect.isabstract(kind):
+            kind.__abstractmethods__ = frozenset()  # type: ignore[attr-defined]
         try:
             return kind(*arguments)
         finally:

@@ -22,6 +22,26 @@ FORMS = {
                 for _ in range(13): self.dice = [random.randint(1, 6) for _ in range(5)]
             def score_{identifier}(self): d = self.dice; return {points}
     """,
+    "a card that a method lays out": """
+        class Card:
+            def __init__(self): self.rows = {{}}
+            def reset(self): self.rows = dict.fromkeys({names!r}, 0)
+            def score_{identifier}(self, d): return self.rows[{name!r}] or ({points})
+    """,
+    "an abstract player": """
+        import abc
+        class Player(abc.ABC):
+            @abc.abstractmethod
+            def choose(self): pass
+            def score_{identifier}(self, d): return {points}
+    """,
+    "counts in an array of the game's": """
+        import numpy as np
+        class Game:
+            def __init__(self): self.dice = np.zeros(6, int)
+            def faces(self): return [n + 1 for n in range(6) for _ in range(self.dice[n])]
+            def score_{identifier}(self): d = self.faces(); return {points}
+    """,
     "a list as the card": """
         def mark(d, category, marks):
             if len(marks) < 13: return

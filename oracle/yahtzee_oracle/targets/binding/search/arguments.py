@@ -216,9 +216,26 @@ class Values:
                 ready = [replace(o, make=(*o.make, f"{IT}.reset()")) for o in self._instances[kind]]
                 ready = [each for each in ready if self.sample(each) is not FAILED]
                 self._instances[kind] = ready or self._instances[kind]
+            else:
+                self._instances[kind] = [self._set_up(kind, o) for o in self._instances[kind]]
             shared = [f"{a}.{name}" for a, name, value in self._bench.data if type(value) is kind]
             self._instances[kind] += [made(name, 1.5) for name in shared[:1]]
         return self._instances[kind]
+
+    def _set_up(self, kind: type, new: Option) -> Option:
+        """With a call such as `reset()`, if that and not the constructor lays out the card."""
+
+        def size(option: Option) -> int:
+            self._bench.scope["result"] = self._bench.value(option.lines)
+            return len(places.leaves(self._bench, [("result",)]))
+
+        for name, method in inspect.getmembers(kind, inspect.isfunction):
+            is_named = name[0] != "_" and self._bench.question.suggests(name, "set_up")
+            if is_named and len(required(method)) == 1:
+                ready = replace(new, make=(*new.make, f"{IT}.{name}()"))
+                if size(ready) > size(new) + _CARD_SIZE:
+                    return ready
+        return new
 
     def _construct(self, text: str, kind: type) -> Iterator[Option]:
         slots = [self.for_constructor(kind, *each) for each in enumerate(required(kind))]

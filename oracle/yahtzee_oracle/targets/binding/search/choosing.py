@@ -163,12 +163,17 @@ class Chooser:
             mends_it = fit(gate.applied_to(each.column), choice.rules.points[each.box]) > each.fit
             if gate.column.call in tests_in_use:
                 each.gate = gate
-            elif self._bench.question.suggests(gate.column.call.callee.name, "tidying"):
-                continue  # It only shows the player what the dice are good for.
+            elif self._only_advises(gate.column, each.column):
+                continue
             elif mends_it or self._are_called_together(gate.column, each.column):
                 name = gate.column.call.callee.name
                 each.add_doubt(f"disagrees with `{name}`, which the game may ask first")
                 choice.conflicts.add(each.box)
+
+    def _only_advises(self, test: Column, scorer: Column) -> bool:
+        """Whether it shows what the dice are good for, or works that out from their points."""
+        shows = self._bench.question.suggests(test.call.callee.name, "tidying")
+        return shows or scorer.call.callee.unit in self.units_run(test)
 
     def _are_called_together(self, *columns: Column) -> bool:
         names = {unit.name if (unit := each.call.callee.unit) else "" for each in columns}

@@ -241,6 +241,8 @@ class DiceGiver:
             yield from self._assign(text, name, list(value))
         elif is_array and value.shape == (self._question.count,):
             yield f"{text}[:] = dice", 0.6
+        elif is_array and is_named and value.shape == (len(self._question.faces),):
+            yield f"{text}[:] = [dice.count(face) for face in range(1, {len(value) + 1})]", 0.8
         elif size == self._question.count:
             cost = 0.6 if is_named else 1.5
             items = list(value.values()) if isinstance(value, dict) else value
