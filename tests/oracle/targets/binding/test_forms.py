@@ -28,6 +28,14 @@ FORMS = {
             def reset(self): self.rows = dict.fromkeys({names!r}, 0)
             def score_{identifier}(self, d): return self.rows[{name!r}] or ({points})
     """,
+    "a sound with the name of a method": """
+        import pygame, random
+        roll = pygame.mixer.Sound("roll.wav")
+        class Cup:
+            def __init__(self): self.dice = [1] * 5
+            def roll(self): self.dice = [random.randint(1, 6) for _ in self.dice]
+            def score_{identifier}(self): d = self.dice; return {points}
+    """,
     "an abstract player": """
         import abc
         class Player(abc.ABC):

@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -87,7 +88,7 @@ def cheapest_first(slots: Sequence[Sequence[Option]]) -> Iterator[tuple[Option, 
 def parameters_of(function: Any) -> list[inspect.Parameter]:
     try:
         found = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, Stopped):  # A stand-in has no signature.
         return []
     return [each for each in found if each.kind is not each.VAR_KEYWORD]
 
