@@ -139,3 +139,9 @@ def test_a_row_of_crashes_is_blamed_unless_our_dice_may_be_the_cause(slip, is_bl
     with bind(written(tmp_path, program(SCORER, points=[slip] * 6 + YAHTZEE[6:]))) as binding:
         counts = len(wrong_boxes(binding)), len(binding.unbound_boxes)
     assert counts == ((6, 0) if is_blamed else (0, 6))
+
+
+def test_the_scorer_of_jokers_is_no_rival(tmp_path):
+    joker = program(SCORER, points=[*YAHTZEE[:8], 25, 30, 40, *YAHTZEE[11:]])
+    text = program(SCORER, "full_house") + joker.replace("def score", "def score_joker")
+    assert verdict(tmp_path, text) == {"full_house"}

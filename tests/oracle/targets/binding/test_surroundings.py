@@ -92,6 +92,18 @@ def test_a_box_that_the_scorer_spells_otherwise_than_the_menu_is_not_passed(tmp_
     assert outcome(written(tmp_path, text)) == ({"full_house"}, set())
 
 
+def test_right_points_that_are_written_in_another_box_are_not_passed(tmp_path):
+    text = "".join(
+        f"def {name.lower().replace(' ', '_')}(d, rows=None):\n"
+        f"    if rows: rows[{name!r}] = {points}\n"
+        f"    return {points}\n"
+        for name, points in zip(NAMES, YAHTZEE, strict=True)
+    )
+    assert outcome(written(tmp_path, text)) == (set(), set())
+    text = text.replace("rows['Large Straight']", "rows['Small Straight']")
+    assert outcome(written(tmp_path, text)) == ({"large_straight"}, set())
+
+
 def test_a_help_screen_is_no_second_scorer(tmp_path):
     screen = "def show_help(): house = 25; short = 30; long = 40\nshow_help()"
     assert verdict(tmp_path, program(FUNCTIONS, "fours") + screen) == {"fours"}

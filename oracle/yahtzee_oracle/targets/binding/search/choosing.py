@@ -129,6 +129,7 @@ class Chooser:
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
+            lambda each: not question.suggests(each.column.call.callee.name, "joker"),
             lets_us_pick_the_box,
             lambda each: each.column.call.callee.unit in live,
             is_outermost,

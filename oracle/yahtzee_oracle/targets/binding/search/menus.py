@@ -80,7 +80,7 @@ def _branch(
     if len(called) != 1:
         return None
     box, call = called.popitem()
-    names = (bench.question.box_in(name, choice.rules) for name in _keys(nodes))
+    names = (bench.question.box_in(name, choice.rules) for name in keys_in(nodes))
     equal = test if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq) else None
     tested = getattr(equal.comparators[0], "value", None) if equal else None
     is_a_choice = isinstance(tested, (int, str)) and isinstance(
@@ -116,7 +116,7 @@ def _box_scored_by(choice: Choice, node: ast.AST) -> str | None:
     return boxes[0] if len(boxes) == 1 else None
 
 
-def _keys(nodes: list[ast.AST]) -> Iterator[str]:
+def keys_in(nodes: list[ast.AST]) -> Iterator[str]:
     """The texts that code tests for or looks up, and the attributes that it sets."""
     for node in nodes:
         values = node.comparators if isinstance(node, ast.Compare) else []

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from yahtzee_oracle.targets.binding.search import menus
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
-from yahtzee_oracle.targets.binding.search.columns import Column
+from yahtzee_oracle.targets.binding.search.columns import RESULT, Column
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
 from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -28,7 +28,11 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
     slips = [each for unit in left_out for each in menus.slips(bench, choice, unit)]
-    for box, reason in [*slips, *_spelt_otherwise(bench, choice)]:
+    for box, reason in [
+        *slips,
+        *_spelt_otherwise(bench, choice),
+        *_stored_elsewhere(bench, choice),
+    ]:
         if box in choice.boxes:
             choice.boxes[box].add_doubt(reason)
             choice.conflicts.add(box)
@@ -71,6 +75,28 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
     if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES:
         for box in unused:
             yield box, "is never called for this box, although the game scores the other boxes"
+
+
+def _stored_elsewhere(bench: Workbench, choice: Choice) -> _Reasons:
+    """A function may give the right points, and write them in another box when asked to."""
+    stores: dict[str, dict[str, int]] = {}
+    for box, each in choice.boxes.items():
+        unit = each.column.call.callee.unit
+        is_its_own = unit and bench.question.box_in(unit.name, choice.rules) == box
+        if unit and is_its_own and each.column.place[0] == RESULT[0]:
+            stores[box] = {
+                named: node.lineno
+                for node in unit.nodes
+                if isinstance(node, (ast.Attribute, ast.Subscript))
+                if isinstance(node.ctx, ast.Store)
+                for key in menus.keys_in([node])
+                if (named := bench.question.box_in(key, choice.rules))
+            }
+    odd = [box for box, lines in stores.items() if len(lines) == 1 and box not in lines]
+    if len(odd) <= MOST_ODD < sum(box in lines for box, lines in stores.items()):
+        for box in odd:
+            ((other, line),) = stores[box].items()
+            yield box, f"writes its points in the place of {other}, at line {line}"
 
 
 def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
