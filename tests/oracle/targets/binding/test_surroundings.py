@@ -104,6 +104,27 @@ def test_right_points_that_are_written_in_another_box_are_not_passed(tmp_path):
     assert outcome(written(tmp_path, text)) == ({"large_straight"}, set())
 
 
+def test_points_under_a_misspelt_key_are_not_passed(tmp_path):
+    scorer = f"""
+        def score(d):
+            card = dict.fromkeys({NAMES!r}, 0)
+            card[{{name!r}}] = {{points}}
+            return card
+    """
+    text = program(scorer).replace("card['Chance']", "card['Chances']")
+    assert outcome(written(tmp_path, text)) == ({"chance"}, set())
+
+
+@pytest.mark.parametrize(("choice", "unbound"), [("input()", 6), ("ask()", 0)])
+def test_numbered_boxes_are_not_passed_if_the_game_gives_only_text(choice, unbound, tmp_path):
+    text = program(SCORER, "full_house")
+    for face, name in enumerate(NAMES[:6], 1):
+        text = text.replace(repr(name), str(face))
+    text += f"while True:\n    choice = {choice}\n    score([1, 2, 3, 4, 5], choice)"
+    left, wrong = outcome(written(tmp_path, text))
+    assert (len(left), wrong) == (unbound, {"full_house"})
+
+
 def test_a_help_screen_is_no_second_scorer(tmp_path):
     screen = "def show_help(): house = 25; short = 30; long = 40\nshow_help()"
     assert verdict(tmp_path, program(FUNCTIONS, "fours") + screen) == {"fours"}

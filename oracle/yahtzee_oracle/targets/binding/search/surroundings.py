@@ -10,7 +10,7 @@ from yahtzee_oracle.targets.binding.search import menus
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
-from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST_AMOUNTS = 3
@@ -28,11 +28,9 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
     slips = [each for unit in left_out for each in menus.slips(bench, choice, unit)]
-    for box, reason in [
-        *slips,
-        *_spelt_otherwise(bench, choice),
-        *_stored_elsewhere(bench, choice),
-    ]:
+    for find in (_spelt_otherwise, _stored_elsewhere, _typed_as_text):
+        slips += find(bench, choice)
+    for box, reason in slips:
         if box in choice.boxes:
             choice.boxes[box].add_doubt(reason)
             choice.conflicts.add(box)
@@ -100,18 +98,37 @@ def _stored_elsewhere(bench: Workbench, choice: Choice) -> _Reasons:
 
 
 def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
-    """The game's list of boxes may say "Full House" where its scorer tests for "Full house"."""
-    tokens = ((box, each.column.token) for box, each in choice.boxes.items())
-    texts = {box: token.value for box, token in tokens if token and type(token.value) is str}
+    """The game's list of boxes may say "Full House" where its scorer says "Full house"."""
+    columns = {box: each.column for box, each in choice.boxes.items()}
+    keys = {box: c.token.value if c.token else c.place[-1] for box, c in columns.items()}
+    texts = {box: key for box, key in keys.items() if type(key) is str and key != RESULT[0]}
     for listed in bench.source.lists:
         unlisted = [box for box, text in texts.items() if text not in listed]
         if len(unlisted) > MOST_ODD or len(texts) < _FEWEST_BOXES:
             continue
         for name in listed:
             box = bench.question.box_in(name, choice.rules)
-            if box not in unlisted:
+            if box not in unlisted or not get_close_matches(name.lower(), [texts[box].lower()]):
                 continue
-            unit = choice.boxes[box].column.call.callee.unit
-            is_known = unit and any(name in each.constants for each in bench.source.reach(unit))
-            if not is_known and get_close_matches(name.lower(), [texts[box].lower()]):
-                yield box, f"pays for {texts[box]!r}, but the game's list of boxes says {name!r}"
+            # A scorer may accept several names for a box.
+            unit = columns[box].token and columns[box].call.callee.unit
+            if not (unit and any(name in each.constants for each in bench.source.reach(unit))):
+                yield box, f"calls it {texts[box]!r}, but the game's list of boxes says {name!r}"
+
+
+def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
+    """A scorer that knows some boxes by name and some by number may only ever get typed text."""
+
+    def is_typed(argument: ast.expr) -> bool:
+        assigned = bench.source.assigned.get(last_name(argument), [])
+        used = [{last_name(node) for node in ast.walk(value)} for value, _ in assigned]
+        return bool(used) and all("input" in names and "int" not in names for names in used)
+
+    columns = {box: each.column for box, each in choice.boxes.items()}
+    take_text = {c.call for c in columns.values() if c.token and type(c.token.value) is str}
+    for box, column in columns.items():
+        unit, token = column.call.callee.unit, column.token
+        if unit and token and type(token.value) is int and column.call in take_text:
+            sites = bench.source.call_sites.get(unit.name, [])
+            if sites and all(any(map(is_typed, call.args)) for call, _ in sites):
+                yield box, "pays for a number, but the game gives it the text that is typed"
