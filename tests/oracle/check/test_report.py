@@ -9,10 +9,10 @@ from yahtzee_oracle.reporting.layout import WIDTH, listed
 def test_an_undecided_verdict_has_short_lines_and_names_each_box_once():
     boxes = listed(shipped("official").spec.boxes[3:])
     report = CheckReport("game.py", shipped("official"), not_checked=[boxes, "the turn"])
-    report.undecided = [f"No code could be bound for {boxes}."]
+    report.undecided = [f"It is not certain how it scores {boxes}."]
     lines = report.verdict_blocks()[0].splitlines()
     assert lines[0].endswith("no fault was found, but that is no pass.")
-    assert " ".join(lines[1:]) == f"No code could be bound for {boxes}. Not checked: the turn."
+    assert " ".join(lines[1:]) == f"It is not certain how it scores {boxes}. Not checked: the turn."
     assert max(map(len, lines)) <= WIDTH
     assert report.as_json()["not_checked"] == [boxes, "the turn"]
 

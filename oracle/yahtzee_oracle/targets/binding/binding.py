@@ -204,7 +204,9 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
     yield from _doubts(answer)
     if unbound:
         command = f"yahtzee-spec adapt {_quoted(path)} --output adapter.py"
-        yield f"To add the boxes that are left, run `{command}`."
+        # An adapter would leave out a faulty menu as well, and so pass the box.
+        first = "Look at that code first, and check again if you mend it. " * bool(answer.doubts)
+        yield f"{first}To add the boxes that are left, run `{command}`."
     if answer.no_card:
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:

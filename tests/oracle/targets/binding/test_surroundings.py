@@ -45,6 +45,15 @@ def test_a_box_that_the_menu_mixes_up_or_leaves_out_is_not_passed(right, wrong, 
     assert outcome(written(tmp_path, text)) == (unbound, {"fours"})
 
 
+def test_the_user_is_sent_to_a_doubted_menu_before_an_adapter(tmp_path):
+    menu = program(TURN).replace("card['Large Straight']", "card['Chance']")
+    with bind(written(tmp_path, program(FUNCTIONS) + menu)) as binding:
+        assert any(line.startswith("Look at that code first") for line in binding.not_checked)
+    no_chance = program(FUNCTIONS, names=NAMES[:-1], points=YAHTZEE[:-1])
+    with bind(written(tmp_path, no_chance)) as binding:
+        assert binding.not_checked[0].startswith("To add the boxes that are left")
+
+
 NUMBERED = """
     def upper(d, face): return face * d.count(face)
     card = [0] * 13
