@@ -159,9 +159,12 @@ class Chooser:
                 each.gate = best_gate[each]
         tests_in_use = {each.gate.column.call for each in best_gate if each.gate}
         for each, gate in best_gate.items():
-            if not gate or each.gate or gate.applied_to(each.column).values == each.column.values:
+            if not gate or each.gate:
                 continue
-            mends_it = fit(gate.applied_to(each.column), choice.rules.points[each.box]) > each.fit
+            gated = gate.applied_to(each.column)
+            if gated.values == each.column.values:
+                continue
+            mends_it = fit(gated, choice.rules.points[each.box]) > each.fit
             if gate.column.call in tests_in_use:
                 each.gate = gate
             elif self._only_advises(gate.column, each.column):

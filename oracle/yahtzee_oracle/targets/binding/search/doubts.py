@@ -196,14 +196,15 @@ def _doubt_the_untested(chosen: list[Candidate], points: dict[str, list[int]]) -
         for c in chosen
         if _is_selective(points[c.box]) and not (c in ungated or c.is_dead or c.gate)
     ]
+    reason = "pays for any dice, so the game may test them somewhere else"
     for each in ungated:
         if len(ungated) > MOST_ODD or len(careful) <= MOST_ODD or each.column.call.is_excerpt:
-            each.add_doubt("pays for any dice, so the game may test them somewhere else")
+            each.add_doubt(reason)
     # A test that we missed may also refuse Chance.
     untested = Counter(each.column.call for each in ungated if each.doubt)
     for each in chosen:
         if untested[each.column.call] > 1 and all(points[each.box]):
-            each.add_doubt("pays for any dice, so the game may test them somewhere else")
+            each.add_doubt(reason)
 
 
 def _doubt_the_unpaid(
@@ -215,13 +216,18 @@ def _doubt_the_unpaid(
         crashes = [value == CRASHED for value in each.column.values]
         saw_dice = crashes == list(map(bool, points[each.box][: len(crashes)]))
         call = each.column.call
-        # A guessed empty card is trusted if over two thirds of the boxes score rightly with it.
-        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
+        # A guessed empty card is trusted if most boxes score rightly with it.
         guesses = [pick for pick in call.picks if pick.guessed]
         is_on_a_card = all(not pick.has_dice and "{}" in "".join(pick.make) for pick in guesses)
-        is_sure = is_on_a_card and not call.is_excerpt and 3 * good > 2 * len(points)
+        is_sure = is_on_a_card and not call.is_excerpt and _is_mostly_right(call, chosen, points)
         if len(dead) > MOST_ODD or (call.guessed and not saw_dice and not is_sure):
             each.add_doubt("never paid, perhaps because it needs something that it was not given")
+
+
+def _is_mostly_right(call: Call, chosen: list[Candidate], points: dict[str, list[int]]) -> bool:
+    """Whether this one call scores over two thirds of the boxes well."""
+    good = sum(each.column.call is call and each.fit >= GOOD for each in chosen)
+    return 3 * good > 2 * len(points)
 
 
 def _always_slips(bench: Workbench, column: Column) -> bool:
@@ -242,8 +248,8 @@ def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> Non
         call = each.column.call
         is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
         # If most boxes score rightly, the guessed argument is not the points to award.
-        good = sum(other.column.call is call and other.fit >= GOOD for other in chosen)
-        if is_guess and 3 * good <= 2 * len(points) and not each.column.is_exact(points[each.box]):
+        is_unsure = is_guess and not _is_mostly_right(call, chosen, points)
+        if is_unsure and not each.column.is_exact(points[each.box]):
             each.add_doubt("never paid what is due, but an argument had to be guessed")
 
 

@@ -88,17 +88,18 @@ def _signs(bench: Workbench, statements: list[ast.stmt]) -> set[object]:
     question, found = bench.question, set[object](amounts_paid(bench, nodes))
     for node in nodes:
         names: list[object] = []
+        given = _given_out(node)
         if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
             if last_name(getattr(node.value, "func", node)) == "sum":
                 found.add(("sum", node.lineno))
-        elif isinstance(node, ast.Call) and not _given_out(node):
+        elif isinstance(node, ast.Call) and not given:
             names = [last_name(node.func)]
         elif isinstance(node, ast.Dict):
             pairs = zip(node.keys, node.values)
             names = [getattr(k, "value", "") for k, v in pairs if excerpts.names_in([v])]
         elif isinstance(node, ast.Compare):
             names = [getattr(each, "value", "") for each in node.comparators]
-        names += [value.id for value in _given_out(node) if isinstance(value, ast.Name)]
+        names += [value.id for value in given if isinstance(value, ast.Name)]
         found |= {question.box_in(name) for name in names if isinstance(name, str)}
     return found - {None}
 

@@ -32,14 +32,21 @@ class _Branch:
     """Such as `card[2]`."""
 
 
-def slips(bench: Workbench, choice: Choice, unit: Unit) -> Iterator[tuple[str, str]]:
+def slips(bench: Workbench, choice: Choice, units: list[Unit]) -> Iterator[tuple[str, str]]:
     """Boxes, each with the slip that puts it in doubt."""
+    printed = _printed_menu(bench, choice)
+    for unit in units:
+        yield from _slips_in(bench, choice, unit, printed)
+
+
+def _slips_in(
+    bench: Workbench, choice: Choice, unit: Unit, printed: dict[str, str]
+) -> Iterator[tuple[str, str]]:
     branches = [
         branch
         for test, body in _arms(unit)
         if (branch := _branch(bench, choice, test, body)) is not None
     ]
-    printed = _printed_menu(bench, choice)
     named = [each for each in branches if each.named]
     numbered = [each for each in branches if each.number in printed]
     pairs = [(a, b) for a, b in combinations(branches, 2) if a.box != b.box]

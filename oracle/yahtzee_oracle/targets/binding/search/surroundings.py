@@ -27,7 +27,7 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         if unit in bench.source.live and unit not in run
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
-    slips = [each for unit in left_out for each in menus.slips(bench, choice, unit)]
+    slips = list(menus.slips(bench, choice, left_out))
     for find in (_spelt_otherwise, _stored_elsewhere, _typed_as_text):
         slips += find(bench, choice)
     for box, reason in slips:
