@@ -32,6 +32,8 @@ class Crashes:
             cause, fix = error.args
             return {"error": cause, "fix": fix, "traceback": "", "place": ""}
         cause, fix = _advise(error, op)
+        if isinstance(error, NotImplementedError):  # Its place says more than a traceback.
+            return {"error": cause, "fix": fix, **self._locate(error), "traceback": ""}
         return {"error": cause, "fix": fix, **self._locate(error)}
 
     def _locate(self, error: BaseException) -> dict[str, str]:
@@ -81,6 +83,7 @@ def _advise(error: BaseException, op: str) -> tuple[str, str]:
             "Or name your project's own Python, with `--python PATH`."
         )
     elif isinstance(error, NotImplementedError):
+        cause = f"It raised {_summary(error).rstrip(': .')}."
         fix = "This code is not written yet."
     elif op == "score":
         fix = "Return 0 for dice that do not qualify. Any exception here is a crash."

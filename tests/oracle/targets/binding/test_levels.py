@@ -97,6 +97,10 @@ def test_a_drafted_adapter_runs_and_its_gap_can_be_filled(tmp_path, capsys):
     assert "fill in each TODO (chance)" in capsys.readouterr().out
     target = [f"{adapter}:target", "--rules", "official"]
     assert checked(*target)[1]["wrong_boxes"] == ["full_house", "chance"]
+    assert main(["check", *target]) == 1
+    shown = capsys.readouterr().out
+    assert "fill in `score_chance` in the adapter.\n" in shown
+    assert "Traceback" not in shown
     adapter.write_text(adapter.read_text().replace("raise NotImpl", "return sum(dice)  # "))
     assert checked(*target)[1]["wrong_boxes"] == ["full_house"]
 
