@@ -6,7 +6,6 @@ import ast
 import random
 import re
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import CodeType, FrameType, ModuleType
@@ -48,7 +47,8 @@ class _AnyDie(Supply):
         if isinstance(options, range) and abs(len(options) - self.sides) == 1:
             first = 1 if options.start or len(options) > self.sides else 0
             return range(first, first + self.sides)
-        return super().faces_among(options)
+        is_plain = isinstance(options, range) and len(options) == self.sides and options.step > 0
+        return options if is_plain else super().faces_among(options)
 
 
 class FirstTurn:
@@ -123,8 +123,10 @@ class FirstTurn:
         self._shown += text, "\n" if end is None else end
 
     def _input(self, question: object = "") -> str:
-        stack = traceback.walk_stack(sys._getframe(1))
-        frames = [frame for frame, _ in stack if "__step__" in frame.f_builtins]
+        frames, frame = [], sys._getframe(1)
+        while frame.f_back and frame.f_code is not FirstTurn.run.__code__:
+            frames += [frame] * ("__step__" in frame.f_builtins)
+            frame = frame.f_back
         calls = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames]
         site = frozenset(calls)
         shown = _COLOURS.sub("", "".join(self._shown) + str(question))
