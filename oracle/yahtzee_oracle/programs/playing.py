@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import io
 import random
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple, Union
 
@@ -36,6 +37,11 @@ class Prompt(NamedTuple):
 
 class _TurnOver(Stopped):
     """The game throws again after the last answer."""
+
+
+class _Screen(io.StringIO):
+    def write(self, text: object, /) -> int:
+        return super().write(str(text))  # It may be a stand-in for a colour.
 
 
 class _AnyDie(Supply):
@@ -72,7 +78,7 @@ class FirstTurn:
         """Whether `then` did not get it past a new question."""
         self._dice, self._reply, self._length = dice, reply, length
         self._then, self._sides = then, sides
-        self._shown: list[str] = []
+        self._shown = _Screen()
         self._drawn = 0
         self._frames: list[FrameType] = []
         self._modules: list[ModuleType] = []
@@ -90,7 +96,7 @@ class FirstTurn:
         scope["__name__"], Supply.current = "__main__", _AnyDie(self._next_face, self._sides)
         random.seed(0)  # The same player must begin each time.
         try:
-            with suppress(_TurnOver, Waiting, SystemExit):
+            with suppress(_TurnOver, Waiting, SystemExit), redirect_stdout(self._shown):
                 exec(script, scope)
         except Exception:
             if len(self.answers) <= self._length:
@@ -120,7 +126,7 @@ class FirstTurn:
 
     def _print(self, *values: object, sep: Any = None, end: Any = None, **_: object) -> None:
         text = (" " if sep is None else sep).join(map(str, values))
-        self._shown += text, "\n" if end is None else end
+        self._shown.write(text + ("\n" if end is None else end))
 
     def _input(self, question: object = "") -> str:
         frames, frame = [], sys._getframe(1)
@@ -129,9 +135,11 @@ class FirstTurn:
             frame = frame.f_back
         calls = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames]
         site = frozenset(calls)
-        shown = _COLOURS.sub("", "".join(self._shown) + str(question))
+        shown = _COLOURS.sub("", self._shown.getvalue() + str(question))
         self.prompts.append(Prompt(site, calls[0], shown, self._drawn))
-        self._shown, self._drawn = [], 0
+        self._shown.seek(0)
+        self._shown.truncate()
+        self._drawn = 0
         if len(self.answers) < self._length:
             self._frames, answer = frames, self._reply(self)
         else:

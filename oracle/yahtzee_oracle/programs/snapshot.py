@@ -8,6 +8,8 @@ from operator import is_not
 from types import ModuleType
 from typing import Any
 
+from yahtzee_oracle.programs.widgets import Holder
+
 _LARGEST = 300
 _MOST = 2000
 _PLAIN = (int, float, str, type(None))
@@ -22,6 +24,7 @@ class Snapshot:
         self._seen: set[int] = set()
         self._lists: list[tuple[list[Any], list[Any]]] = []
         self._tables: list[tuple[Any, Any]] = []
+        self._arrays: list[tuple[Any, Any]] = []
         self._classes: list[tuple[type, str, object]] = []
         for module in modules:
             self._tables.append((vars(module), dict(vars(module))))
@@ -32,6 +35,8 @@ class Snapshot:
     def restore(self) -> None:
         for items, saved in self._lists:
             items[:] = saved
+        for array, saved in self._arrays:
+            array[...] = saved
         for table, saved in self._tables:
             if len(table) != len(saved) or type(table) is not dict:
                 table.clear()
@@ -46,6 +51,8 @@ class Snapshot:
                 now, saved = now.values(), saved.values()
             return len(now) != len(saved) or any(map(is_not, now, saved))
 
+        if any(array.tobytes() != saved.tobytes() for array, saved in self._arrays):
+            return True
         return any(differs(*each) for each in self._lists + self._tables) or any(
             vars(owner)[name] is not value for owner, name, value in self._classes
         )
@@ -60,8 +67,12 @@ class Snapshot:
                 data = {k: v for k, v in vars(value).items() if k[:2] != "__" and not callable(v)}
                 self._classes += [(value, name, item) for name, item in data.items()]
                 parts += data.values()
-        elif type(value).__module__ in self._own and hasattr(value, "__dict__"):
+        elif isinstance(value, Holder) or (
+            type(value).__module__ in self._own and hasattr(value, "__dict__")
+        ):
             parts.append(vars(value))
+        elif type(value).__name__ == "ndarray" and value.flags.writeable and value.size <= _LARGEST:
+            self._arrays.append((value, value.copy()))
         if isinstance(value, (list, tuple, dict, set)) and len(value) <= _LARGEST:
             parts += value.values() if isinstance(value, dict) else value
             if isinstance(value, list):

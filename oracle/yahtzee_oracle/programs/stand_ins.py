@@ -6,6 +6,7 @@ import sys
 from types import FunctionType
 from typing import Any
 
+from yahtzee_oracle.programs import widgets
 from yahtzee_oracle.programs.limits import Stopped, step
 
 # These open windows, take over the terminal or are slow to load, and none is needed for scoring.
@@ -43,11 +44,13 @@ class StandIn:
         # A subclass of a widget may call this again, as in `tk.Frame.__init__(self, parent)`.
         vars(self).setdefault("_module", module)
 
-    def __getattr__(self, name: str) -> StandIn:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name == "_module":
             raise AttributeError(name)
-        vars(self)[name] = self  # A window may be built again for every roll.
-        return self
+        is_toolkit = vars(self).get("_module") in widgets.TOOLKITS
+        # It is kept, since a window may be built again for every roll.
+        vars(self)[name] = (is_toolkit and widgets.class_named(name, self)) or self
+        return vars(self)[name]
 
     def __setattr__(self, name: str, value: object) -> None:
         pass
@@ -61,7 +64,7 @@ class StandIn:
         def nothing(*arguments: object, **keywords: object) -> None:
             pass
 
-        def inherited(_: object, name: str) -> StandIn:
+        def inherited(_: object, name: str) -> Any:
             return self.__getattr__(name)
 
         def allow_super(subclass: type) -> None:

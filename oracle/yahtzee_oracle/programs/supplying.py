@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import random
+import re
+import subprocess
 import sys
 import time
 import traceback
@@ -92,6 +94,14 @@ def _drawing(name: str) -> Callable[..., Any]:
     return draw
 
 
+def _unless_clearing(name: str) -> Callable[..., Any]:
+    def start(command: object, *arguments: Any, **keywords: Any) -> Any:
+        is_clearing = re.search(r"\b(clear|cls|reset)\W*$", str(command))
+        return 0 if is_clearing else getattr(subprocess, name)(command, *arguments, **keywords)
+
+    return start
+
+
 def _with(module: ModuleType, **changes: object) -> ModuleType:
     changed = ModuleType(module.__name__)
     vars(changed).update(vars(module), **changes)
@@ -100,7 +110,8 @@ def _with(module: ModuleType, **changes: object) -> ModuleType:
 
 REPLACED = {
     "random": _with(random, **{name: _drawing(name) for name in (*_RIGGED, "random", "uniform")}),
-    "time": _with(time, sleep=lambda seconds: step(100)),
+    "time": _with(time, sleep=lambda seconds: None),
     # Games clear the screen this way, even while they score. No command is run.
     "os": _with(os, system=lambda command: 1),
+    "subprocess": _with(subprocess, call=_unless_clearing("call"), run=_unless_clearing("run")),
 }

@@ -88,6 +88,7 @@ def search(question: Question) -> Answer:
         with bench.wary():
             answer.roller = find_roller(trials)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
+    _doubt_the_unrepeatable(bench, answer)
     leads.explain(trials, choice, answer)
     folder = bench.program.folder
     answer.modules = {
@@ -143,6 +144,23 @@ def _joined(bench: Workbench, called: Answer, inline: Answer) -> Answer:
         doubts={box: doubts[box] for box in rules.points if box in doubts and box not in boxes},
         notes=list(dict.fromkeys(called.notes + inline.notes)),
     )
+
+
+def _doubt_the_unrepeatable(bench: Workbench, answer: Answer) -> None:
+    """The check loads the program afresh, without whatever our trials have left behind in it."""
+
+    def points(where: Workbench) -> dict[str, list[object]]:
+        rolls, where.descending = bench.question.rolls[: bench.question.probes], bench.descending
+        return {
+            box: [cell(where.value(lines, dice)) for dice in rolls]
+            for box, lines in answer.boxes.items()
+        }
+
+    searched = points(bench)
+    for box, afresh in points(Workbench(bench.question)).items() if answer.boxes else ():
+        if afresh != searched[box]:
+            lines, answer.card = answer.boxes.pop(box), None
+            answer.doubts[box] = f"`{lines[-1]}` gives other points after other code has run"
 
 
 def _is_rival(other: Choice, choice: Choice) -> bool:

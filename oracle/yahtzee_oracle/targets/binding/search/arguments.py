@@ -126,13 +126,8 @@ class Values:
                 is_plain = isinstance(value, (int, str, Enum, type(None))) and not option.has_dice
                 options.append(Option(text, option.cost + 1, guessed=True) if is_plain else option)
         used = attributes_used(unit, name)
-        kept = {
-            node.attr
-            for other in self._bench.source.units
-            if unit and unit.name == "__init__" and other.owner == unit.owner
-            for node in other.nodes
-            if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") == name
-        }
+        is_made = unit and unit.name == "__init__"
+        kept = attributes_kept(self._bench, unit.owner, name) if unit and is_made else set()
         of_items = {
             node.attr
             for node in (unit.nodes if unit else [])
@@ -142,13 +137,19 @@ class Values:
         wants_card = question.suggests(name, "card")
         for option in self.objects:
             value = self.sample(option)
-            fits = bool(used) and all(_has(value, attribute) for attribute in used)
+            fits = bool(used) and all(has_attribute(value, attribute) for attribute in used)
             # The attributes may be used by other methods, through `self`.
-            fits = fits or (bool(kept) and all(_has(value, attribute) for attribute in kept))
+            fits = fits or (
+                bool(kept) and all(has_attribute(value, attribute) for attribute in kept)
+            )
             alike = type(value).__name__.lower() in name.lower().replace("_", "")
             if self._bench.is_own(type(value)) and (fits or alike):
                 options.append(option.dearer(0.5))
-            if len(option.make) == 1 and of_items and all(_has(value, each) for each in of_items):
+            if (
+                len(option.make) == 1
+                and of_items
+                and all(has_attribute(value, each) for each in of_items)
+            ):
                 options.append(made(f"[{option.make[0].partition(' = ')[2]}]", 0.3, option.guessed))
         options += [card.dearer(1 if wants_card else 3) for card in self.cards]
         is_name = question.suggests(name, "person")
@@ -161,8 +162,8 @@ class Values:
             plain.update({"0": 0.2, "1": 0.3})
         options += [Option(text, cost, guessed=True) for text, cost in plain.items()]
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
-        if rows := _rows_written(unit, name):
-            options.append(made(f"[0] * {rows}", 0.9, True))
+        if len(rows := rows_written(unit, name)) > _CARD_SIZE:
+            options.append(made(f"[0] * {max(rows) + 1}", 0.9, True))
         options.append(made("Counter()", 2.2 if wants_card else 4.2, True))
         unique = {option.lines: option for option in sorted(options, key=lambda each: -each.cost)}
         return list(unique.values())
@@ -286,17 +287,37 @@ def attributes_used(unit: Unit | None, variable: str) -> set[str]:
     }
 
 
-def _rows_written(unit: Unit | None, variable: str) -> int:
-    """How long a list must be, if the code uses this one as a card."""
-    rows = {
+def attributes_kept(bench: Workbench, owner: str, parameter: str) -> set[str]:
+    """Those that a class uses of its constructor's parameter, at once or through `self`."""
+    units = [unit for unit in bench.source.units if unit.owner == owner]
+    return {
+        node.attr
+        for unit in units
+        for node in unit.nodes
+        if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") == parameter
+    }.union(*(attributes_used(unit, parameter) for unit in units if unit.name == "__init__"))
+
+
+def parts_used(unit: Unit | None, variable: str) -> set[object]:
+    """The attributes and the fixed keys of this variable that the code reads or writes."""
+    return {
+        node.attr if isinstance(node, ast.Attribute) else getattr(node.slice, "value", None)
+        for node in (unit.nodes if unit else [])
+        if isinstance(node, (ast.Attribute, ast.Subscript))
+        if getattr(node.value, "id", "") == variable
+    }
+
+
+def rows_written(unit: Unit | None, variable: str) -> set[int]:
+    """The places in this list that the code assigns to by their number."""
+    return {
         node.slice.value
         for node in (unit.nodes if unit else [])
         if isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == variable
         if isinstance(node.slice, ast.Constant) and type(node.slice.value) is int
         if isinstance(node.ctx, ast.Store)
     }
-    return max(rows) + 1 if len(rows) > _CARD_SIZE else 0
 
 
-def _has(value: object, attribute: str) -> bool:
+def has_attribute(value: object, attribute: str) -> bool:
     return hasattr(type(value), attribute) or attribute in getattr(value, "__dict__", ())

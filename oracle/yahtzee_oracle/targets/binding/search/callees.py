@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -24,6 +25,7 @@ from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 _TABLE_SIZE = 5
+_MOST_COPIES = 3
 _LONGEST_TOKEN = 32
 _UNNAMED_TOKENS = 40
 # Numbers are left to `positions`, since a game may count from 1 in its menu and from 0 in its code.
@@ -111,7 +113,7 @@ class Callees:
             return max(self.promise(replace(callee, unit=each, units=[])) for each in callee.units)
         if not callee.unit:
             return 0
-        if self._question.suggests(callee.name, "advice"):
+        if self._question.suggests(f"{callee.unit.owner} {callee.name}", "advice"):
             return 1  # It is slow, and is used only for want of anything else.
         reach = self._bench.source.reach(callee.unit)
         nodes = (node for unit in reach for node in unit.nodes)
@@ -121,10 +123,11 @@ class Callees:
             is_row = bool(callee.tokens)  # Such as the test beside each scorer of a table.
             return int(adds or is_row or len(self.boxes_named_in(callee.unit)) >= _TABLE_SIZE)
         is_named = self._question.suggests(callee.name, "score")
+        pays = bool(self._question.fixed_points & {c for u in reach for c in u.constants})
         return (
-            1
-            + is_named
-            + bool(self._question.fixed_points & {c for u in reach for c in u.constants})
+            3
+            if len(self.boxes_named_in(callee.unit)) > _TABLE_SIZE and pays
+            else 1 + is_named + pays
         )
 
     def boxes_named_in(self, unit: Unit) -> set[str]:
@@ -196,6 +199,7 @@ class Callees:
     def _tables(self) -> Iterator[Callee]:
         """Dicts and lists of functions, or of objects that each score one box."""
         seen: set[int] = set()
+        copies: Counter[tuple[Unit, ...]] = Counter()
         bench = self._bench
         roots: list[tuple[str, Any, Option | None]] = [
             (f"{alias}.{name}", value, None) for alias, name, value in bench.data
@@ -219,7 +223,9 @@ class Callees:
                 (k, v) for k, v in parts if bench.text_of(k) and not isinstance(k, places.Attribute)
             ]
             found = list(self._table(f"{text}[box]", keyed, holder))
-            yield from found
+            # Each player's card has the same table.
+            copies.update(tuple(each.units) for each in found[:1])
+            yield from found if found and copies[tuple(found[0].units)] <= _MOST_COPIES else []
             for key, part in [] if found else parts:
                 if inner := places.text_of(bench, (text, key)):
                     roots.append((inner, part, holder))
@@ -347,18 +353,16 @@ class Callees:
         units = self._bench.source.units
         texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
         texts += [box for rules in self._question.rule_sets for box in rules.points]
+        lists = list(self._bench.source.lists)
         for _, _, value in self._bench.data:
-            texts += [
-                each
-                for part in places.parts_of(self._bench, value)
-                for each in part
-                if type(each) is str
-            ]
+            for side in zip(*places.parts_of(self._bench, value)):
+                lists.append([each for each in side if type(each) is str])
+                texts += lists[-1]
         if any("getattr" in unit.reads or "globals" in unit.reads for unit in units):
             names = [unit.name for unit in units if unit.is_function]
             texts += names + [name.partition("_")[2] for name in names]
         names = [t for t in texts if len(t) <= _LONGEST_TOKEN and self._is_only_a_name(t)]
-        for listed in self._bench.source.lists:
+        for listed in lists:
             # In a list of boxes, the names that we do not know are boxes too.
             if (
                 len(set(listed).intersection(names)) >= _TABLE_SIZE

@@ -19,7 +19,9 @@ from yahtzee_oracle.targets.binding.search.arguments import (
     attributes_used,
     cheapest_first,
     mentions,
+    parts_used,
     required,
+    rows_written,
 )
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.columns import (
@@ -34,6 +36,11 @@ _NOTHING = Option("")
 PLAYS_ON = "until_input"
 _COMBINATIONS = 3000
 _ROW = 6
+_RECEIVER = "__self__"
+"""In an argument, the object whose method is called."""
+_ATTRIBUTE = re.compile(rf"{IT}\.(\w+)(?![\w(])")
+_GLOBAL_ROW = re.compile(r"(\w+)\.(\w+)\[box\]")
+_CALLED_BY_PYTHON = ("__iter__", "__next__", "__getitem__", "__contains__", "__str__", "__call__")
 
 
 class Caller:
@@ -168,7 +175,15 @@ class Caller:
                 fresh = [*fresh, Option(IT, 0.05, steps=(f"{IT} = {text}(box)",), has_box=True)]
         if callee.text == IT:
             return [each for each in holding if not each.make]
-        return [*fresh, *holding, *self._prepared(holding, callee, callee.kind)]
+        prepared = self._prepared(holding, callee, callee.kind)
+        return [*fresh, *self._within_sight(holding, callee), *prepared]
+
+    def _within_sight(self, ways: list[Option], callee: Callee) -> list[Option]:
+        """Without those that put the dice in an attribute that the code never looks at."""
+        special = [unit for unit in self.bench.source.units if unit.name in _CALLED_BY_PYTHON]
+        read = {name for unit in self.reach(callee) + special for name in unit.reads}
+        found = ((way, _ATTRIBUTE.search(way.steps[0]) if way.guessed else None) for way in ways)
+        return [way for way, name in found if not name or read & {name[1], "getattr"}]
 
     def _prepared(self, ways: list[Option], callee: Callee, kind: type | None) -> list[Option]:
         """Each way, followed by calls that work out what the callee reads, such as counts."""
@@ -258,11 +273,14 @@ class Caller:
         if callee.lines and at == len(callee.parameters or []) - 1 and not is_dice:
             box_cost = -1  # An excerpt's likeliest variable for the box comes last.
         options.append(Option("box", box_cost + bool(question.box_in(callee.name)), has_box=True))
+        options += [each.dearer(box_cost) for each in self._rows(callee, name)]
         others = self.values.for_parameter(callee.unit, function, at, name)
         for other in others:
             value = self.values.sample(other)
             is_object = self.bench.is_own(type(value))
-            if isinstance(value, list) and len(value) > _ROW and {*map(type, value)} == {bool}:
+            is_flags = isinstance(value, list) and {*map(type, value)} == {bool}
+            # Flags that the code sets are its answer, and not our choice of a box.
+            if is_flags and len(value) > _ROW and len(rows_written(callee.unit, name)) < _ROW:
                 ticked = f"[place == box for place in range({len(value)})]"
                 options.append(Option(ticked, box_cost - 0.1, has_box=True))
             if other.make and (is_object or isinstance(value, dict)):
@@ -270,7 +288,9 @@ class Caller:
             options.append(
                 other.dearer(1 if is_dice and not is_object and not other.has_dice else 0)
             )
-        used = attributes_used(callee.unit, name)
+        used = attributes_used(callee.unit, name).union(
+            *(attributes_used(unit, name) for unit in callee.units)
+        )
         for text, kind in self.bench.classes:
             if used or is_dice:
                 fits = used and all(hasattr(kind, each) for each in used)
@@ -286,6 +306,19 @@ class Caller:
         named = [each.replaced(IT, f"{IT}{name}__") for each in unique.values()]
         return list(({each.lines: each for each in named} | self._learned.get(name, {})).values())
 
+    def _rows(self, callee: Callee, name: str) -> Iterator[Option]:
+        """A row of the program's own card may stand for the box, if the code looks into it."""
+        used = parts_used(callee.unit, name)
+        tables = [(f"{alias}.{variable}", value) for alias, variable, value in self.bench.data]
+        for holder in self.values.instances(callee.owner, callee.kind)[:1] if callee.kind else []:
+            parts = places.parts_of(self.bench, self.values.sample(holder))
+            tables += [(places.text_of(self.bench, (_RECEIVER, key)), part) for key, part in parts]
+        for text, table in tables if used and not callee.tokens else []:
+            rows = list(table.values()) if isinstance(table, dict) else table
+            last = rows[-1] if isinstance(rows, (list, tuple)) and len(rows) > _ROW else None
+            if text and used & {key for key, _ in places.parts_of(self.bench, last)}:
+                yield Option(f"{text}[box]", -0.1, has_box=True)
+
     def call(self, callee: Callee, picks: tuple[Option, ...]) -> Call:
         bench = self.bench
         variable = (
@@ -297,7 +330,8 @@ class Caller:
                 name = bench.variable(match[1])
                 return f"other_{name}" if name == variable else name
 
-            return re.sub(rf"{IT}(\w+?)__(?!\w)", argument, text).replace(IT, variable)
+            text = re.sub(rf"{IT}(\w+?)__(?!\w)", argument, text)
+            return text.replace(IT, variable).replace(_RECEIVER, variable)
 
         make = tuple(rename(line) for pick in picks for line in pick.make)
         ordered = (picks[0], picks[1], *picks[3:], picks[2])
@@ -308,6 +342,8 @@ class Caller:
             text = f"{PLAYS_ON}(lambda: {text})"
         variables = [m[1] for line in make + steps if (m := re.match(r"(\w+) = ", line))]
         roots: list[places.Place] = [(name,) for name in dict.fromkeys(variables) if name != text]
+        rows = (_GLOBAL_ROW.fullmatch(pick.text) for pick in picks)
+        roots += [(m[1], places.Attribute(m[2])) for m in rows if m and m[1] != _RECEIVER]
         if callee not in self._globals:
             self._globals[callee] = self.globals_of(self.reach(callee))
         return Call(callee, picks, make, steps, text, roots + self._globals[callee])

@@ -36,4 +36,5 @@ def likeness_to(rules: RuleSet, fits: dict[str, float]) -> float:
     """From how well each box that was found fits."""
     # A finished game has all its boxes. An unfinished one may lack any number.
     missing = len(rules.points) - len(fits)
-    return sum(fits.values()) - 0.6 * min(missing, MOST_ODD)
+    # Games differ most in how much they pay, so a box that pays other amounts says little.
+    return sum(fit**2 for fit in fits.values()) - 0.6 * min(missing, MOST_ODD)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 
 from yahtzee_oracle.targets.binding.search import places
@@ -12,7 +13,7 @@ from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.source import Unit
-from yahtzee_oracle.targets.binding.search.trials import GOOD
+from yahtzee_oracle.targets.binding.search.trials import FAINT
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST = 3
@@ -32,7 +33,7 @@ class Chooser:
                 each.box
                 for other in choices
                 for each in other.candidates
-                if each.is_named and each.fit >= GOOD and each.coverage > _FEWEST
+                if each.is_named and each.fit >= FAINT and each.coverage > _FEWEST
                 if each.column not in known and each.box not in choice.rules.points
             }
             choice.prior -= 0.5 * min(len(lacking), MOST_ODD)
@@ -61,7 +62,7 @@ class Chooser:
                 choice.boxes[box] = left[0]
         if not self._bench.question.call:
             self._find_gates(choice)
-            doubt(self._bench, choice, self.units_run)
+            doubt(self._bench, choice, self._columns, self.units_run)
         for box, candidate in list(choice.boxes.items()):
             if candidate.doubt:
                 choice.doubts[box] = f"{self.where(candidate)} {candidate.doubt}"
@@ -122,8 +123,21 @@ class Chooser:
 
         def is_recorded(each: Candidate) -> bool:
             """What a call writes on the card counts, and not what it returns, such as a reward."""
-            writers = [c.column.call for c in candidates if c.column.place[0] != RESULT[0]]
-            return each.column.place[0] != RESULT[0] or each.column.call not in writers
+            writing = [c.column.call for c in candidates if not is_returned(c)]
+            return not is_returned(each) or each.column.call not in writing
+
+        def is_returned(each: Candidate) -> bool:
+            return bool(each.column.place[0] == RESULT[0])
+
+        def is_only_a_sum(each: Candidate) -> bool:
+            """Other boxes write there too, while this call has a place for this box alone."""
+            alike = (c for c in candidates if c.column.call is each.column.call)
+            writers = Counter(at for at, _ in {(c.column.place, c.box) for c in choice.candidates})
+            return writers[each.column.place] > 1 and any(
+                writers[c.column.place] == 1 and c.column.values == each.column.values
+                for c in alike
+                if not is_returned(c) and not is_returned(each)
+            )
 
         most = len(choice.rules.points)
         preferences: list[Callable[[Candidate], object]] = [
@@ -135,6 +149,7 @@ class Chooser:
             is_outermost,
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),
+            lambda each: not is_only_a_sum(each),
             lambda each: min(each.coverage, most - MOST_ODD),
             lambda each: each.is_named,
             lambda each: not question.suggests(places.name_of(each.column.place[-1]), "whole"),
@@ -189,7 +204,10 @@ class Chooser:
         test, scorer = gate.call.callee.unit, candidate.column.call.callee.unit
         is_used = test in source.live or scorer not in source.live
         # The tests and the scorers of one table are written in the same place.
-        is_apart = bool(gate.call.callee.units) or test not in self.units_run(candidate.column)
+        run = self.units_run(candidate.column)
+        # In `if self.is_large:` the scorer means to make the test itself.
+        is_within = test in run or any(test and test.name in unit.reads for unit in run)
+        is_apart = bool(gate.call.callee.units) or not is_within
         return is_used and is_apart
 
 

@@ -189,8 +189,10 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
     before = [call.before(bench, dice) for dice in probes]
     nonsense = [Token("", value) for value in ("?!", 99)] if tokens != [None] else []
     defaults = [_probe(bench, call, token, before) for token in nonsense]
-    found = []
+    found: list[Column] = []
     for token in tokens:
+        if token and not token.is_own and _fills_a_card(bench, found):
+            break
         if meter.used - start > _WORK_A_CALL or bench.exhausted:
             return []
         draws = supply.draws
@@ -219,6 +221,13 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
         columns = [each for each in columns if each.values[: question.probes] == probed[each]]
         found += _repeatable(bench, columns) if supply.draws > draws else columns
     return found
+
+
+def _fills_a_card(bench: Workbench, columns: list[Column]) -> bool:
+    """Whether every box has paid under its own name, so that no other token need be tried."""
+    names = {c.token.name for c in columns if c.token and any(c.pays) and not c.is_default}
+    boxes = set(map(bench.question.box_in, names)) - {None}
+    return any(boxes == rules.points.keys() for rules in bench.question.rule_sets)
 
 
 def _repeatable(bench: Workbench, columns: list[Column]) -> list[Column]:

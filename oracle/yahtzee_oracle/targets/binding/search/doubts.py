@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from yahtzee_oracle.targets.binding.search import call_sites, surroundings
+from yahtzee_oracle.targets.binding.search import call_sites, places, surroundings
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column, cell, fit
 from yahtzee_oracle.targets.binding.search.gates import never_declines
@@ -22,7 +22,12 @@ _OUR_TALLY = re.compile(r"dice\.count\(face\)|^Counter\(dice\)")
 _THEIR_TALLY = re.compile(r"[\w.]+\(dice\)")
 
 
-def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+def doubt(
+    bench: Workbench,
+    choice: Choice,
+    columns: list[Column],
+    units_run: Callable[[Column], set[Unit]],
+) -> None:
     """Gives each chosen candidate that cannot be trusted its `doubt`, the most telling first.
 
     Drops those that only resemble a box by chance, of which the user need not hear.
@@ -39,18 +44,14 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
     _doubt_the_untested(chosen, points)
     _doubt_the_unpaid(bench, chosen, points)
     _doubt_guesses(chosen, points)
-    for each in chosen:
-        always_pays = not each.gate and never_declines(each.column, points[each.box])
-        if (always_pays or each.is_dead) and (
-            name := _kept_elsewhere(bench, units_run(each.column))
-        ):
-            each.add_doubt(f"tests `{name}`, which the game may bring up to date before this call")
-    _doubt_the_unnamed(chosen, points)
+    _doubt_the_stale(bench, chosen, points, units_run)
     upper = list(points)[: len(bench.question.faces)]
+    _doubt_the_unnamed(chosen, len(points) - len(upper))
     _doubt_a_shifted_row(chosen, upper)
     _doubt_a_lone_count(chosen, upper)
     _doubt_numbers(bench, chosen, points)
     _doubt_shared_places(choice)
+    _doubt_the_uncounted(bench, choice, columns)
     _doubt_substitutes(bench, choice)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
@@ -80,13 +81,13 @@ def picks_the_box(choice: Choice, candidate: Candidate) -> bool:
     return max(paid) == 1 < max(due)
 
 
-def _doubt_the_unnamed(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+def _doubt_the_unnamed(chosen: list[Candidate], lower_boxes: int) -> None:
     """Only its points say which box it is for, so wrong points may mean that it is for none."""
     for each in chosen:
-        # A word of the program's own, among those for a whole card, is a name that we do not know.
-        token = each.column.token
-        is_word = token and token.number is None
-        is_named = each.is_named or (is_word and each.coverage >= len(points) - MOST_ODD)
+        # A word of the program's own, among those for a section, is a name that we do not know.
+        token, key = each.column.token, each.column.place[-1]
+        is_word = token.number is None if token else type(key) is str and key != RESULT[0]
+        is_named = each.is_named or (is_word and each.coverage >= lower_boxes)
         if not is_named and each.fit < 1:
             each.add_doubt("scores much like it, but nothing says that it is meant to")
 
@@ -147,6 +148,22 @@ def _doubt_shared_places(choice: Choice) -> None:
             choice.conflicts.add(each.box)
 
 
+def _doubt_the_uncounted(bench: Workbench, choice: Choice, columns: list[Column]) -> None:
+    """Where the other boxes' code keeps a running total, a box's own place is not enough."""
+    boxes = {(c.column.call, c.column.token): c for c in choice.boxes.values() if not c.is_dead}
+    adders: dict[str, set[Candidate]] = defaultdict(set)
+    for column in columns:
+        each, name = boxes.get((column.call, column.token)), places.name_of(column.place[-1])
+        if each and bench.is_grand_total(name) and any(column.pays):
+            adders[name].add(each)
+    for name, adding in adders.items():
+        rest = [each for each in boxes.values() if each not in adding]
+        for each in rest if len(adding) > 2 * len(rest) else []:
+            if any(c.column.call.callee.family == each.column.call.callee.family for c in adding):
+                each.add_doubt(f"does not add its points to `{name}`, as other boxes' code does")
+                choice.conflicts.add(each.box)
+
+
 def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     """Where the game's code for a box is broken, other code may be found that hides the fault."""
 
@@ -200,6 +217,27 @@ def _other_tally(bench: Workbench, column: Column) -> str:
             if outcomes and points(call.text) not in outcomes:
                 return theirs[0]
     return ""
+
+
+def _doubt_the_stale(
+    bench: Workbench,
+    chosen: list[Candidate],
+    points: dict[str, list[int]],
+    units_run: Callable[[Column], set[Unit]],
+) -> None:
+    """Boxes that always or never pay. One test that most right boxes pass, `is_free`, is fine."""
+    for each in chosen:
+        if each.is_dead or (not each.gate and never_declines(each.column, points[each.box])):
+            uses = Counter(unit for c in chosen if c.fit == 1 for unit in units_run(c.column))
+            passed = {
+                unit
+                for unit, count in uses.items()
+                if 2 * count > len(chosen)
+                and sum(isinstance(node, ast.Compare) for node in unit.nodes) == 1
+            }
+            if name := _kept_elsewhere(bench, units_run(each.column) - passed):
+                reason = "which the game may bring up to date before this call"
+                each.add_doubt(f"tests `{name}`, {reason}")
 
 
 def _kept_elsewhere(bench: Workbench, run: set[Unit]) -> str:

@@ -42,8 +42,13 @@ def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
         # An excerpt gives its variables, and a box's name in one of those is no verdict.
         is_variable = column.call.is_excerpt and getattr(column.place[-1], "in_values", False)
         is_test = column.is_test and not column.is_default and not is_variable
-        if is_test and column.place[0] == RESULT[0]:
+        if is_test:
             tests[column.call].append(column)
+    for call, alike in tests.items():
+        # Flags that it sets may be its verdicts, if they depend on the dice. `filled` does not.
+        flags = [each for each in alike if each.place[0] != RESULT[0]]
+        if call.has_box or sum(len(set(each.values)) > 1 for each in flags) < _FEWEST:
+            tests[call] = [each for each in alike if each not in flags]
     return [
         Gate(each, _is_mostly_one(alike) and _may_be_a_status(bench, call))
         for call, alike in tests.items()

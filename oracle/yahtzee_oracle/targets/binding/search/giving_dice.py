@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
@@ -14,12 +15,15 @@ from typing import Any
 
 from yahtzee_oracle.programs.stand_ins import StandIn
 from yahtzee_oracle.programs.supplying import supply
+from yahtzee_oracle.programs.widgets import Holder
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import (
     IT,
     Option,
     Values,
+    attributes_kept,
     cheapest_first,
+    has_attribute,
     parameters_of,
     required,
 )
@@ -116,8 +120,10 @@ class DiceGiver:
         return self._question.suggests(name, "face")
 
     def _face_attributes(self, die: object) -> list[str]:
+        if isinstance(die, dict):
+            return [key for key in die if type(key) is str and self._is_face(key)][:1]
         if not self._bench.is_own(type(die)):
-            return []
+            return ["value"] * isinstance(die, Holder)
         names: list[str] = [
             name
             for name, value in self._parts(die)
@@ -152,6 +158,7 @@ class DiceGiver:
     def constructed(self, text: str, kind: type) -> list[Option]:
         """Objects that get their dice when they are made."""
         if kind not in self._constructed:
+            self._constructed[kind] = []  # Two classes may each take the other.
             self._constructed[kind] = self._construct(text, kind)
         return self._constructed[kind]
 
@@ -164,7 +171,9 @@ class DiceGiver:
         takes = parameters_of(kind)
         if len(needs) == count or any(each.kind is each.VAR_POSITIONAL for each in takes):
             ways.append(Option(IT, steps=(f"{IT} = {text}(*dice)",)))
-        if not takes and issubclass(kind, (list, tuple)):
+        if takes and len(needs) < 2 and self._question.suggests(takes[0].name, "how_many"):
+            ways.append(Option(IT, 0.15, steps=("rig(dice)", f"{IT} = {text}({count})")))
+        if not needs and issubclass(kind, (list, tuple, Counter)):
             ways.append(Option(IT, steps=(f"{IT} = {text}(dice)",)))
         others = [self._values.for_constructor(kind, *each)[:3] for each in enumerate(needs)]
         for at, parameter in enumerate(takes):
@@ -177,7 +186,25 @@ class DiceGiver:
                 for picks in islice(cheapest_first([*others[:at], given, *others[at + 1 :]]), 15):
                     call = f"{IT} = {text}({', '.join(pick.text for pick in picks)})"
                     ways.append(Option(IT, sum(pick.cost for pick in picks), steps=(call,)))
+                for cup in self._cups(kind, parameter.name):
+                    given = [replace(cup, text=prefix + cup.text)]
+                    for picks in islice(
+                        cheapest_first([*others[:at], given, *others[at + 1 :]]), 1
+                    ):
+                        call = f"{IT} = {text}({', '.join(pick.text for pick in picks)})"
+                        ways.insert(0, Option(IT, cup.cost, steps=(*cup.make, *cup.steps, call)))
         return [replace(way, has_dice=True) for way in islice(filter(self._varies, ways), 5)]
+
+    def _cups(self, kind: type, parameter: str) -> list[Option]:
+        """Objects with the dice inside, that have what the class uses of this parameter."""
+        used = attributes_kept(self._bench, kind.__name__, parameter)
+        ways: list[Option] = []
+        for text, other in self._bench.classes:
+            for fresh in self._values.instances(text, other)[:1] if used and other != kind else []:
+                if all(has_attribute(self._values.sample(fresh), name) for name in used):
+                    ways += [*self.constructed(text, other), *self.holding(fresh)]
+        cheapest = sorted(ways, key=lambda each: each.cost)[:2]
+        return [each.replaced(IT, f"{IT}{parameter}__") for each in cheapest]
 
     @cached_property
     def _in_line(self) -> list[Option]:
@@ -241,6 +268,8 @@ class DiceGiver:
             if re.search(r"\d", name) and (stem := re.sub(r"\d", "", name)):
                 faces = self._face_attributes(value)
                 numbered.setdefault(stem, []).append(f"{text}.{faces[0]}" if faces else text)
+            elif name in self._bench.source.thrown and type(value) is int:
+                numbered.setdefault("", []).append(text)
         for texts in numbered.values():
             if len(texts) == self._question.count:
                 yield f"{', '.join(texts)} = dice", 1 + depth / 2

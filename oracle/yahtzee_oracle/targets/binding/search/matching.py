@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -83,7 +81,16 @@ class Matcher:
             for candidate in matched:
                 candidate.coverage = patterns[self._pattern(candidate)]
             found += matched
-        return found
+        # Without its test, three of a kind pays like Chance.
+        named = [each for each in found if self.box_of(each.column) == each.box]
+        boxes: dict[object, str] = {
+            (c.column.call, c.column.token): c.box for c in named if c.column.token
+        }
+        return [
+            each
+            for each in found
+            if each in named or boxes.get((each.column.call, each.column.token)) in (None, each.box)
+        ]
 
     def gates(self, box: str, like: Column) -> list[Gate]:
         """The tests for the box by their name or position, and those that take the same token."""
@@ -109,7 +116,9 @@ class Matcher:
                 for start in (0, 1, -len(self._bench.question.faces))
             ]
             best = max(layouts, key=self._agreeing)
-            found.update(best if 2 * self._agreeing(best) > len(row) >= _FEW else {})
+            # An upper box may always be offered.
+            telling = sum(not all(gate.passes) for gate in row.values())
+            found.update(best if 2 * self._agreeing(best) > telling >= _FEW else {})
         return found
 
     def _agreeing(self, layout: dict[Gate, str]) -> int:
@@ -139,14 +148,14 @@ class Matcher:
         # `n_of_a_kind(dice, 3)`. Five alike has a box of its own, with other points.
         is_kind = self._bench.question.suggests(column.call.callee.name, "alike")
         if is_kind and column.token and column.token.value in _KINDS:
-            is_passed = column.token.value in self._numbers_passed(column)
-            names.append(f"{column.token.value} of a kind" * is_passed)
+            names.append(f"{column.token.value} of a kind" * self._is_passed(column))
         return next((name for name in names if self._bench.question.box_in(name)), "")
 
-    def _numbers_passed(self, column: Column) -> Container[object]:
-        """Those that the program's own calls give it. If it may be any, all from 2 up."""
+    def _is_passed(self, column: Column) -> bool:
+        """Whether the program's own calls may give it this number. If any, all from 2 up."""
         unit = column.call.callee.unit
-        return (unit and self._bench.source.constants_passed(unit.name)) or range(2, sys.maxsize)
+        passed = unit and self._bench.source.constants_passed(unit.name)
+        return column.number in passed if passed else (column.number or 0) >= 2
 
     def _pattern(self, candidate: Candidate) -> object:
         column = candidate.column
@@ -192,17 +201,19 @@ class Matcher:
         rest = [c for c in columns if not self._name(c) or self.box_of(c)]
         rest = [c for c in rest if c not in [each.column for each in named]]
         placed = self._by_position(rest)
+        if len(placed) <= _FEW:  # Those are a helper's counts, and no card's rows.
+            placed = [c for c in placed if not c.column.token or self._is_passed(c.column)]
         found = self._trusted(named, placed) + placed
         live = {each.box for each in found if not each.is_dead}
         loose = [c for c in rest if c not in [each.column for each in found if not each.is_dead]]
         guessed = self._by_behaviour(loose, live)
         # "One alike" may pay like a box, but that counts only if the game calls the helper so.
-        is_helper = len(found + guessed) <= _FEW + 2
+        is_helper = len({each.box for each in found + guessed}) <= _FEW + 2
         found += [
             each
             for each in guessed
             if not (is_helper and each.column.token and type(each.column.token.value) is int)
-            or each.column.number in self._numbers_passed(each.column)
+            or self._is_passed(each.column)
         ]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
@@ -270,7 +281,10 @@ class Matcher:
         points = self._rules.points
         fits = {(c, box): fit(c, due) for c in columns for box, due in points.items()}
         best = {c: max(fits[c, box] for box in points) for c in columns}
-        is_card = len(taken) + sum(each >= GOOD for each in best.values()) > len(points) / 2
+        known = len(taken) + sum(each >= GOOD for each in best.values())
+        # A function that takes words may be for the lower section alone.
+        is_chain = any(c.token and c.token.number is None and best[c] >= GOOD for c in columns)
+        is_card = known > (_FEW if is_chain else len(points) / 2)
         found: dict[Column, Candidate] = {}
         for (column, box), each in sorted(fits.items(), key=lambda item: -item[1]):
             is_free = box not in taken and all(other.box != box for other in found.values())
@@ -278,7 +292,7 @@ class Matcher:
                 is_card
                 and each >= _HALF
                 and best[column] < _PERFECT
-                and column.is_exact(points[box])
+                and (column.is_exact(points[box]) or _pays_when_due(column, points[box]))
             )
             if column not in found and is_free and (each == best[column] >= GOOD or is_left_over):
                 found[column] = Candidate(column, box, each, False)
@@ -287,6 +301,11 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
+
+
+def _pays_when_due(column: Column, due: list[int]) -> bool:
+    """Whether it pays some amount for just the dice that qualify, and those are not all."""
+    return not all(due) and all(paid == bool(each) for paid, each in zip(column.pays, due))
 
 
 def _is_name_shared(candidate: Candidate, named: list[Candidate]) -> bool:

@@ -231,7 +231,7 @@ class Menu:
             totals = set(filter(is_total, writers))
             for _, move in moves:
                 # The first lives longest, while `points = score(...)` may never reach the total.
-                move.place = next((at for at in move.places if at in totals), None)
+                move.place = next((at for at in move.places if at in totals), move.place)
 
 
 def is_most(count: int, of: int) -> bool:

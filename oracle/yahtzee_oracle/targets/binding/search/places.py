@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from yahtzee_oracle.programs.limits import meter
+from yahtzee_oracle.programs.widgets import Holder
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 Place = tuple[Any, ...]
@@ -61,6 +62,8 @@ def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
             (name, getattr(value, name, None)) for name in vars(type(value)).get("__slots__", ())
         ]
         named = [*getattr(value, "__dict__", {}).items(), *slots]
+    elif isinstance(value, Holder):
+        named = [("value", value.value)]
     else:
         return parts
     return parts + [(Attribute(name), part) for name, part in named]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,13 +21,17 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _MOST_QUESTIONS = 40
 _MOST_ANSWERS = 30
+_MOST_STATES = 8
+"""Of the game's variables at one question."""
 _BUDGET = 3_000_000
+_LAST_RESORT_BUDGET = 12_000_000
 _MOST_SECONDS = 20
 """By the clock, for a game that pauses in a way that we cannot skip."""
 _DEPTH = 8
 
 _Stage = tuple[Site, int, bool]
-"""A question, the throws before it (none, one or more), and whether it has just been asked."""
+"""A question, the throws before it (none, one or more), and whether it is asked again."""
+_Plan = dict[_Stage, str]
 
 
 @dataclass(eq=False)
@@ -59,8 +64,9 @@ class _AtMenu(NamedTuple):
 class Driver:
     """Starts the game again and again, with a bound on the work in all."""
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, has_every_box: bool) -> None:
         self._bench, self._start = bench, meter.used
+        self._budget = _BUDGET if has_every_box else _LAST_RESORT_BUDGET
         self._deadline = time.monotonic() + _MOST_SECONDS
         self.guesses = Guesses(bench.question, bench.source)
         self._menus: dict[tuple[object, ...], _AtMenu | None] = {}
@@ -69,11 +75,11 @@ class Driver:
     @property
     def exhausted(self) -> bool:
         is_late = time.monotonic() > self._deadline or self._bench.is_overdue
-        return is_late or meter.used - self._start > _BUDGET
+        return is_late or meter.used - self._start > self._budget
 
     @property
     def has_time_to_spare(self) -> bool:
-        return meter.used - self._start < _BUDGET / 2 and not self.exhausted
+        return meter.used - self._start < self._budget / 2 and not self.exhausted
 
     def routes(self) -> list[Route]:
         """One for each menu, as each half of a card may have its own. Empty if two games play."""
@@ -128,32 +134,55 @@ class Driver:
         return self._menus[key]
 
     def _explore(self, file: Path) -> Iterator[Route]:
-        """Breadth first. A plan gives the answer to each question that has been met so far."""
-        plans: list[dict[_Stage, str]] = [{}]
-        seen: set[_Stage] = set()
+        """Breadth first. A plan gives the answer to each question that has been met so far.
+
+        An answer may lead back to a known question and still get on, as one that adds a player
+        does. Those are followed up only if no menu is found without them.
+        """
+        plans: deque[_Plan] = deque([{}])
+        detours: deque[_Plan] = deque()
+        states: dict[_Stage, list[object]] = {}
         menus: set[object] = set()
         count, dice = self._bench.question.count, self._telling_rolls[0][0]
-        for plan in plans:
-            if self.exhausted or len(seen) > _MOST_QUESTIONS:
+        earned: set[object] = set()
+        while plans or (detours and not menus):
+            if self.exhausted or len(states) > _MOST_QUESTIONS or self._fills_a_card(earned):
                 return
+            is_detour = not plans
+            plan = (plans or detours).popleft()
             turn, _ = self._start_game(file, dice, _by_plan(plan), _MOST_ANSWERS)
-            if not turn.is_waiting or (stage := _stage(turn)) in seen:
+            if not turn.is_waiting:
                 continue
-            prompt, throws = turn.prompts[-1], _throws(turn.prompts)
+            prompt, throws, stage = turn.prompts[-1], _throws(turn.prompts), _stage(turn)
             has_our_dice = bool(throws) and throws[-1] >= count
             is_spoilt = sum(throws) >= count and not has_our_dice  # Some were thrown again.
-            if is_spoilt or menus & {prompt.site, prompt.shown}:
+            if is_spoilt or menus & {prompt.site, prompt.shown} or stage in plan:
                 continue
-            seen.add(stage)
+            if stage in states and not is_detour:
+                detours.append(plan)
+                continue
+            known, state = states.setdefault(stage, []), self._state(turn)
+            if state in known or len(known) == _MOST_STATES:
+                continue
+            known.append(state)
             route = Route(file, turn.answers, turn.prompts)
-            if has_our_dice and self._ends_at_a_menu(route):
+            earnings = self._earnings(route) if has_our_dice and not is_detour else set()
+            if len(earnings) > 1:
                 menus |= {prompt.site, prompt.shown}
+                earned.update(*earnings)
                 yield route
             else:
                 plans += [{**plan, stage: answer} for answer in self.guesses.answers(prompt)]
 
-    def _ends_at_a_menu(self, route: Route) -> bool:
-        """Whether the answers to its last question earn the points of different boxes."""
+    def _state(self, turn: FirstTurn) -> object:
+        """The game's variables, apart from one that only keeps an answer that was turned down."""
+        asks_again = len({each.site for each in turn.prompts[-2:]}) == 1
+        typed = {each.strip().lower() for each in turn.answers[-1:] if asks_again}
+        values = self._values(turn).items()
+        return {at: v for at, v in values if len(at) > 2 or str(v).strip().lower() not in typed}
+
+    def _earnings(self, route: Route) -> set[frozenset[object]]:
+        """The points that each answer to its last question earns. At a menu, they differ."""
         (dice, due), (other_dice, _) = self._telling_rolls
         earned: set[frozenset[object]] = set()
         for choice in self.choices(route):
@@ -162,7 +191,14 @@ class Driver:
             # What was typed is kept somewhere too, but is the same for all dice.
             if paid and (other := self.choose(route, choice, other_dice)):
                 earned.add(frozenset(v for at, v in paid.items() if other.changed.get(at) != v))
-        return len(earned - {frozenset()}) > 1
+        return earned - {frozenset()}
+
+    def _fills_a_card(self, earned: set[object]) -> bool:
+        """Whether these are the points of both halves of a card, so that no menu is missing."""
+        question, (dice, due) = self._bench.question, self._telling_rolls[0]
+        at = question.rolls.index(dice)
+        cards = ({points[at] for points in each.points.values()} for each in question.rule_sets)
+        return bool(earned) and any(card & due <= earned for card in cards)
 
     def _follow(
         self, route: Route, answers: list[str], dice: Sequence[int]
@@ -211,13 +247,14 @@ class Driver:
         return [first, max(rolls, key=lambda each: len(each[1] - first[1]))]
 
 
-def _by_plan(plan: dict[_Stage, str]) -> Callable[[FirstTurn], str | None]:
+def _by_plan(plan: _Plan) -> Callable[[FirstTurn], str | None]:
     return lambda turn: plan.get(_stage(turn)) if len(turn.answers) + 1 < _MOST_ANSWERS else None
 
 
 def _stage(turn: FirstTurn) -> _Stage:
-    *earlier, last = turn.prompts
-    is_repeated = bool(earlier) and earlier[-1].site == last.site and not last.drawn
+    last = turn.prompts[-1]
+    thrown_at = max((at for at, each in enumerate(turn.prompts) if each.drawn), default=0)
+    is_repeated = any(each.site == last.site for each in turn.prompts[thrown_at:-1])
     return last.site, min(2, len(_throws(turn.prompts))), is_repeated
 
 

@@ -12,6 +12,7 @@ from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _SORTED_TOO_LATE = ["throw", "score", "sort"]
+_KEEPING_METHODS = ("join", "set", "append", "extend", "array")
 _SAID_TO_BE_SORTED = re.compile(rb"\bsorted(?!\s*\()\b", re.IGNORECASE)
 """The word in a comment, and not the function."""
 
@@ -19,7 +20,9 @@ _SAID_TO_BE_SORTED = re.compile(rb"\bsorted(?!\s*\()\b", re.IGNORECASE)
 def sorts_downwards(bench: Workbench) -> bool:
     """Whether the code that throws the dice leaves the highest first."""
     throwing = [unit for unit in bench.source.units if _throws(bench, unit)]
-    return any(_is_reversed(call) for unit in throwing for call in _sorts(bench, unit))
+    by_hand = (down for unit in bench.source.live for _, down in _sorts_by_hand(bench, unit))
+    by_call = (_is_reversed(call) for unit in throwing for call in _sorts(bench, unit))
+    return any(by_call) or set(by_hand) == {True}
 
 
 def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: set[int]) -> str:
@@ -37,6 +40,10 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
         is_sorter = "sort" in unit.name.lower()
         if is_sorter and bench.question.suggests(unit.name, "dice"):
             return bench.place(unit.file, unit.line)
+        for line, _ in _sorts_by_hand(bench, unit):
+            users = (each for each in callers if unit.name in each.reads or each is unit)
+            if unit not in scorers and any(_throws(bench, each) for each in users):
+                return bench.place(unit.file, line)
         for call in _sorts(bench, unit):
             is_dice = bench.question.suggests(_subject(call), "dice")
             is_in_place = last_name(call.func) == "sort" and not bench.question.box_in(unit.name)
@@ -120,10 +127,31 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
                 or name in ("list", "tuple")
                 or isinstance(node.func, ast.Subscript)
             )
+    for value in kept:
+        if isinstance(value, (ast.ListComp, ast.GeneratorExp)):
+            kept.append(value.generators[0].iter)
+        elif isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+            kept += value.args * (value.func.attr in _KEEPING_METHODS)
+        elif isinstance(value, ast.Call) and last_name(value.func) == "map":
+            kept += value.args
     for call in unit.calls:
         is_sort = last_name(call.func) in ("sort", "sorted") and call in kept
         if is_sort and _may_be_dice(bench, _subject(call)):
             yield call
+
+
+def _sorts_by_hand(bench: Workbench, unit: Unit) -> Iterator[tuple[int, bool]]:
+    """The line of each `if a[i] > a[j]:` that swaps the two, and whether the highest go first."""
+    for node in unit.nodes:
+        test = node.test if isinstance(node, (ast.If, ast.While)) else None
+        if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], (ast.Lt, ast.Gt)):
+            continue
+        left, right = map(ast.unparse, (test.left, test.comparators[0]))
+        items = (each for each in ast.walk(node) if isinstance(each, ast.Subscript))
+        written = {ast.unparse(each) for each in items if isinstance(each.ctx, ast.Store)}
+        if {left, right} <= written and _may_be_dice(bench, left.partition("[")[0]):
+            first = min(left, right, key=lambda each: (each.count("+") - each.count("-"), each))
+            yield test.lineno, (first == left) == isinstance(test.ops[0], ast.Lt)
 
 
 def _may_be_dice(bench: Workbench, subject: str) -> bool:

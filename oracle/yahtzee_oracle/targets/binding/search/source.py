@@ -70,6 +70,8 @@ class Source:
         self.lists: list[list[str]] = []
         """The texts in each list and dict, which may give the order of the boxes."""
         self._at: dict[tuple[str, int], Unit] = {}
+        self._held: dict[str, set[str]] = defaultdict(set)
+        """For an attribute that is a table, the names of what is in it."""
         self._reach: dict[Unit, list[Unit]] = {}
         for file, tree in program.trees.items():
             self._read(tree.body, file, "")
@@ -120,7 +122,8 @@ class Source:
         found = list(units)
         seen = set(found)
         for unit in found:
-            for name in sorted(unit.reads & self.named.keys()):
+            held = (self._held.get(name, ()) for name in unit.reads)
+            for name in sorted(unit.reads.union(*held) & self.named.keys()):
                 new = [other for other in self.named[name] if other not in seen]
                 seen.update(new)
                 found += new
@@ -177,6 +180,8 @@ class Source:
             for target in _targets(part):
                 if not isinstance(target, ast.Subscript):
                     self.assigned[last_name(target)].append((part.value, unit))  # type: ignore[attr-defined]
+                if isinstance(target, ast.Attribute):
+                    self._held[target.attr].update(_names_in_table(part.value))  # type: ignore[attr-defined]
         return unit
 
     def _list(self, items: Sequence[ast.expr | None]) -> None:
@@ -201,6 +206,11 @@ def _is_thrown(value: ast.AST | None, throwers: set[str], thrown: set[str]) -> b
             else last_name(value.func) in throwers
         )
     return isinstance(value, (ast.Name, ast.Attribute)) and last_name(value) in thrown
+
+
+def _names_in_table(value: ast.expr) -> Iterator[str]:
+    if isinstance(value, (ast.Dict, ast.List, ast.Tuple)):
+        yield from map(last_name, ast.walk(value))
 
 
 def _targets(node: ast.AST) -> list[ast.expr]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -17,6 +18,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST_AMOUNTS = 3
 _FEWEST_BOXES = 6
+_BOX_ARGUMENT = re.compile(r", box\b|\(box,")
 _Reasons = Iterator[tuple[str, str]]
 """Boxes, each with why it is in doubt."""
 
@@ -67,7 +69,7 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
         unit, token = column.call.callee.unit, column.token
         if not unit or unit not in bench.source.live:
             return False
-        is_argument = token and type(token.value) is int and ", box" in column.call.text
+        is_argument = token and type(token.value) is int and _BOX_ARGUMENT.search(column.call.text)
         passed = bench.source.constants_passed(unit.name) if is_argument else None
         return not (token and passed) or token.value in passed
 

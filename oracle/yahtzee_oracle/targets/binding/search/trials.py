@@ -43,6 +43,7 @@ _WORK_A_CALLEE = 600_000
 _ROW = 6
 _OWNER = "= __owner__("
 _FROM_ZERO = re.compile(r"face - 1 for face|for face in range\(\d+\)")
+_State = dict[places.Place, Any]
 
 
 class _Touched(Stopped):
@@ -77,6 +78,9 @@ class Trials:
     def columns(self, callees: list[Callee]) -> list[Column]:
         found: dict[Callee, tuple[float, list[Column]]] = {}
         self._try_each(callees, found)
+        if not self._has_every_box:  # A late verdict is better than none.
+            self.bench.extend_budget()
+            self._try_each([each for each in callees if each not in found], found)
         self.is_cut_short |= self.bench.exhausted
         # What calls a scorer has the last word on the points, so it must not go untried.
         scorers = {callee.unit for callee, (quality, _) in found.items() if quality >= 1}
@@ -182,10 +186,11 @@ class Trials:
     def _tries(self, callee: Callee) -> int:
         """Once every box has a scorer, only its callers and its rivals are of interest."""
         tries = _TRIES[self.callees.promise(callee)]
-        is_done = any(
-            self._recognized >= rules.points.keys() for rules in self.bench.question.rule_sets
-        )
-        return tries // 5 if is_done and not callee.lines else tries
+        return tries // 5 if self._has_every_box and not callee.lines else tries
+
+    @property
+    def _has_every_box(self) -> bool:
+        return any(self._recognized >= each.points.keys() for each in self.bench.question.rule_sets)
 
     def _quality(self, columns: list[Column], named: Callee | None) -> float:
         """How many boxes it is recognized as scoring."""
@@ -228,10 +233,10 @@ class Trials:
                 self.failures.setdefault(call.callee, error)
                 return ""
         rolls = question.rolls[: question.probes if tokens == [None] else 3]
-        before: list[dict[places.Place, Any]] = []
+        before: list[_State] = []
         signs = []
         for token in tokens:
-            seen: list[dict[places.Place, Any]] = []
+            seen: list[_State] = []
             for at, dice in enumerate(rolls):
                 draws = supply.draws
                 error = call.attempt(bench, dice, token and token.value)
@@ -247,16 +252,37 @@ class Trials:
                     continue
                 after = places.leaves(bench, [*call.roots, RESULT])
                 before = before or [call.before(bench, each) for each in rolls]
+                if supply.draws > draws:
+                    after = _unthrown(bench, call, after, dice, token)
                 changed = {
                     place: cell(value)
                     for place, value in after.items()
                     if before[at].get(place) != value and not is_scratch(bench, call, place)
                 }
                 seen.append({k: v for k, v in changed.items() if v and type(v) in (int, bool)})
+            seen = _without_dice(seen, rolls)
             if any(each != seen[0] for each in seen):
                 signs.append(repr([list(each.values()) for each in seen]))
         self.failures.setdefault(call.callee, None)
         return "".join(signs)
+
+
+def _unthrown(
+    bench: Workbench, call: Call, state: _State, dice: Sequence[int], token: Token | None
+) -> _State:
+    """Those of its results that come again, and so are not of its own throws."""
+    call.attempt(bench, dice, token and token.value)
+    again = places.leaves(bench, [*call.roots, RESULT])
+    return {place: value for place, value in state.items() if again.get(place) == value}
+
+
+def _without_dice(states: list[_State], rolls: Sequence[Sequence[int]]) -> list[_State]:
+    """A call that only keeps the dice that it is given has not scored them."""
+    faces = set(zip(*map(sorted, rolls)))
+    return [
+        {at: v for at, v in state.items() if tuple(each.get(at) for each in states) not in faces}
+        for state in states
+    ]
 
 
 def _is_shifted(picks: tuple[Option, ...]) -> bool:

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.programs.playing import Site
@@ -23,15 +22,15 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 PLAY = "program.play("
 _ERRORS_TRIED = 4
-_MOST_STEPS = 10_000
+_MOST_STEPS = 20_000
 """For one turn in each box that is bound this way. A check plays thousands of each."""
 
 
 def compare(bench: Workbench, answer: Answer) -> None:
-    driver = Driver(bench)
+    rule_sets = bench.question.rule_sets
+    known = [each for each in rule_sets if each.name == answer.rules and answer.boxes]
+    driver = Driver(bench, any(len(each.points) == len(answer.boxes) for each in known))
     if routes := driver.routes():
-        rule_sets = bench.question.rule_sets
-        known = [each for each in rule_sets if each.name == answer.rules and answer.boxes]
         games = [_Game(bench, Menu(bench, driver, each, routes)) for each in known or rule_sets]
         games.sort(key=lambda each: -each.likeness)
         is_clear = all(games[0].likeness - each.likeness >= CLEAR_LEAD for each in games[1:])
@@ -70,7 +69,7 @@ class _Game:
         }
         # Where the scorer is wrong too, the box is wrong either way.
         faulty = {box for box, lines in called.items() if self._call_errors(box, lines)}
-        misplaced = self._misplaced()
+        misplaced = self._uncounted() | self._misplaced()
         unsure = self._unreachable(called) | misplaced
         doubts = differences | {box: why for box, why in unsure.items() if box not in faulty}
         if 2 * len(differences) > len(called):
@@ -141,7 +140,7 @@ class _Game:
         move = self.moves[box]
         errors = [(at, move.outcomes[at]) for at in move.errors(self.rules.points[box])]
         sure = [at for at, _ in errors if self._is_sure(box, at)]
-        return sure + [at for at, each in errors if each and each.follow_up in self._refusals]
+        return sure + [at for at, each in errors if each and self._is_refusal(each.follow_up)]
 
     def _is_sure(self, box: str, roll: int) -> bool:
         """Whether the turn's points are free of a bonus, and of a question for these dice alone."""
@@ -151,7 +150,7 @@ class _Game:
         if self._has_bonus(box, roll):
             return False
         asked = {each.follow_up for at, each in move.outcomes.items() if each and due[at]}
-        return outcome.follow_up in {None, *self._refusals} or len(asked) == 1
+        return not outcome.follow_up or len(asked) == 1 or self._is_refusal(outcome.follow_up)
 
     def _has_bonus(self, box: str, roll: int) -> bool:
         """A running total may get as much on top for these dice, whichever box is chosen."""
@@ -166,18 +165,18 @@ class _Game:
             extras.add(points - self.rules.points[each][roll] if type(points) is int else 0)
         return len(extras) == 1 and extras.pop() > 0
 
-    @cached_property
-    def _refusals(self) -> set[Site]:
-        """The questions that follow dice which earn nothing, or an answer that means nothing."""
+    def _is_refusal(self, question: Site | None) -> bool:
+        """Whether it also follows dice which earn nothing, or an answer that means nothing."""
         dice = self.bench.question.rolls[0]
-        outcomes = [
+        unpaid = (
             outcome
             for box, move in self.moves.items()
             for at, outcome in move.outcomes.items()
             if not self.rules.points[box][at]
-        ]
-        outcomes += [self.menu.driver.choose(m.route, "99", dice) for m in self.moves.values()]
-        return {each.follow_up for each in outcomes if each and each.follow_up}
+        )
+        nonsense = (self.menu.driver.choose(m.route, "99", dice) for m in self.moves.values())
+        outcomes = filter(None, chain(unpaid, nonsense))
+        return bool(question) and any(each.follow_up == question for each in outcomes)
 
     def _unreachable(self, called: dict[str, list[str]]) -> dict[str, str]:
         """A scorer is of no use if the menu leads to every box but its own."""
@@ -199,10 +198,25 @@ class _Game:
         found = {}
         for box, move in moves.items():
             others = [b for b, each in moves.items() if each.place == move.place and b != box]
-            if are_named and names[box] not in (None, box):
+            # Beside `dreien`, the place `dreier` is not for threes.
+            is_vague = names.get(names[box] or "") == names[box] and not others
+            if are_named and names[box] not in (None, box) and not is_vague:
                 found[box] = f"when {move.description}, the game puts the points in {names[box]}"
             elif are_apart and len(others) == 1 and names[box] != box:
                 found[box] = f"the game writes its points in the same place as those of {others[0]}"
+        return found
+
+    def _uncounted(self) -> dict[str, str]:
+        """Right points may be left out of a running total that the other boxes add to."""
+        paying = {box: move for box, move in self.moves.items() if move.place}
+        found: dict[str, str] = {}
+        for place, count in Counter(at for m in paying.values() for at in m.places).items():
+            if is_most(count, len(paying)) and self.bench.is_grand_total(places.name_of(place[-1])):
+                reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
+                left_out = {box: m for box, m in paying.items() if place not in m.places}
+                found |= {
+                    b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
+                }
         return found
 
     def _box_at(self, move: Move) -> str | None:
@@ -220,17 +234,19 @@ class _Game:
         return found if meter.used - start <= _MOST_STEPS else {}
 
     def _expression(self, box: str) -> str:
-        """The turn as Python, if that gives for every roll what we saw the game write."""
+        """The turn as Python, if that gives what is due, or else what we saw the game write."""
         move, due, rolls = self.moves[box], self.rules.points[box], self.bench.question.rolls
-        self.menu.try_rolls(move, range(len(rolls)) if move.place else ())
-        column, errors = move.column(move.place), move.errors(due)
         is_named = move.label or self._box_at(move) == box
-        is_unsure = not all(self._is_sure(box, at) for at in errors) or (errors and not is_named)
-        if len(column) < len(rolls) or is_unsure:
-            return ""
         for text in self._expressions(move):
-            if all(self._points([text], dice) == column[at] for at, dice in enumerate(rolls)):
-                return text
+            if self.menu.driver.exhausted:
+                break
+            points = [self._points([text], dice) for dice in rolls]
+            errors = [at for at, each in enumerate(points) if each != due[at]]
+            self.menu.try_rolls(move, errors)
+            seen = move.column(move.place)
+            if seen.keys() >= set(errors) and all(points[at] == seen[at] for at in seen):
+                is_sure = is_named and all(self._is_sure(box, at) for at in errors)
+                return text if is_sure or not errors else ""
         return ""
 
     def _expressions(self, move: Move) -> list[str]:
@@ -242,7 +258,8 @@ class _Game:
         place, play = move.place or (), f"{PLAY}{file!r}, dice, {', '.join(typed)})"
         last_key = max((at for at, k in enumerate(place) if type(k) in (str, int)), default=0)
         texts = (places.text_of(self.bench, place, play, at) for at in (0, last_key) if place)
-        return list(filter(None, texts))
+        always_crashes = set(move.column(None).values()) == {CRASHED}
+        return [play] if always_crashes else list(filter(None, texts))
 
     def _points(self, lines: Sequence[str], dice: Sequence[int]) -> object:
         self.bench.start(dice, in_order=False)

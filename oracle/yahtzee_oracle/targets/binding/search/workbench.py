@@ -27,7 +27,7 @@ RESET = "program.reset()"
 _STEPS_A_CALL = 20_000
 _COST_OF_A_CALL = 100
 _COST_OF_AN_ALARM = 300_000
-_MOST_SECONDS = 15
+_MOST_SECONDS = 30
 _BUDGET = 6_000_000
 _ADAPTER_NAMES = (
     "dice",
@@ -106,6 +106,9 @@ class Workbench:
     def is_dice(self, name: str) -> bool:
         """Whether a variable seems to hold dice, by its name or by what is put in it."""
         return self.question.suggests(name, "dice") or name in self.source.thrown
+
+    def is_grand_total(self, name: str) -> bool:
+        return self.question.suggests(name, "whole") and not self.question.suggests(name, "part")
 
     def is_own(self, thing: object) -> bool:
         """Whether the program defines this class or function."""
