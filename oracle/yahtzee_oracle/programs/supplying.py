@@ -16,6 +16,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
+from yahtzee_oracle.adapters.supplying import Supply
 from yahtzee_oracle.programs.limits import Stopped, Waiting, step
 
 
@@ -88,6 +89,9 @@ def _drawing(name: str) -> Callable[..., Any]:
         if rigged and supply.faces:
             return rigged(*arguments, **keywords)
         drawn = getattr(random, name)(*arguments, **keywords)
+        played = Supply.current if name == "sample" and arguments else None
+        if played and (faces := played.faces_among(arguments[0])):
+            drawn = [faces[played.next_face() - 1] for _ in drawn]
         supply.draws += len(drawn) if name in ("choices", "sample") else 1
         return drawn
 

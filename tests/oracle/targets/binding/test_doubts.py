@@ -175,3 +175,49 @@ def test_a_count_of_the_ones_is_not_passed_as_the_only_upper_box(tmp_path):
     text += program("def {identifier}(d): return {points}", names=NAMES[6:], points=YAHTZEE[6:])
     with bind(written(tmp_path, text)) as binding:
         assert "aces" in binding.unbound_boxes
+
+
+def test_a_box_that_is_left_out_of_the_running_total_is_not_passed(tmp_path):
+    template = """
+        class Card:
+            def __init__(self): self.rows, self.total = {{}}, 0
+            def {identifier}(self, d): self.rows[{index}] = p = {points}; self.total += p
+    """
+    text = program(template).replace("p = sum(d); self.total += p", "sum(d)")
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("chance",)
+        assert "does not add its points to `total`" in binding.not_checked[0]
+
+
+def test_an_array_that_a_trial_changes_is_put_back(tmp_path):
+    template = """
+        import numpy as np
+        FACES = np.arange(1, 7)
+        def score_count(dice): FACES[::-1].sort(); return 25 * sum(dice)
+        def score(dice, category):
+            d = [int(FACES[face - 1]) for face in dice]
+            if category == {name!r}: return {points}
+    """
+    assert verdict(tmp_path, program(template, "fours")) == {"fours"}
+
+
+def test_a_box_is_not_bound_by_what_other_trials_have_left_behind(tmp_path):
+    hidden = """
+def score_chance_odds(dice, seen=[]):
+    seen.append(dice)
+    return 25 * sum(dice)
+def chance(d): return sum(d) + (not score_chance_odds.__defaults__[0])
+"""
+    template = "def {identifier}(d): return {points}"
+    text = hidden + program(template, names=NAMES[:12], points=YAHTZEE[:12])
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("chance",)
+        assert "after other code has run" in binding.not_checked[0]
+
+
+def test_a_helper_is_no_chance_box_for_a_number_that_it_never_gets(tmp_path):
+    helper = "def alike(d, n): return sum(d) if max(map(d.count, d)) >= n else 0\n"
+    points = [*YAHTZEE[:6], "alike(d, 3)", "alike(d, 4)", *YAHTZEE[8:12]]
+    text = helper + program(SCORER, names=NAMES[:12], points=points)
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("chance",)

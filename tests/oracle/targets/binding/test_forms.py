@@ -36,6 +36,79 @@ FORMS = {
             def roll(self): self.dice = [random.randint(1, 6) for _ in self.dice]
             def score_{identifier}(self): d = self.dice; return {points}
     """,
+    "a row of the card as the box": """
+        rows = [{{"title": title, "points": 0}} for title in {names!r}]
+        def fill(row, d):
+            if row["title"] == {name!r}: row["points"] = {points}
+    """,
+    "a row of the object's own card as the box": """
+        class Row:
+            def __init__(self, title): self.title = title
+        class Card:
+            def __init__(self): self.rows = [Row(title) for title in {names!r}]
+            def score(self, row, d):
+                if row.title == {name!r}: return {points}
+    """,
+    "a constructor that takes a cup": """
+        import random
+        class Cup:
+            def shake(self): self.up = [random.randint(1, 6) for _ in range(5)]
+            def roll(self): self.shake()
+            def look(self): return self.up
+        class Result:
+            def __init__(self, shaker):
+                d = shaker.look()
+                self.{identifier} = {points}
+    """,
+    "a hand that is told how many dice it has": """
+        import random
+        class Hand:
+            def __init__(self, n=1): self.__up = tuple(random.randint(1, 6) for _ in range(n))
+            def score_{identifier}(self): d = list(self.__up); return {points}
+    """,
+    "a hand that is a Counter": """
+        import collections
+        class Hand(collections.Counter):
+            def faces(self): return list(self.elements())
+        def score_{identifier}(hand): d = hand.faces(); return {points}
+    """,
+    "five variables without numbers": """
+        import random
+        def shake():
+            global v, w, x, y, z
+            v = random.randint(1, 6); w = random.randint(1, 6); x = random.randint(1, 6)
+            y = random.randint(1, 6); z = random.randint(1, 6); input()
+        v = w = x = y = z = 1
+        def score_{identifier}(): d = [v, w, x, y, z]; return {points}
+    """,
+    "a global list of dicts": """
+        cup = [{{"held": False, "value": 1}} for _ in range(5)]
+        def score_{identifier}(): d = [die["value"] for die in cup]; return {points}
+    """,
+    "points in a text": """
+        def score_{identifier}(d): return "You get: " + str({points})
+    """,
+    "dice and points in Tk's variables": """
+        from tkinter import *
+        dice = [IntVar() for _ in range(5)]
+        shown = {{name: StringVar() for name in {names!r}}}
+        def press(name):
+            d = [die.get() for die in dice]
+            if name == {name!r}: shown[name].set({points})
+        Tk().mainloop()
+    """,
+    "dice and points on Tk's labels": """
+        import tkinter as tk
+        class Game(tk.Frame):
+            def __init__(self):
+                self.dice = [tk.Button(self, text="?") for _ in range(5)]
+                self.labels = [tk.Label(self) for _ in range(13)]
+                self.labels[0].grid(row=0)
+            def score(self, index):
+                d = [int(die["text"]) for die in self.dice]
+                if self.dice[0].cget("state") != "normal": return
+                if index == {index}: self.labels[index].config(text=str({points}))
+    """,
     "an abstract player": """
         import abc
         class Player(abc.ABC):

@@ -2,7 +2,14 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import SCORER, program, verdict, written, wrong_boxes
+from tests.oracle.targets.binding.shapes import (
+    SCORER,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
 from yahtzee_oracle.targets.binding import bind
 
 PAYS = """
@@ -93,3 +100,26 @@ def test_a_loose_scorer_is_not_blamed_for_dice_that_the_game_refuses_elsewhere(t
     """
     with bind(written(tmp_path, program(SCORER, "full_house") + program(test))) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())
+
+
+def test_a_test_that_the_scorer_forgets_to_call_is_not_made_for_it(tmp_path):
+    test = "def is_large_straight(d): return max(d) - min(d) == 4 == len(set(d)) - 1\n"
+    points = [*YAHTZEE[:10], "40 if is_large_straight else 0", *YAHTZEE[11:]]
+    text = test + program(SCORER, points=points) + "print(score([1] * 5, input()))"
+    assert verdict(tmp_path, text) == {"large_straight"}
+
+
+def test_a_test_may_give_its_verdicts_in_a_list_of_flags(tmp_path):
+    template = """
+        def offer(flags, d):
+            flags[{index}] = {index} < 6 or bool({points})
+        def pay(d, at):
+            upper = [n * d.count(n) for n in range(1, 7)]
+            return [*upper, sum(d), sum(d), 25, 30, 40, 50, sum(d)][at]
+        def press(at, d):
+            flags = [False] * 13
+            offer(flags, d)
+            if flags[at]: print(pay(d, at))
+        button = Button(command=press)
+    """
+    assert verdict(tmp_path, program(template, "full_house")) == {"full_house"}

@@ -207,3 +207,20 @@ def test_a_class_method_is_named_after_its_class(tmp_path):
     classes = "class Row_{identifier}:|    @classmethod|    def measure(cls, d): return {points}"
     faults = {"fours", "yahtzee"}
     assert verdict(tmp_path, program(classes, *faults).replace("|", "\n")) == faults
+
+
+def test_a_games_amounts_outweigh_the_name_of_its_file(tmp_path):
+    names = [*NAMES[:6], "Choice", "Four of a Kind", "Full House", *NAMES[9:12]]
+    points = [*YAHTZEE[:6], "sum(d)", YAHTZEE[7], f"sum(d) * bool({YAHTZEE[8]})"]
+    points += [f"({YAHTZEE[9]}) // 2", f"30 * bool({YAHTZEE[10]})", YAHTZEE[11]]
+    path = written(tmp_path, program(SCORER, names=names, points=points), "yahtzee.py")
+    with bind(path) as binding:
+        assert (binding.rules.name, binding.unbound_boxes) == ("yacht-dice", ())
+
+
+def test_an_unknown_code_among_a_sections_codes_is_the_box_that_is_left(tmp_path):
+    names = [*NAMES[:6], "dp", "vp", "fh", "ks", "gs", "kn", "ch"]
+    points = [*YAHTZEE[:6], "max(3 * n * (d.count(n) > 2) for n in d)", *YAHTZEE[7:]]
+    upper = program(SCORER, names=names[:6], points=points[:6]).replace("score", "upper")
+    text = upper + program(SCORER, names=names[6:], points=points[6:])
+    assert verdict(tmp_path, text) == {"three_of_a_kind"}

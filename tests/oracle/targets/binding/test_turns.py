@@ -302,3 +302,35 @@ def test_a_play_changes_no_file(tmp_path):
     with pytest.raises(PermissionError, match="does not allow"):
         loaded.play("game.py", [1, 2, 3, 4, 5], "Ann", "Bo", "nope", 1)
     assert [each.name for each in tmp_path.iterdir()] == ["game.py"]
+
+
+CHANCE_HALVED = {WRITING: f"{WRITING} // (1 + (at == 12))"}
+LOBBY = """
+    while input("1 Add a player, 2 Start? ") != "2" or not cards:
+        if input("Sure? ") == "y": cards["Ann"] = dict.fromkeys(NAMES)
+    while not cards:"""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"\n    while len(cards) < 2:": LOBBY},
+        {"print(f": "import sys; sys.stdout.write(f", '{name}")': '{name}\\n")'},
+        {"    d = throw()": "    import subprocess; subprocess.call(['clear']); d = throw()"},
+        {"[random.randint(1, 6) for _ in range(5)]": "random.sample(range(1, 7), 5)"},
+    ],
+    ids=["a lobby", "sys.stdout", "a command that clears the screen", "dice that never repeat"],
+)
+def test_a_turn_is_followed_through(change, tmp_path):
+    path = written(tmp_path, game(**CHANCE_HALVED, **change))
+    assert outcome(path) == (set(), {"chance"}, {"chance"})
+
+
+def test_a_box_whose_turn_always_crashes_is_blamed(tmp_path):
+    text = game(**{"earned = SCORERS[at](d)": "earned = (SCORERS[at] if at != 8 else ful)(d)"})
+    assert outcome(written(tmp_path, text)) == (set(), {"full_house"}, {"full_house"})
+
+
+def test_a_turn_that_leaves_a_box_out_of_the_total_is_not_passed(tmp_path):
+    adding = f"{WRITING}\n    card['total'] = card.get('total', 0) + earned * (at != 12)"
+    assert outcome(written(tmp_path, game(**{WRITING: adding}))) == ({"chance"}, set(), set())

@@ -1,0 +1,45 @@
+"""Dice are sorted first where the game sorts them in a less usual way."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import SCORER, YAHTZEE, program, verdict
+
+THROW = "import random\ndef throw(): return [random.randint(1, 6) for _ in range(5)]\n"
+SWAPS = """
+def ranger(main):
+    for i in range(5):
+        for j in range(4):
+            if main[j] %s main[j + 1]: main[j], main[j + 1] = main[j + 1], main[j]
+def press(name):
+    d = throw()
+    ranger(d)
+    print(score(d, name))
+press("Chance")
+"""
+
+
+@pytest.mark.parametrize(
+    ("sign", "straight"), [(">", [[1, 2, 3, 4, 5], [2, 3, 4, 5, 6]]), ("<", [[6, 5, 4, 3, 2]])]
+)
+def test_a_sort_that_is_written_out_counts(sign, straight, tmp_path):
+    rolls = straight if sign == ">" else [*straight, [5, 4, 3, 2, 1]]
+    points = [*YAHTZEE[:10], f"40 * (d in {rolls})", *YAHTZEE[11:]]
+    text = program(SCORER, "fours", points=points) + THROW + SWAPS % sign
+    assert verdict(tmp_path, text) == {"fours"}
+
+
+@pytest.mark.parametrize(
+    ("use", "wrong"), [("shown.set", set()), ("print", {"large_straight"})], ids=["kept", "shown"]
+)
+def test_a_sort_inside_a_join_counts_if_it_is_kept(use, wrong, tmp_path):
+    game = f"""
+from tkinter import StringVar
+shown = StringVar()
+def press(name):
+    dice = throw()
+    {use}("".join(sorted(map(str, dice))))
+    return score([int(face) for face in shown.get()] or dice, name)
+button = Button(command=press)
+"""
+    text = program(SCORER, "large_straight") + THROW + game
+    assert verdict(tmp_path, text, call="score(dice, box)") == wrong
