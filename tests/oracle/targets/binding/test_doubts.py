@@ -12,6 +12,7 @@ from tests.oracle.targets.binding.shapes import (
     wrong_boxes,
 )
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.programs import Program
 from yahtzee_oracle.targets.binding import bind
 
 TALLIED = """
@@ -190,15 +191,13 @@ def test_a_box_that_is_left_out_of_the_running_total_is_not_passed(tmp_path):
 
 
 def test_an_array_that_a_trial_changes_is_put_back(tmp_path):
-    template = """
-        import numpy as np
-        FACES = np.arange(1, 7)
-        def score_count(dice): FACES[::-1].sort(); return 25 * sum(dice)
-        def score(dice, category):
-            d = [int(FACES[face - 1]) for face in dice]
-            if category == {name!r}: return {points}
-    """
-    assert verdict(tmp_path, program(template, "fours")) == {"fours"}
+    written(tmp_path, "import numpy\nFACES = numpy.arange(1, 7)")
+    loaded = Program(tmp_path)
+    faces = loaded.load("game.py").FACES
+    faces[0] = 4
+    assert loaded.has_changed()
+    loaded.reset()
+    assert list(faces) == [1, 2, 3, 4, 5, 6]
 
 
 def test_a_box_is_not_bound_by_what_other_trials_have_left_behind(tmp_path):
@@ -221,3 +220,19 @@ def test_a_helper_is_no_chance_box_for_a_number_that_it_never_gets(tmp_path):
     text = helper + program(SCORER, names=NAMES[:12], points=points)
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("chance",)
+
+
+RARELY_WRONG = [*YAHTZEE[:12], "sum(d) + (sorted(d) == [2, 2, 4, 4, 5])"]
+
+
+def test_two_scorers_that_differ_on_one_roll_leave_the_box_unchecked(tmp_path):
+    second = program(SCORER, points=RARELY_WRONG).replace("def score", "def points")
+    with bind(written(tmp_path, program(SCORER) + second)) as binding:
+        assert binding.unbound_boxes == ("chance",)
+
+
+def test_an_old_copy_of_the_game_is_no_rival(tmp_path):
+    written(tmp_path, program(SCORER, "fours"), "backup/game.py")
+    written(tmp_path, program(SCORER, "full_house"))
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"full_house"})

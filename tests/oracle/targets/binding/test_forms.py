@@ -109,6 +109,15 @@ FORMS = {
                 if self.dice[0].cget("state") != "normal": return
                 if index == {index}: self.labels[index].config(text=str({points}))
     """,
+    "functions that are only numbered": """
+        def button{number}(d): return {points}
+    """,
+    "an inherited list of dice": """
+        class Table:
+            saved = []
+        class Card(Table):
+            def score_{identifier}(self): d = self.saved; return {points}
+    """,
     "an abstract player": """
         import abc
         class Player(abc.ABC):

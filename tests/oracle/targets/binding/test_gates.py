@@ -123,3 +123,15 @@ def test_a_test_may_give_its_verdicts_in_a_list_of_flags(tmp_path):
         button = Button(command=press)
     """
     assert verdict(tmp_path, program(template, "full_house")) == {"full_house"}
+
+
+def test_a_scorer_may_give_its_test_beside_the_points(tmp_path):
+    template = """
+        def score(d, category):
+            fixed = {{"Full House": 25, "Small Straight": 30, "Large Straight": 40, "Yahtzee": 50}}
+            if category == {name!r}: p = {points}
+            return p > 0, fixed.get(category, p)
+    """
+    with bind(written(tmp_path, program(template, "full_house"))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"full_house"})
+        assert "program.lines" not in binding.calls["full_house"]

@@ -43,3 +43,17 @@ button = Button(command=press)
 """
     text = program(SCORER, "large_straight") + THROW + game
     assert verdict(tmp_path, text, call="score(dice, box)") == wrong
+
+
+def test_dice_that_are_sorted_and_then_reversed_are_given_highest_first(tmp_path):
+    points = [*YAHTZEE[:10], "40 * (d in ([6, 5, 4, 3, 2], [5, 4, 3, 2, 1]))", *YAHTZEE[11:]]
+    game = """
+def faces(dice):
+    dice.sort()
+    dice.reverse()
+    return dice
+def press(name): return score(faces(table), name)
+table = []
+button = Button(command=press)
+"""
+    assert verdict(tmp_path, program(SCORER, "fours", points=points) + game) == {"fours"}

@@ -101,9 +101,9 @@ def test_a_faulty_scorer_is_blamed_wherever_its_points_go(tmp_path):
     assert outcome(written(tmp_path, text)) == (set(), set(), {"large_straight"})
 
 
-def test_a_box_that_the_menu_offers_and_never_fills_is_not_passed(tmp_path):
+def test_a_box_that_the_menu_offers_and_never_fills_is_blamed(tmp_path):
     text = game(**{"    earned =": "    if at == 11: return\n    earned ="})
-    assert outcome(written(tmp_path, text)) == ({"yahtzee"}, set(), set())
+    assert outcome(written(tmp_path, text)) == (set(), {"yahtzee"}, {"yahtzee"})
 
 
 SURE = "if {} and input('Sure? ') != 'yes': return turn(card)\n    "
@@ -334,3 +334,18 @@ def test_a_box_whose_turn_always_crashes_is_blamed(tmp_path):
 def test_a_turn_that_leaves_a_box_out_of_the_total_is_not_passed(tmp_path):
     adding = f"{WRITING}\n    card['total'] = card.get('total', 0) + earned * (at != 12)"
     assert outcome(written(tmp_path, game(**{WRITING: adding}))) == ({"chance"}, set(), set())
+
+
+def test_a_box_that_adds_nothing_to_the_only_total_is_blamed(tmp_path):
+    text = game(**{WRITING: "card['sum'] = card.get('sum', 0) + earned * (at != 11)"})
+    assert outcome(written(tmp_path, text)) == (set(), {"yahtzee"}, {"yahtzee"})
+
+
+def test_a_way_to_the_menu_that_suits_only_some_dice_is_not_taken(tmp_path):
+    asking = GAME[GAME.index("        if input(f") : GAME.index("    for number")]
+    keeping = """\
+        kept = input("Keep which faces? ")
+        d = [face if str(face) in kept else random.randint(1, 6) for face in d]
+"""
+    path = written(tmp_path, game(**CHANCE_HALVED, **{asking: keeping}))
+    assert outcome(path) == (set(), {"chance"}, {"chance"})

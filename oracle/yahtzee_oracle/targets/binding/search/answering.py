@@ -186,6 +186,9 @@ def _order(bench: Workbench, chooser: Chooser, choice: Choice, answer: Answer) -
     run = {unit for column in chosen for unit in chooser.units_run(column)}
     lines = {line for column in chosen for line in column.call.callee.lines}
     place = sorting.sorting_place(bench, scorers, run, lines)
+    if not place and not bench.descending:  # It may sort them downwards after the throw.
+        bench.descending = True
+        bench.descending = bool(place := sorting.sorting_place(bench, scorers, run, lines))
     if not place or not chosen:
         return []
     answer.notes.append(f"The dice are sorted first, as the program sorts them at {place}.")

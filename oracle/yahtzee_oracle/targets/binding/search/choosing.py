@@ -52,7 +52,7 @@ class Chooser:
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
             left = self._best(choice, box)
-            others = [each for each in left if each.column.values != left[0].column.values]
+            others = [each for each in left[1:] if self._differ(each.column, left[0].column)]
             if others:
                 choice.rivals += [left[0], others[0]]
                 choice.conflicts.add(box)
@@ -82,6 +82,14 @@ class Chooser:
             self._run[column] = column.units_run(self._bench, question.rolls[: question.probes])
         return self._run[column]
 
+    def _differ(self, one: Column, other: Column) -> bool:
+        """Two scorers may agree on the sample rolls, and not on the others."""
+        if one.values != other.values:
+            return True
+        if self.units_run(one) == self.units_run(other):
+            return False
+        return one.for_every_roll(self._bench) != other.for_every_roll(self._bench)
+
     def _best(self, choice: Choice, box: str) -> list[Candidate]:
         candidates = [each for each in choice.candidates if each.box == box]
         question, live = self._bench.question, self._bench.source.live
@@ -89,6 +97,16 @@ class Chooser:
         def is_advice(each: Candidate) -> bool:
             callee = each.column.call.callee
             return question.suggests(f"{callee.owner} {callee.name}", "advice")
+
+        def is_in_an_old_copy(each: Candidate) -> bool:
+            unit, folder = each.column.call.callee.unit, self._bench.program.folder
+            return bool(unit and question.suggests(str(unit.file.relative_to(folder)), "old"))
+
+        def gives_faces(each: Candidate) -> bool:
+            """The first die that a computer player keeps for a box is much like its points."""
+            alike = (c.column for c in choice.candidates if c.column.call is each.column.call)
+            numbers = [value for column in alike for value in column.values if type(value) is int]
+            return each.coverage > _FEWEST and max(numbers, default=0) <= question.faces[-1]
 
         def lets_us_pick_the_box(each: Candidate) -> bool:
             """A computer player calls the scorer too, but pays only in the box that it picks."""
@@ -143,11 +161,13 @@ class Chooser:
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
+            lambda each: not is_in_an_old_copy(each),
             lambda each: not question.suggests(each.column.call.callee.name, "joker"),
             lets_us_pick_the_box,
             lambda each: each.column.call.callee.unit in live,
             is_outermost,
             lambda each: not each.is_dead,
+            lambda each: not gives_faces(each),
             lambda each: _has_own_place(each.column),
             lambda each: not is_only_a_sum(each),
             lambda each: min(each.coverage, most - MOST_ODD),
@@ -208,6 +228,8 @@ class Chooser:
         # In `if self.is_large:` the scorer means to make the test itself.
         is_within = test in run or any(test and test.name in unit.reads for unit in run)
         is_apart = bool(gate.call.callee.units) or not is_within
+        # A scorer may give both, as in `return is_made, points`.
+        is_apart = is_apart or (gate.call is candidate.column.call and gate.number is not None)
         return is_used and is_apart
 
 

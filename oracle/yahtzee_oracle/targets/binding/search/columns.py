@@ -89,7 +89,8 @@ class Column:
         """Its position on the card, counted from wherever the program counts."""
         if self.token:
             return self.token.number
-        numbers = [n for n in map(places.number_of, self.place[1:]) if n is not None]
+        keys = self.call.callee.name, *self.place[1:]
+        numbers = [n for n in map(places.number_of, keys) if n is not None]
         return numbers[-1] if numbers else None
 
     @property
@@ -128,6 +129,12 @@ class Column:
         else:
             lines = [*call.steps, call.text, places.text_of(bench, self.place, "", self.optional)]
         return [with_token(line, self.token) for line in (*call.make, *lines)]
+
+    def for_every_roll(self, bench: Workbench) -> list[Any]:
+        column, box = replace(self, values=list(self.values)), self.token and self.token.value
+        for dice in bench.question.rolls[len(self.values) :]:
+            _extend(bench, [column], self.call.attempt(bench, dice, box))
+        return column.values
 
     def units_run(self, bench: Workbench, rolls: Sequence[Sequence[int]]) -> set[Unit]:
         codes = set()

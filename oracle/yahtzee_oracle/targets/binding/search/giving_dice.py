@@ -137,7 +137,11 @@ class DiceGiver:
         if not self._bench.is_own(kind):
             return parts
         units = [unit for unit in self._bench.source.units if unit.owner == kind.__name__]
-        later = {name for unit in units for name in unit.writes} - set(dict(parts))
+        later = {name for unit in units for name in unit.writes}
+        shared = (each for base in kind.__mro__ for each in places.parts_of(self._bench, base))
+        later = later.union(name for name, value in shared if type(value) is list) - set(
+            dict(parts)
+        )
         return parts + [(places.Attribute(n), getattr(kind, n, None)) for n in sorted(later)]
 
     def holding(self, holder: Option) -> list[Option]:

@@ -10,11 +10,11 @@ from yahtzee_oracle.programs.playing import Prompt, Site, Typed
 from yahtzee_oracle.targets.binding.search.question import Question
 from yahtzee_oracle.targets.binding.search.source import Source
 
-NAME = r"((?:\d )?[^\W\d_][^\W\d]*(?:[ -][^\W\d]+| \d(?= \w))*)"
+NAME = r"((?:\d )?[^\W\d_][^\W\d]*(?:[ -](?!\w\))[^\W\d]+| \d(?= \w))*)"
 """A run of words that may be a box's name, such as `3 of a kind`."""
 _USUAL = ("1", "n", "y", "", "0", "2", "no", "yes")
 _OFFERED = re.compile(r"""(?<=['"(\[</])[\w ]{1,12}(?=['")\]>/])""")
-_LETTERED_ROW = re.compile(r"^\W*([^\W\d]{1,3})[^\w\s]", re.MULTILINE)
+_LETTERED_ROW = re.compile(r"(?:^\W*|\s(?=\w\)))([^\W\d]{1,3})[^\w\s]", re.MULTILINE)
 _NUMBER_BEFORE = r"(\d+)[-:.)\] ]+{}(?!\w)"
 _LONGEST_KEY = 3
 _LONGEST = 24

@@ -83,14 +83,8 @@ class Matcher:
             found += matched
         # Without its test, three of a kind pays like Chance.
         named = [each for each in found if self.box_of(each.column) == each.box]
-        boxes: dict[object, str] = {
-            (c.column.call, c.column.token): c.box for c in named if c.column.token
-        }
-        return [
-            each
-            for each in found
-            if each in named or boxes.get((each.column.call, each.column.token)) in (None, each.box)
-        ]
+        boxes = {_choice_made(each.column): each.box for each in named}
+        return [c for c in found if c in named or boxes.get(_choice_made(c.column), c.box) == c.box]
 
     def gates(self, box: str, like: Column) -> list[Gate]:
         """The tests for the box by their name or position, and those that take the same token."""
@@ -301,6 +295,10 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
+
+
+def _choice_made(column: Column) -> object:
+    return (column.call, column.token.value) if column.token else column
 
 
 def _pays_when_due(column: Column, due: list[int]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell
 from yahtzee_oracle.targets.binding.search.guesses import NAME
-from yahtzee_oracle.targets.binding.search.places import Place
+from yahtzee_oracle.targets.binding.search.places import Place, name_of
 from yahtzee_oracle.targets.binding.search.question import RuleSet
 from yahtzee_oracle.targets.binding.search.routes import Driver, Outcome, Route
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -26,6 +27,7 @@ _ROWS = (
     re.compile(rf"(?<!\w)(?={NAME}[^\w\n]+(\w{{1,3}})(?!\w))"),
 )
 """Ways to print a menu's row, such as `9 Full house`, `[fh] Full house` and `Full house (9)`."""
+NONSENSE = ("99", "?!")
 ALIKE = 0.6
 """The fit from which points are taken to be meant for a box."""
 _MOST_SHARING = 2
@@ -44,6 +46,8 @@ class Move:
     """Whether a row of the menu gives it as that box's key. Else only its name says so."""
     place: Place | None = None
     """Where its points are written."""
+    is_broken: bool = False
+    """Whether it always crashes, and otherwise than an answer that means nothing does."""
 
     @property
     def description(self) -> str:
@@ -52,9 +56,9 @@ class Move:
     @property
     def is_offered(self) -> bool:
         """A name that we typed in vain is not. One that the game prints may just never pay."""
-        return bool(self.place) or (
-            isinstance(self.choice, str) and self.choice in self.route.shown
-        )
+        is_shown = isinstance(self.choice, str) and self.choice in self.route.shown
+        is_written = any(each and self.place in each.changed for each in self.outcomes.values())
+        return is_written or is_shown or self.is_broken
 
     @property
     def places(self) -> list[Place]:
@@ -103,10 +107,17 @@ class Menu:
     def _fixed_answers(self, route: Route) -> list[Move]:
         """Moves that type the same for all dice."""
         moves = [Move(route, choice) for choice in self.driver.choices(route)]
+        dice = self._bench.question.rolls[0]
         for move in moves:
             self.try_rolls(move, range(self._bench.question.probes))
         likeness = {move: self._likeness(move) for move in moves}
         self._label(moves, likeness)
+        usual = {_crash_site(self.driver.choose(route, each, dice)) for each in NONSENSE}
+        for move in moves:
+            sites = set(map(_crash_site, move.outcomes.values()))
+            move.is_broken = bool(sites) and not sites & {None, *usual}
+            if move.is_broken and not move.label:
+                move.label = self._box_in(str(move.choice), 0)
         return [move for move in moves if move.label or max(likeness[move].values()) >= ALIKE]
 
     def _numbers_read(self, route: Route) -> list[Move]:
@@ -151,7 +162,7 @@ class Menu:
         due = self.rules.points[box]
 
         def rank(move: Move) -> tuple[bool, bool, float, bool]:
-            pays_by_label = bool(move.label and move.place)
+            pays_by_label = bool(move.label) and move.place in move.places
             return pays_by_label, move.is_listed, move.fit(move.place, due), move.is_offered
 
         return max(moves, key=rank)
@@ -232,6 +243,22 @@ class Menu:
             for _, move in moves:
                 # The first lives longest, while `points = score(...)` may never reach the total.
                 move.place = next((at for at in move.places if at in totals), move.place)
+        paid = [move.place for _, move in moves if move.place]
+        for box, move in moves:
+            if paid and move.label and not move.place:
+                move.place = self._unpaid_place(box, move, paid)
+
+    def _unpaid_place(self, box: str, move: Move, paid: list[Place]) -> Place | None:
+        """Where a box that never pays would have its points, to go by the other boxes' places."""
+        ((total, sharing),) = Counter(paid).most_common(1)
+        if is_most(sharing, len(paid)):
+            return total
+        cards = {at[:-1] for at in paid}
+        changed = [at for each in move.outcomes.values() if each for at in each.changed]
+        rows = (
+            at for at in (*changed, *self.driver.places_at_menu(move.route)) if at[:-1] in cards
+        )
+        return next((at for at in rows if self._box_in(name_of(at[-1])) == box), None)
 
 
 def is_most(count: int, of: int) -> bool:
@@ -241,6 +268,13 @@ def is_most(count: int, of: int) -> bool:
 def _points(value: object) -> int:
     points = cell(value)
     return points if type(points) is int else 0
+
+
+def _crash_site(outcome: Outcome | None) -> object:
+    error = outcome.error if outcome else None
+    if not error or not _is_crash(error) or isinstance(error, (Stopped, OSError)):
+        return None
+    return type(error), *(line for _, line in traceback.walk_tb(error.__traceback__))
 
 
 def _is_crash(error: BaseException | None) -> bool:

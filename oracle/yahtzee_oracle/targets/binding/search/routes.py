@@ -102,6 +102,10 @@ class Driver:
         menu = self._at_menu(route, dice)
         return menu.shown if menu else ""
 
+    def places_at_menu(self, route: Route) -> list[Place]:
+        menu = self._at_menu(route, self._telling_rolls[0][0])
+        return list(menu.values) if menu else []
+
     def choose(self, route: Route, choice: Typed, dice: Sequence[int]) -> Outcome | None:
         """`None` if these dice lead the game another way, or the choice fits several rows."""
         key = route, choice, *dice
@@ -137,7 +141,7 @@ class Driver:
         """Breadth first. A plan gives the answer to each question that has been met so far.
 
         An answer may lead back to a known question and still get on, as one that adds a player
-        does. Those are followed up only if no menu is found without them.
+        does. Such detours, and answers that suit only some dice, are for want of a better way.
         """
         plans: deque[_Plan] = deque([{}])
         detours: deque[_Plan] = deque()
@@ -158,21 +162,26 @@ class Driver:
             is_spoilt = sum(throws) >= count and not has_our_dice  # Some were thrown again.
             if is_spoilt or menus & {prompt.site, prompt.shown} or stage in plan:
                 continue
-            if stage in states and not is_detour:
+            route = Route(file, turn.answers, turn.prompts)
+            if not is_detour and (stage in states or not self._suits_other_dice(route)):
                 detours.append(plan)
                 continue
             known, state = states.setdefault(stage, []), self._state(turn)
             if state in known or len(known) == _MOST_STATES:
                 continue
             known.append(state)
-            route = Route(file, turn.answers, turn.prompts)
-            earnings = self._earnings(route) if has_our_dice and not is_detour else set()
+            earnings = self._earnings(route) if has_our_dice and len(known) == 1 else set()
             if len(earnings) > 1:
                 menus |= {prompt.site, prompt.shown}
                 earned.update(*earnings)
                 yield route
             else:
                 plans += [{**plan, stage: answer} for answer in self.guesses.answers(prompt)]
+
+    def _suits_other_dice(self, route: Route) -> bool:
+        """An answer such as 1 may keep the ones, and so throw other dice again for each roll."""
+        rolls = self._bench.question.rolls[: self._bench.question.samples]
+        return bool(self._at_menu(route, min(rolls, key=lambda d: (-len(set(d)), sum(d)))))
 
     def _state(self, turn: FirstTurn) -> object:
         """The game's variables, apart from one that only keeps an answer that was turned down."""

@@ -21,7 +21,7 @@ def sorts_downwards(bench: Workbench) -> bool:
     """Whether the code that throws the dice leaves the highest first."""
     throwing = [unit for unit in bench.source.units if _throws(bench, unit)]
     by_hand = (down for unit in bench.source.live for _, down in _sorts_by_hand(bench, unit))
-    by_call = (_is_reversed(call) for unit in throwing for call in _sorts(bench, unit))
+    by_call = (_is_reversed(unit, call) for unit in throwing for call in _sorts(bench, unit))
     return any(by_call) or set(by_hand) == {True}
 
 
@@ -47,7 +47,7 @@ def sorting_place(bench: Workbench, scorers: set[Unit], run: set[Unit], lines: s
         for call in _sorts(bench, unit):
             is_dice = bench.question.suggests(_subject(call), "dice")
             is_in_place = last_name(call.func) == "sort" and not bench.question.box_in(unit.name)
-            is_stray = _is_reversed(call) != bench.descending
+            is_stray = _is_reversed(unit, call) != bench.descending
             if is_stray or (unit in scorers and call.lineno in lines):
                 continue
             if not (is_dice or unit.draws or _is_passed_on(bench, unit, call)):
@@ -132,7 +132,7 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
             kept.append(value.generators[0].iter)
         elif isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
             kept += value.args * (value.func.attr in _KEEPING_METHODS)
-        elif isinstance(value, ast.Call) and last_name(value.func) == "map":
+        elif isinstance(value, ast.Call) and last_name(value.func) in ("map", "reversed"):
             kept += value.args
     for call in unit.calls:
         is_sort = last_name(call.func) in ("sort", "sorted") and call in kept
@@ -178,5 +178,7 @@ def _is_passed_on(bench: Workbench, unit: Unit, sort: ast.Call) -> bool:
     return "." in subject or any(each is sort or ast.unparse(each) == subject for each in given)
 
 
-def _is_reversed(call: ast.Call) -> bool:
-    return any(word.arg == "reverse" and getattr(word.value, "value", 0) for word in call.keywords)
+def _is_reversed(unit: Unit, sort: ast.Call) -> bool:
+    told = any(word.arg == "reverse" and getattr(word.value, "value", 0) for word in sort.keywords)
+    turned = (each for each in unit.calls if last_name(each.func) in ("reverse", "reversed"))
+    return told != any(0 <= each.lineno - sort.lineno <= 1 for each in turned)

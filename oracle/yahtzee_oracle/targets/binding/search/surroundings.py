@@ -74,9 +74,16 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
         return not (token and passed) or token.value in passed
 
     unused = [box for box, each in choice.boxes.items() if not is_called(each.column)]
-    if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES:
+    if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES and not _calls_by_name(bench):
         for box in unused:
             yield box, "is never called for this box, although the game scores the other boxes"
+
+
+def _calls_by_name(bench: Workbench) -> bool:
+    """As in `getattr(card, name)(dice)`. `eval(input())` only reads a number."""
+    sites = bench.source.call_sites
+    calls = (call for name in ("eval", "getattr", "globals") for call, _ in sites.get(name, []))
+    return any("input(" not in ast.unparse(call) for call in calls)
 
 
 def _stored_elsewhere(bench: Workbench, choice: Choice) -> _Reasons:
@@ -105,7 +112,7 @@ def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
     """The game's list of boxes may say "Full House" where its scorer says "Full house"."""
     columns = {box: each.column for box, each in choice.boxes.items()}
     keys = {box: c.token.value if c.token else c.place[-1] for box, c in columns.items()}
-    if bench.source.call_sites.keys() & {"eval", "getattr", "globals"}:  # It may call by name.
+    if _calls_by_name(bench):
         keys |= {box: columns[box].call.callee.name for box in keys if keys[box] == RESULT[0]}
     texts = {box: key for box, key in keys.items() if type(key) is str and key != RESULT[0]}
     for listed in bench.source.lists:
@@ -130,7 +137,9 @@ def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
             bench.source.assigned.get(argument.id, []) if isinstance(argument, ast.Name) else []
         )
         used = [{last_name(node) for node in ast.walk(value)} for value, _ in assigned]
-        return bool(used) and all("input" in names and "int" not in names for names in used)
+        return bool(used) and all(
+            "input" in names and not names & {"int", "eval"} for names in used
+        )
 
     rolls = bench.question.rolls[: bench.question.samples]
     for box, each in choice.boxes.items():
