@@ -67,10 +67,10 @@ def is_deliberate(error: BaseException) -> bool:
     )
 
 
-def set_faces(objects: Iterable[object], attribute: str, dice: Iterable[int]) -> Any:
+def set_faces(objects: Iterable[object], attribute: Any, dice: Iterable[int]) -> Any:
     """Makes a program's die objects show these faces, and gives them back."""
     for die, face in zip(objects, dice):
-        if isinstance(die, dict):
+        if isinstance(die, (dict, list)):
             die[attribute] = face
         else:
             setattr(die, attribute, face)

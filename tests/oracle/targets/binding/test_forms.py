@@ -118,6 +118,23 @@ FORMS = {
         class Card(Table):
             def score_{identifier}(self): d = self.saved; return {points}
     """,
+    "the box as the round, in a global": """
+        turn = 0
+        def score(d):
+            if turn == {number}: return {points}
+    """,
+    "dice as pairs of a face and a flag": """
+        cup = [[1, False] for _ in range(5)]
+        def score_{identifier}(): d = [die[0] for die in cup]; return {points}
+    """,
+    "an array of dice that are numbered from 0": """
+        import numpy as np
+        class Table:
+            def __init__(self): self.dice = np.zeros(5, dtype=int)
+            def score(self, index):
+                d = [int(face) + 1 for face in self.dice]
+                if index == {index}: return {points}
+    """,
     "an abstract player": """
         import abc
         class Player(abc.ABC):

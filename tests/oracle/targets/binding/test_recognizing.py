@@ -224,3 +224,21 @@ def test_an_unknown_code_among_a_sections_codes_is_the_box_that_is_left(tmp_path
     upper = program(SCORER, names=names[:6], points=points[:6]).replace("score", "upper")
     text = upper + program(SCORER, names=names[6:], points=points[6:])
     assert verdict(tmp_path, text) == {"three_of_a_kind"}
+
+
+def test_a_helper_for_so_many_alike_is_found_although_1_gives_only_a_face(tmp_path):
+    helper = "def of_a_kind(d, n): return max(n * face * (d.count(face) >= n) for face in d)\n"
+    upper = program(SCORER, names=NAMES[:6], points=YAHTZEE[:6])
+    with bind(written(tmp_path, helper + upper, "yatzy.py")) as binding:
+        assert binding.calls["four_of_a_kind"] == "yatzy.of_a_kind(dice, 4)"
+
+
+def test_dice_that_are_numbered_from_0_do_not_hide_a_chance_that_forgets_it(tmp_path):
+    template = """
+        class Table:
+            def __init__(self): self.dice = [0] * 5
+            def score(self, index):
+                d = [face + (index != 12) for face in self.dice]
+                if index == {index}: return {points}
+    """
+    assert verdict(tmp_path, program(template)) == {"chance"}

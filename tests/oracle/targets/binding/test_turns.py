@@ -337,8 +337,11 @@ def test_a_turn_that_leaves_a_box_out_of_the_total_is_not_passed(tmp_path):
 
 
 def test_a_box_that_adds_nothing_to_the_only_total_is_blamed(tmp_path):
-    text = game(**{WRITING: "card['sum'] = card.get('sum', 0) + earned * (at != 11)"})
+    adding = "card['sum'] = card.get('sum', 0) + earned"
+    text = game(**{WRITING: f"earned *= at != 11\n    {adding}"})
     assert outcome(written(tmp_path, text)) == (set(), {"yahtzee"}, {"yahtzee"})
+    text = game(**{WRITING: f"{adding} * (at != 11)"})
+    assert outcome(written(tmp_path, text)) == ({"yahtzee"}, set(), set())
 
 
 def test_a_way_to_the_menu_that_suits_only_some_dice_is_not_taken(tmp_path):

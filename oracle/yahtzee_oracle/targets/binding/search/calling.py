@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -89,7 +90,7 @@ class Caller:
             context.append(Option("", 0.2, steps=("rig(dice)",), has_dice=True))
         if joining := self._joining(reach, self.bench.data):
             context += [replace(each, make=joining, cost=each.cost + 0.3) for each in context]
-        typing = self._typing(callee, reach)
+        typing = self._typing(callee, reach) + self._box_variables(callee)
         return [self.receivers(callee), context, typing, *self._parameter_slots(callee)]
 
     def _typing(self, callee: Callee, reach: list[Unit]) -> list[Option]:
@@ -109,6 +110,20 @@ class Caller:
             Option(PLAYS_ON, 1.3, steps=("answer()",)),
             Option("", 2.1 - knows_box, steps=("answer('')",)),
             Option("", 2 - knows_box, steps=(f"answer({yes!r})",)),
+        ]
+
+    def _box_variables(self, callee: Callee) -> list[Option]:
+        """The box may be in a global or an attribute, such as the round in a forced order."""
+        if not (unit := callee.unit) or callee.lines:
+            return []
+        tests = (node.left for node in unit.nodes if isinstance(node, ast.Compare))
+        tested = Counter(ast.unparse(each) for each in tests if last_name(each) in unit.reads)
+        alias = self.bench.alias[unit.file]
+        return [
+            Option("", 0.3, steps=(f"{IT if found[1] else alias}.{found[2]} = box",), has_box=True)
+            for name, count in tested.items()
+            if count >= _ROW and (found := re.fullmatch(r"(self\.)?(\w+)", name))
+            if callee.kind or not found[1]
         ]
 
     def _derived(self, ways: list[Option], reach: list[Unit]) -> list[Option]:

@@ -229,7 +229,7 @@ class Chooser:
         is_within = test in run or any(test and test.name in unit.reads for unit in run)
         is_apart = bool(gate.call.callee.units) or not is_within
         # A scorer may give both, as in `return is_made, points`.
-        is_apart = is_apart or (gate.call is candidate.column.call and gate.number is not None)
+        is_apart = is_apart or (gate.call is candidate.column.call and type(gate.place[-1]) is int)
         return is_used and is_apart
 
 

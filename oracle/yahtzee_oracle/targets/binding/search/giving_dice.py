@@ -27,10 +27,12 @@ from yahtzee_oracle.targets.binding.search.arguments import (
     parameters_of,
     required,
 )
+from yahtzee_oracle.targets.binding.search.question import words_of
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 _DEPTH = 3
+_FROM_ZERO = "[face - 1 for face in dice]"
 _TEXTS = "[str(face) for face in dice]"
 
 
@@ -58,7 +60,8 @@ class DiceGiver:
             "dict(enumerate(dice, 1))": 2.5,
             "dict(enumerate(dice))": 3,
             "{str(place): face for place, face in enumerate(dice, 1)}": 3,
-            "[face - 1 for face in dice]": 3.5,
+            _FROM_ZERO: 3.5,
+            "[[face, False] for face in dice]": 3.6,
         }
         for array in self.array_makers.values():
             texts[f"{array}(dice)"] = 0.9
@@ -243,6 +246,8 @@ class DiceGiver:
                         yield ("rig(dice)", f"{text}.{name}({argument})"), 0.2 + depth / 10
             elif len(needs) == 1 and self._question.suggests(name, "setter"):
                 yield (f"{text}.{name}(dice)",), 0.3 + depth / 10
+            elif len(needs) == 2 and words_of(name) == ("set", "dice"):  # Kept, and thrown.
+                yield (f"{text}.{name}(dice, [])",), 0.4 + depth / 10
         for key, part in places.parts_of(self._bench, value):
             if isinstance(key, places.Attribute):
                 yield from self._by_methods(f"{text}.{key}", part, depth + 1)
@@ -286,6 +291,7 @@ class DiceGiver:
             yield from self._assign(text, name, list(value))
         elif is_array and value.shape == (self._question.count,):
             yield f"{text}[:] = dice", 0.6
+            yield f"{text}[:] = {_FROM_ZERO}", 0.9
         elif is_array and is_named and value.shape == (len(self._question.faces),):
             yield f"{text}[:] = [dice.count(face) for face in range(1, {len(value) + 1})]", 0.8
         elif size == self._question.count:
@@ -295,6 +301,9 @@ class DiceGiver:
                 dice = f"{text}.values()" if isinstance(value, dict) else text
                 for face in faces:
                     yield f"set_faces({dice}, {face!r}, dice)", cost + faces.index(face)
+            elif isinstance(items[0], list) and items[0] and type(items[0][0]) is int:
+                dice = f"{text}.values()" if isinstance(value, dict) else text
+                yield f"set_faces({dice}, 0, dice)", cost  # Such as `[face, is_held]`.
             elif type(items[0]) is bool:
                 return
             elif isinstance(value, dict):
@@ -303,6 +312,7 @@ class DiceGiver:
                 whole = "[:]" if isinstance(value, list) else ""
                 yield f"{text}{whole} = dice", cost
                 yield f"{text}{whole} = {_TEXTS}", cost + 1.5
+                yield f"{text}{whole} = {_FROM_ZERO}", cost + 1.8
         elif is_named and (size == 0 or value is None or isinstance(value, (str, StandIn))):
             whole = "[:]" if isinstance(value, list) else ""
             for encoding in self._in_line[:4]:

@@ -91,7 +91,7 @@ class Matcher:
         return [
             gate
             for gate, meant in self._gates.items()
-            if meant == box or (like.token and gate.column.token == like.token)
+            if meant == box or (not meant and like.token and gate.column.token == like.token)
             if gate.ever_passes(self._rules.points[box])
         ]
 

@@ -145,7 +145,10 @@ class Trials:
                 best = quality, columns
             # With a guessed argument, a box that does not work may need a better guess.
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
-            if quality >= enough + (is_guess and not is_one_box) * _ROW:
+            # With dice in the wrong form, many of the boxes that pay are unlike any box.
+            differing = {each.token: tuple(each.values) for each in paying if not each.is_default}
+            is_half_right = 3 * quality < 2 * len(set(differing.values()))
+            if quality >= enough + (is_guess and not is_one_box) * _ROW and not is_half_right:
                 break
             if tabulated >= _TABULATED + 2 * (best[0] >= FAINT):
                 break
@@ -301,8 +304,7 @@ def _few(tokens: list[Token]) -> list[Token | None]:
             kind = type(token.value), token.is_own and token.number is None, token.number is None
             kinds.setdefault(kind, []).append(token)
     few = [each for kind in kinds.values() for each in (kind[0], kind[len(kind) // 2], kind[-1])]
-    # `of_a_kind(dice, n)` may take only the numbers that it mentions.
-    few += [each for each in tokens if each.is_own and type(each.value) is int and each.value > 2][
-        :2
-    ]
+    # `of_a_kind(dice, n)` pays only for a few numbers.
+    counts = [each for each in tokens if type(each.value) is int and each.value > 2]
+    few += counts[:1] + [each for each in counts if each.is_own][:2]
     return list(dict.fromkeys(few))

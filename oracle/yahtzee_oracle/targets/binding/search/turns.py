@@ -75,7 +75,10 @@ class _Game:
         if 2 * len(differences) > len(called):
             example = next(iter(differences.values()))
             doubt = f"the game may use other code or other dice, since {example}"
-            doubts, wanted = dict.fromkeys(called, doubt), []
+            # If the turn is right in most boxes, it is getting our dice.
+            is_right = is_most(list(self.fits.values()).count(1), len(self.rules.points))
+            doubts = dict.fromkeys(called, doubt)
+            wanted = [box for box in self.moves if is_right and box not in misplaced]
         else:
             missing = (box for box in self.moves if box in differences or box not in called)
             wanted = [box for box in missing if box not in misplaced]
@@ -208,10 +211,12 @@ class _Game:
 
     def _uncounted(self) -> dict[str, str]:
         """Right points may be left out of a running total that the other boxes add to."""
-        paying = {box: move for box, move in self.moves.items() if move.place}
+        paying = {box: move for box, move in self.moves.items() if move.place in move.places}
+        read = Counter(move.place for move in paying.values())
         found: dict[str, str] = {}
         for place, count in Counter(at for m in paying.values() for at in m.places).items():
-            if is_most(count, len(paying)) and self.bench.is_grand_total(places.name_of(place[-1])):
+            is_named = self.bench.is_grand_total(places.name_of(place[-1]))
+            if is_most(count if is_named else read[place], len(paying)):
                 reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
                 left_out = {box: m for box, m in paying.items() if place not in m.places}
                 found |= {
