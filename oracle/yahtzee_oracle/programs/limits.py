@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import atexit
 import signal
 import sys
 import threading
@@ -83,6 +84,8 @@ def stop_blocked_calls() -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, look)
         signal.setitimer(signal.ITIMER_REAL, 1, 1)
+        # As Python ends it drops the handler, and the signal would then kill it.
+        atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
 
 
 def _alarm(seconds: float) -> float:

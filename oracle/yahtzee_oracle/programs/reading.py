@@ -5,7 +5,6 @@ from __future__ import annotations
 import dis
 import linecache
 import random
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,8 +12,6 @@ from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Waiting
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
-_POINTS_IN_A_TEXT = re.compile(r"(?:.{0,40}[:=]\s*)?(\d{1,9})(?: [^\W\d]+)?")
-"""As in `25`, `Full house: 25` and `25 points`."""
 
 
 def points(call: Callable[..., object], *arguments: object) -> object:
@@ -31,7 +28,7 @@ def points(call: Callable[..., object], *arguments: object) -> object:
 def as_points(value: Any) -> Any:
     """`None`, `False`, a negative number and a mark such as "x" are all 0."""
     if isinstance(value, str):
-        return int(found[1]) if (found := _POINTS_IN_A_TEXT.fullmatch(value.strip())) else 0
+        return int(value) if value.strip().isdecimal() else 0
     if getattr(value, "shape", None) == ():
         value = value.item()
     if value is None or value is False or (isinstance(value, (int, float)) and value < 0):

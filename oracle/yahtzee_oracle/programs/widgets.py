@@ -8,14 +8,16 @@ from typing import Any
 from yahtzee_oracle.programs.limits import step
 
 TOOLKITS = ("tkinter", "Tkinter", "customtkinter", "ttkbootstrap")
+CONTENT = "tk_content"
+"""The attribute of a `Holder`. A program's subclass may have a `value` or a `text` of its own."""
 _VARIABLES = {"IntVar": int, "StringVar": str, "BooleanVar": bool, "DoubleVar": float}
-_WIDGETS = ("Label", "Button", "Checkbutton", "Radiobutton", "Entry")
+_WIDGETS = ("Label", "Button", "Entry")
 
 
 class Holder:
-    """Keeps one `value`. Whatever else it is asked goes to a stand-in that does nothing."""
+    """Keeps one value or text. Whatever else it is asked goes to a stand-in that does nothing."""
 
-    value: Any
+    tk_content: Any
     _stand_in: Any
 
     def __getattr__(self, name: str) -> Any:
@@ -26,44 +28,55 @@ class _Variable(Holder):
     _kind: Callable[..., Any]
 
     def __init__(self, master: object = None, value: object = None, name: object = None) -> None:
-        self.value = self._kind() if value is None else value
+        self.tk_content = self._kind() if value is None else value
 
     def get(self) -> Any:
-        return self._kind(self.value)
+        return self._kind(self.tk_content)
 
     def set(self, value: object) -> None:
-        self.value = value
+        self.tk_content = value
 
 
 class _Widget(Holder):
-    """Its `value` is its text."""
-
     def __init__(self, *_: object, **options: Any) -> None:
-        self.value = ""
-        self._options: dict[str, Any] = {"state": "normal"}
+        self.tk_content = ""
+        self._tk_options: dict[str, Any] = {"state": "normal"}
         _Widget.configure(self, **options)
+
+    @property
+    def _tk_holder(self) -> Holder:
+        """Its text is in its variable, if it has one."""
+        variable = self._tk_options.get("textvariable")
+        return variable if isinstance(variable, Holder) else self
 
     def configure(self, options: Any = (), /, **more: Any) -> None:
         step(4)
-        self._options.update(options, **more)
-        self.value = self._options.pop("text", self.value)
+        self._tk_options.update(options, **more)
+        self.tk_content = self._tk_options.pop("text", self.tk_content)
 
     def cget(self, option: str) -> Any:
         if option == "text":
-            return self.get() if "textvariable" in self._options else self.value
-        return self._options.get(option, self._stand_in)
+            return self._tk_holder.tk_content
+        return self._tk_options.get(option, self._stand_in)
 
-    def get(self) -> Any:
-        return self._options.get("textvariable", self).value or self.value
+    def get(self) -> str:
+        return str(self._tk_holder.tk_content)
 
-    def insert(self, _: object, text: object) -> None:
-        self.value = f"{self.value}{text}"
+    def insert(self, index: object, text: object) -> None:
+        old, at = _Widget.get(self), self._tk_position(index)
+        self._tk_holder.tk_content = f"{old[:at]}{text}{old[at:]}"
 
-    def delete(self, *_: object) -> None:
-        self.value = ""
+    def delete(self, first: object, last: object = None) -> None:
+        old, start = _Widget.get(self), self._tk_position(first)
+        end = start + 1 if last is None else self._tk_position(last)
+        self._tk_holder.tk_content = old[:start] + old[end:]
+
+    def _tk_position(self, index: object) -> int:
+        """Anything but a number, such as `END`, is the end of the text."""
+        return int(str(index)) if str(index).isdecimal() else len(_Widget.get(self))
 
     def __setitem__(self, option: str, value: object) -> None:
-        self.configure({option: value})
+        _Widget.configure(self, {option: value})
 
     config, __getitem__ = configure, cget
 

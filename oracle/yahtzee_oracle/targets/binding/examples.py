@@ -51,7 +51,7 @@ def _question(specs: Sequence[Spec]) -> Question:
     for column in columns:
         paying = [dice for dice in every if column[dice]]
         if _RARE * len(paying) < len(every):
-            samples |= dict.fromkeys(paying[:1])  # The probes are high rolls.
+            samples |= dict.fromkeys(paying[:1])  # A fault may spare the probes, which are high.
         lacking = min(len(paying), _PAYING_SAMPLES) - sum(bool(column[dice]) for dice in samples)
         samples |= dict.fromkeys(chance.sample(paying, max(0, lacking)))
     samples |= dict.fromkeys(chance.sample(every, min(len(every), _OTHER_SAMPLES)))

@@ -85,9 +85,6 @@ FORMS = {
         cup = [{{"held": False, "value": 1}} for _ in range(5)]
         def score_{identifier}(): d = [die["value"] for die in cup]; return {points}
     """,
-    "points in a text": """
-        def score_{identifier}(d): return "You get: " + str({points})
-    """,
     "dice and points in Tk's variables": """
         from tkinter import *
         dice = [IntVar() for _ in range(5)]

@@ -242,3 +242,12 @@ def test_dice_that_are_numbered_from_0_do_not_hide_a_chance_that_forgets_it(tmp_
                 if index == {index}: return {points}
     """
     assert verdict(tmp_path, program(template)) == {"chance"}
+
+
+def test_a_numbered_box_that_counts_the_face_below_is_not_given_dice_from_0(tmp_path):
+    template = """
+        cup = [1] * 5
+        def button{number}(): d = cup; return {points}
+    """
+    points = [*YAHTZEE[:4], "5 * d.count(4)", *YAHTZEE[5:]]
+    assert verdict(tmp_path, program(template, points=points)) == {"fives"}

@@ -57,3 +57,15 @@ table = []
 button = Button(command=press)
 """
     assert verdict(tmp_path, program(SCORER, "fours", points=points) + game) == {"fours"}
+
+
+def test_dice_that_are_only_shown_in_reverse_are_given_lowest_first(tmp_path):
+    game = """
+def press(name):
+    dice = throw()
+    dice.sort()
+    print(*reversed(dice))
+    return score(dice, name)
+button = Button(command=press)
+"""
+    assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == set()

@@ -352,3 +352,18 @@ def test_a_way_to_the_menu_that_suits_only_some_dice_is_not_taken(tmp_path):
 """
     path = written(tmp_path, game(**CHANCE_HALVED, **{asking: keeping}))
     assert outcome(path) == (set(), {"chance"}, {"chance"})
+
+
+def test_a_box_that_pays_only_for_an_answer_that_we_do_not_know_is_not_blamed(tmp_path):
+    asking = "if at == 6 and input('Three of what? ') not in map(str, d): earned = 0\n    "
+    assert outcome(written(tmp_path, game(**{WRITING: asking + WRITING})))[2] == set()
+
+
+def test_a_file_that_a_played_turn_empties_costs_no_verdict(tmp_path):
+    written(tmp_path, "0", "best.txt")
+    reading = "import random\nBEST = int(open('best.txt').read())"
+    text = game(
+        **{"import random": reading, "    cards = {}": "    cards = {}; open('best.txt', 'w')"}
+    )
+    path = written(tmp_path, text.replace("def chance(d): return", "def chance(d): return BEST +"))
+    assert outcome(path) == (set(), set(), set())

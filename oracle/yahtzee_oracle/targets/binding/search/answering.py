@@ -57,7 +57,7 @@ def main() -> None:
 
 
 def search(question: Question) -> Answer:
-    bench = Workbench(question)
+    untouched, bench = Workbench(question), Workbench(question)
     bench.descending = sorting.sorts_downwards(bench)
     trials = Trials(bench)
     answer = Answer()
@@ -88,7 +88,7 @@ def search(question: Question) -> Answer:
         with bench.wary():
             answer.roller = find_roller(trials)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
-    _doubt_the_unrepeatable(bench, answer)
+    _doubt_the_unrepeatable(bench, untouched, answer)
     leads.explain(trials, choice, answer)
     folder = bench.program.folder
     answer.modules = {
@@ -146,21 +146,15 @@ def _joined(bench: Workbench, called: Answer, inline: Answer) -> Answer:
     )
 
 
-def _doubt_the_unrepeatable(bench: Workbench, answer: Answer) -> None:
-    """The check loads the program afresh, without whatever our trials have left behind in it."""
-
-    def points(where: Workbench) -> dict[str, list[object]]:
-        rolls, where.descending = bench.question.rolls[: bench.question.probes], bench.descending
-        return {
-            box: [cell(where.value(lines, dice)) for dice in rolls]
-            for box, lines in answer.boxes.items()
-        }
-
-    searched = points(bench)
-    for box, afresh in points(Workbench(bench.question)).items() if answer.boxes else ():
-        if afresh != searched[box]:
-            lines, answer.card = answer.boxes.pop(box), None
+def _doubt_the_unrepeatable(bench: Workbench, untouched: Workbench, answer: Answer) -> None:
+    """Drops a box whose points depend on what our other trials have left behind in the program."""
+    untouched.descending = bench.descending
+    rolls = bench.question.rolls[: bench.question.probes]
+    for box, lines in list(answer.boxes.items()):
+        if any(cell(bench.value(lines, d)) != cell(untouched.value(lines, d)) for d in rolls):
+            del answer.boxes[box]
             answer.doubts[box] = f"`{lines[-1]}` gives other points after other code has run"
+            answer.card = None
 
 
 def _is_rival(other: Choice, choice: Choice) -> bool:

@@ -103,7 +103,7 @@ class Chooser:
             return bool(unit and question.suggests(str(unit.file.relative_to(folder)), "old"))
 
         def gives_faces(each: Candidate) -> bool:
-            """The first die that a computer player keeps for a box is much like its points."""
+            """It never exceeds a face, so it may only list the dice to keep for each box."""
             alike = (c.column for c in choice.candidates if c.column.call is each.column.call)
             numbers = [value for column in alike for value in column.values if type(value) is int]
             return each.coverage > _FEWEST and max(numbers, default=0) <= question.faces[-1]
@@ -202,7 +202,7 @@ class Chooser:
             mends_it = fit(gated, choice.rules.points[each.box]) > each.fit
             if gate.column.call in tests_in_use:
                 each.gate = gate
-            elif self._only_advises(gate.column, each.column):
+            elif gate.column.place[0] != RESULT[0] or self._only_advises(gate.column, each.column):
                 continue
             elif mends_it or self._are_called_together(gate.column, each.column):
                 name = gate.column.call.callee.name

@@ -198,7 +198,7 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
     defaults = [_probe(bench, call, token, before) for token in nonsense]
     found: list[Column] = []
     for token in tokens:
-        if token and not token.is_own and _fills_a_card(bench, found):
+        if token and not token.is_own and _has_every_box(bench, found):
             break
         if meter.used - start > _WORK_A_CALL or bench.exhausted:
             return []
@@ -230,7 +230,7 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
     return found
 
 
-def _fills_a_card(bench: Workbench, columns: list[Column]) -> bool:
+def _has_every_box(bench: Workbench, columns: list[Column]) -> bool:
     """Whether every box has paid under its own name, so that no other token need be tried."""
     names = {c.token.name for c in columns if c.token and any(c.pays) and not c.is_default}
     boxes = set(map(bench.question.box_in, names)) - {None}

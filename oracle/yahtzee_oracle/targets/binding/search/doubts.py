@@ -225,17 +225,18 @@ def _doubt_the_stale(
     points: dict[str, list[int]],
     units_run: Callable[[Column], set[Unit]],
 ) -> None:
-    """Boxes that always or never pay. One test that most right boxes pass, `is_free`, is fine."""
+    """A box may always or never pay because it tests a value that our call leaves stale."""
     for each in chosen:
         if each.is_dead or (not each.gate and never_declines(each.column, points[each.box])):
             uses = Counter(unit for c in chosen if c.fit == 1 for unit in units_run(c.column))
-            passed = {
+            # A function that only asks "Is the box free?" works for the right boxes too.
+            harmless = {
                 unit
                 for unit, count in uses.items()
                 if 2 * count > len(chosen)
                 and sum(isinstance(node, ast.Compare) for node in unit.nodes) == 1
             }
-            if name := _kept_elsewhere(bench, units_run(each.column) - passed):
+            if name := _kept_elsewhere(bench, units_run(each.column) - harmless):
                 reason = "which the game may bring up to date before this call"
                 each.add_doubt(f"tests `{name}`, {reason}")
 

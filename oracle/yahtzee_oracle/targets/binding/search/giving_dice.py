@@ -15,7 +15,7 @@ from typing import Any
 
 from yahtzee_oracle.programs.stand_ins import StandIn
 from yahtzee_oracle.programs.supplying import supply
-from yahtzee_oracle.programs.widgets import Holder
+from yahtzee_oracle.programs.widgets import CONTENT, Holder
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import (
     IT,
@@ -33,6 +33,7 @@ from yahtzee_oracle.targets.binding.search.workbench import FAILED, Workbench
 
 _DEPTH = 3
 _FROM_ZERO = "[face - 1 for face in dice]"
+_THROWS_FROM_ONE = re.compile(r"[(\[]1, (2, 3|[67]\b)|6\) \+ 1|5\) \+ 1")
 _TEXTS = "[str(face) for face in dice]"
 
 
@@ -102,6 +103,13 @@ class DiceGiver:
             found += [replace(way, cost=0.8, has_dice=True) for way in islice(works, 2)]
         return found
 
+    @cached_property
+    def _may_count_from_zero(self) -> bool:
+        """Not if it throws from 1 up. Fives that counts fours would look right with such dice."""
+        nodes = (node for unit in self._bench.source.units if unit.draws for node in unit.nodes)
+        texts = (ast.unparse(node) for node in nodes if isinstance(node, (ast.Call, ast.BinOp)))
+        return not any(map(_THROWS_FROM_ONE.search, texts))
+
     def _is_die(self, kind: type) -> bool:
         """By its name, or because the program makes a list of them for its dice."""
         source = self._bench.source
@@ -126,7 +134,7 @@ class DiceGiver:
         if isinstance(die, dict):
             return [key for key in die if type(key) is str and self._is_face(key)][:1]
         if not self._bench.is_own(type(die)):
-            return ["value"] * isinstance(die, Holder)
+            return [CONTENT] * isinstance(die, Holder)
         names: list[str] = [
             name
             for name, value in self._parts(die)
@@ -291,7 +299,7 @@ class DiceGiver:
             yield from self._assign(text, name, list(value))
         elif is_array and value.shape == (self._question.count,):
             yield f"{text}[:] = dice", 0.6
-            yield f"{text}[:] = {_FROM_ZERO}", 0.9
+            yield from [(f"{text}[:] = {_FROM_ZERO}", 0.9)] * self._may_count_from_zero
         elif is_array and is_named and value.shape == (len(self._question.faces),):
             yield f"{text}[:] = [dice.count(face) for face in range(1, {len(value) + 1})]", 0.8
         elif size == self._question.count:
@@ -312,7 +320,8 @@ class DiceGiver:
                 whole = "[:]" if isinstance(value, list) else ""
                 yield f"{text}{whole} = dice", cost
                 yield f"{text}{whole} = {_TEXTS}", cost + 1.5
-                yield f"{text}{whole} = {_FROM_ZERO}", cost + 1.8
+                from_zero = f"{text}{whole} = {_FROM_ZERO}", cost + 1.8
+                yield from [from_zero] * self._may_count_from_zero
         elif is_named and (size == 0 or value is None or isinstance(value, (str, StandIn))):
             whole = "[:]" if isinstance(value, list) else ""
             for encoding in self._in_line[:4]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Stopped
+from yahtzee_oracle.programs.widgets import CONTENT
 from yahtzee_oracle.targets.binding.search.arguments import BARE, IT, UNSTARTED, required
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choice import Choice
@@ -16,6 +17,7 @@ _SHOWN = 4
 _HELPERS = {
     "program.lines(": "`program.lines` runs those lines of the file with the variables shown.",
     PLAY: "`program.play` starts the game with these dice, and types the answers. '' is Enter.",
+    CONTENT: f"`{CONTENT}` is the value of a Tk variable, or the text of a widget.",
     UNSTARTED: f"`{UNSTARTED}` makes the object without starting its game.",
     BARE: f"`{BARE}` makes the object without its constructor, which plays or fails.",
 }

@@ -146,7 +146,7 @@ class Matcher:
         return next((name for name in names if self._bench.question.box_in(name)), "")
 
     def _is_passed(self, column: Column) -> bool:
-        """Whether the program's own calls may give it this number. If any, all from 2 up."""
+        """Whether the game passes this number. A variable may be any count from 2 up."""
         unit = column.call.callee.unit
         passed = unit and self._bench.source.constants_passed(unit.name)
         return column.number in passed if passed else (column.number or 0) >= 2
@@ -277,8 +277,8 @@ class Matcher:
         best = {c: max(fits[c, box] for box in points) for c in columns}
         known = len(taken) + sum(each >= GOOD for each in best.values())
         # A function that takes words may be for the lower section alone.
-        is_chain = any(c.token and c.token.number is None and best[c] >= GOOD for c in columns)
-        is_card = known > (_FEW if is_chain else len(points) / 2)
+        takes_words = any(c.token and c.token.number is None and best[c] >= GOOD for c in columns)
+        is_card = known > (_FEW if takes_words else len(points) / 2)
         found: dict[Column, Candidate] = {}
         for (column, box), each in sorted(fits.items(), key=lambda item: -item[1]):
             is_free = box not in taken and all(other.box != box for other in found.values())

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from yahtzee_oracle.programs.limits import Stopped
-from yahtzee_oracle.programs.playing import Typed
+from yahtzee_oracle.programs.playing import Site, Typed
 from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell
@@ -47,7 +47,7 @@ class Move:
     place: Place | None = None
     """Where its points are written."""
     is_broken: bool = False
-    """Whether it always crashes, and otherwise than an answer that means nothing does."""
+    """Whether it always crashes, and not where a nonsense answer crashes."""
 
     @property
     def description(self) -> str:
@@ -65,6 +65,10 @@ class Move:
         """Those where it writes a number."""
         changes = (each.changed.items() for each in self.outcomes.values() if each)
         return list({at: None for some in changes for at, value in some if _points(value)})
+
+    @property
+    def follow_ups(self) -> set[Site]:
+        return {each.follow_up for each in self.outcomes.values() if each and each.follow_up}
 
     def column(self, place: Place | None) -> dict[int, Any]:
         """The points, or `CRASHED`, for each roll whose turn could be followed."""
@@ -244,8 +248,11 @@ class Menu:
                 # The first lives longest, while `points = score(...)` may never reach the total.
                 move.place = next((at for at in move.places if at in totals), move.place)
         paid = [move.place for _, move in moves if move.place]
+        asked = Counter(site for _, move in moves if move.place for site in move.follow_ups)
+        usual_questions = {site for site, count in asked.items() if is_most(count, len(paid))}
         for box, move in moves:
-            if paid and move.label and not move.place:
+            # After a question of its own, it may be our answer that earns nothing.
+            if paid and move.label and not move.place and move.follow_ups <= usual_questions:
                 move.place = self._unpaid_place(box, move, paid)
 
     def _unpaid_place(self, box: str, move: Move, paid: list[Place]) -> Place | None:

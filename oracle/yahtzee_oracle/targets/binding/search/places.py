@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from yahtzee_oracle.programs.limits import meter
-from yahtzee_oracle.programs.widgets import Holder
+from yahtzee_oracle.programs.widgets import CONTENT, Holder
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 Place = tuple[Any, ...]
@@ -63,7 +63,7 @@ def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
         ]
         named = [*getattr(value, "__dict__", {}).items(), *slots]
     elif isinstance(value, Holder):
-        named = [("value", value.value)]
+        named = [(CONTENT, value.tk_content)]
     else:
         return parts
     return parts + [(Attribute(name), part) for name, part in named]

@@ -22,7 +22,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _MOST_QUESTIONS = 40
 _MOST_ANSWERS = 30
 _MOST_STATES = 8
-"""Of the game's variables at one question."""
+"""A question is explored for at most so many states of the game's variables."""
 _BUDGET = 3_000_000
 _LAST_RESORT_BUDGET = 12_000_000
 _MOST_SECONDS = 20
@@ -140,8 +140,8 @@ class Driver:
     def _explore(self, file: Path) -> Iterator[Route]:
         """Breadth first. A plan gives the answer to each question that has been met so far.
 
-        An answer may lead back to a known question and still get on, as one that adds a player
-        does. Such detours, and answers that suit only some dice, are for want of a better way.
+        An answer that adds a player makes progress, and yet leads back to a known question. Such
+        detours, and answers that suit only some dice, are tried only if no other plan finds a menu.
         """
         plans: deque[_Plan] = deque([{}])
         detours: deque[_Plan] = deque()
@@ -150,7 +150,11 @@ class Driver:
         count, dice = self._bench.question.count, self._telling_rolls[0][0]
         earned: set[object] = set()
         while plans or (detours and not menus):
-            if self.exhausted or len(states) > _MOST_QUESTIONS or self._fills_a_card(earned):
+            if (
+                self.exhausted
+                or len(states) > _MOST_QUESTIONS
+                or self._covers_both_sections(earned)
+            ):
                 return
             is_detour = not plans
             plan = (plans or detours).popleft()
@@ -202,7 +206,7 @@ class Driver:
                 earned.add(frozenset(v for at, v in paid.items() if other.changed.get(at) != v))
         return earned - {frozenset()}
 
-    def _fills_a_card(self, earned: set[object]) -> bool:
+    def _covers_both_sections(self, earned: set[object]) -> bool:
         """Whether these are the points of both halves of a card, so that no menu is missing."""
         question, (dice, due) = self._bench.question, self._telling_rolls[0]
         at = question.rolls.index(dice)

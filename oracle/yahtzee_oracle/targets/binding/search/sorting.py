@@ -180,5 +180,10 @@ def _is_passed_on(bench: Workbench, unit: Unit, sort: ast.Call) -> bool:
 
 def _is_reversed(unit: Unit, sort: ast.Call) -> bool:
     told = any(word.arg == "reverse" and getattr(word.value, "value", 0) for word in sort.keywords)
-    turned = (each for each in unit.calls if last_name(each.func) in ("reverse", "reversed"))
-    return told != any(0 <= each.lineno - sort.lineno <= 1 for each in turned)
+    then = f"{_subject(sort)}.reverse"
+    is_turned = any(
+        (ast.unparse(each.func) == then and each.lineno > sort.lineno)
+        or (last_name(each.func) == "reversed" and sort in each.args)
+        for each in unit.calls
+    )
+    return told != is_turned

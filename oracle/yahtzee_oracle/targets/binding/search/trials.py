@@ -100,9 +100,8 @@ class Trials:
             usual = self._worked.get(callee.family)
             # `sixes` that counts fives looks right with dice that are numbered from 0.
             is_shifted = usual and columns and _is_shifted(columns[0].call.picks)
-            if usual and is_shifted and not _is_shifted(usual.most_common(1)[0][0]):
-                is_lost = True
-            if is_lost and usual and self.bench.question.box_in(callee.name):
+            is_odd = usual and is_shifted and not _is_shifted(usual.most_common(1)[0][0])
+            if is_odd or (is_lost and usual and self.bench.question.box_in(callee.name)):
                 # It may be too faulty to recognize. Then it is called as its siblings are.
                 call = next(self._calls(callee))
                 if not call.has_box:
@@ -147,8 +146,8 @@ class Trials:
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
             # With dice in the wrong form, many of the boxes that pay are unlike any box.
             differing = {each.token: tuple(each.values) for each in paying if not each.is_default}
-            is_half_right = 3 * quality < 2 * len(set(differing.values()))
-            if quality >= enough + (is_guess and not is_one_box) * _ROW and not is_half_right:
+            is_much_amiss = 3 * quality < 2 * len(set(differing.values()))
+            if quality >= enough + (is_guess and not is_one_box) * _ROW and not is_much_amiss:
                 break
             if tabulated >= _TABULATED + 2 * (best[0] >= FAINT):
                 break
@@ -256,7 +255,7 @@ class Trials:
                 after = places.leaves(bench, [*call.roots, RESULT])
                 before = before or [call.before(bench, each) for each in rolls]
                 if supply.draws > draws:
-                    after = _unthrown(bench, call, after, dice, token)
+                    after = _repeated_results(bench, call, after, dice, token)
                 changed = {
                     place: cell(value)
                     for place, value in after.items()
@@ -270,7 +269,7 @@ class Trials:
         return "".join(signs)
 
 
-def _unthrown(
+def _repeated_results(
     bench: Workbench, call: Call, state: _State, dice: Sequence[int], token: Token | None
 ) -> _State:
     """Those of its results that come again, and so are not of its own throws."""
@@ -289,7 +288,7 @@ def _without_dice(states: list[_State], rolls: Sequence[Sequence[int]]) -> list[
 
 
 def _is_shifted(picks: tuple[Option, ...]) -> bool:
-    return any(_FROM_ZERO.search(pick.text) for pick in picks)
+    return any(_FROM_ZERO.search(line) for pick in picks for line in pick.lines)
 
 
 def _renamed(picks: tuple[Option, ...], old: str, new: str) -> tuple[Option, ...]:

@@ -201,8 +201,9 @@ class _Game:
         found = {}
         for box, move in moves.items():
             others = [b for b, each in moves.items() if each.place == move.place and b != box]
-            # Beside `dreien`, the place `dreier` is not for threes.
-            is_vague = names.get(names[box] or "") == names[box] and not others
+            # `three` is not the place for threes, if those have their own, named `threes`.
+            named = names[box]
+            is_vague = named in names and names[named] == named and not others
             if are_named and names[box] not in (None, box) and not is_vague:
                 found[box] = f"when {move.description}, the game puts the points in {names[box]}"
             elif are_apart and len(others) == 1 and names[box] != box:
@@ -218,7 +219,12 @@ class _Game:
             is_named = self.bench.is_grand_total(places.name_of(place[-1]))
             if is_most(count if is_named else read[place], len(paying)):
                 reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
-                left_out = {box: m for box, m in paying.items() if place not in m.places}
+                # One row of a card may be known by several variables.
+                left_out = {
+                    box: move
+                    for box, move in paying.items()
+                    if place[-1] not in (at[-1] for at in move.places)
+                }
                 found |= {
                     b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
                 }
