@@ -1,6 +1,7 @@
 """Copies a program to a temporary folder: all that it needs, but never a whole home folder."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ MOST_SOURCES = 80
 _MOST_ENTRIES = 5000
 _LARGEST_FILE = 2 << 20
 _NEVER = {"__pycache__", "node_modules", "site-packages", "venv", "env", "build", "dist"}
+_TESTING = re.compile(rb"unittest|pytest|assert|def test")
 _NOT_THE_GAME = {"test", "tests", "conftest", "setup", "spec", "docs"}
 
 
@@ -44,7 +46,10 @@ def copy_program(path: Path, into: Path) -> Copy:
             f for f in files if f.suffix == ".py" and full in f.parents and _is_game(f, full)
         ]
         if not sources:
-            raise InputError(f"There is no Python file in `{path}`, apart from tests.")
+            raise InputError(
+                f"There is no Python file in `{path}`, apart from tests and folders such as "
+                "`build` and `dist`. If the game is in one of those, name its file."
+            )
         if len(sources) > MOST_SOURCES:
             raise InputError(
                 f"`{path}` has more than {MOST_SOURCES} Python files. "
@@ -95,8 +100,10 @@ def _is_environment(folder: Path) -> bool:
 def _is_game(file: Path, folder: Path) -> bool:
     parts = file.relative_to(folder).with_suffix("").parts
     words = {word for part in parts for word in part.lower().replace("-", "_").split("_")}
-    return (
-        not words & _NOT_THE_GAME
-        and not file.stem.lower().startswith("test")
-        and not file.stem.endswith("Test")
-    )
+    if words & _NOT_THE_GAME:
+        return False
+    # Students also give such a name to the file that tries out, and holds, their game.
+    with suppress(OSError):
+        if file.stem.lower().startswith("test") or file.stem.endswith("Test"):
+            return file.stat().st_size < _LARGEST_FILE and not _TESTING.search(file.read_bytes())
+    return True

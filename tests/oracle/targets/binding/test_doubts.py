@@ -236,3 +236,42 @@ def test_an_old_copy_of_the_game_is_no_rival(tmp_path):
     written(tmp_path, program(SCORER, "full_house"))
     with bind(tmp_path) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"full_house"})
+
+
+def test_a_crash_that_may_come_of_a_guessed_argument_is_not_blamed(tmp_path):
+    template = """
+        extra = {{}}
+        def score(d, category, player):
+            if category == "Yahtzee" and len(set(d)) == 1 == d[0] and extra[player]: return 150
+            if category == {name!r}: return {points}
+    """
+    with bind(written(tmp_path, program(template))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("yahtzee",), set())
+
+
+def test_a_list_that_is_sorted_by_points_is_not_read_by_position(tmp_path):
+    template = """
+        class Option:
+            def __init__(self, name, points): self.name, self.points = name, points
+        def options(d):
+            found = []
+            found.append(Option({name!r}, {points}))
+            return sorted(found[:6], key=lambda each: each.points) + found[6:]
+    """
+    with bind(written(tmp_path, program(template, "full_house"))) as binding:
+        assert wrong_boxes(binding) == {"full_house"}
+
+
+def test_a_last_else_does_not_give_a_game_the_boxes_that_it_lacks(tmp_path):
+    names = [*"123456", "small straight", "large straight", "chance"]
+    straights = [f"{n} * (sorted(d) == [*range({a}, {a + 5})])" for n, a in ((15, 1), (20, 2))]
+    text = program(SCORER, names=names, points=[*YAHTZEE[:6], *straights, "sum(d)"])
+    with bind(written(tmp_path, f"{text}    return {YAHTZEE[11]}", "yatzy.py")) as binding:
+        assert {"one_pair", "two_pairs"} <= set(binding.unbound_boxes)
+        assert wrong_boxes(binding) == set()
+
+
+def test_a_file_that_is_only_named_like_a_test_is_searched(tmp_path):
+    written(tmp_path, program(SCORER, "fours"), "testYahtzee.py")
+    with bind(tmp_path) as binding:
+        assert wrong_boxes(binding) == {"fours"}

@@ -132,6 +132,13 @@ FORMS = {
                 d = [int(face) + 1 for face in self.dice]
                 if index == {index}: return {points}
     """,
+    "a constructor that takes the box and the dice": """
+        class Turn:
+            def __init__(self, option, hand): self.wanted, self.hand = option, hand
+            def score(self):
+                d, name = self.hand, self.wanted
+                if name == {name!r}: return {points}
+    """,
     "an abstract player": """
         import abc
         class Player(abc.ABC):

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import sys
+import traceback
 import warnings
 from collections import Counter
 from dataclasses import asdict, replace
@@ -23,6 +24,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     CRASHED,
     RESULT,
     UNUSABLE,
+    Call,
     Column,
     cell,
     outcome_of,
@@ -57,7 +59,8 @@ def main() -> None:
 
 
 def search(question: Question) -> Answer:
-    untouched, bench = Workbench(question), Workbench(question)
+    bench = Workbench(question)
+    untouched = bench.loaded_again()
     bench.descending = sorting.sorts_downwards(bench)
     trials = Trials(bench)
     answer = Answer()
@@ -88,7 +91,8 @@ def search(question: Question) -> Answer:
         with bench.wary():
             answer.roller = find_roller(trials)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
-    _doubt_the_unrepeatable(bench, untouched, answer)
+    if untouched:
+        _doubt_the_unrepeatable(bench, untouched, answer)
     leads.explain(trials, choice, answer)
     folder = bench.program.folder
     answer.modules = {
@@ -217,6 +221,8 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         is_incomplete = is_unstarted and isinstance(error, AttributeError)
         if value == CRASHED and (is_incomplete or candidate.column.call.is_excerpt):
             return f"fails for the dice {dice}, perhaps for want of code that was left out"
+        if value == CRASHED and error and (name := _guess_in(candidate.column.call, error)):
+            return f"fails for the dice {dice}, perhaps because `{name}` had to be guessed"
         if value == CRASHED and error and not bench.raised(error):
             return f"gives no points for the dice {dice} where it gives them for others"
         is_on_card = error and points and candidate.column.place[0] != RESULT[0]
@@ -232,6 +238,14 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         if 2 * refusals[ending] <= sum(refusals.values()):
             return f"asks the player something for the dice {dice}"
     return ""
+
+
+def _guess_in(call: Call, error: BaseException) -> str:
+    """A parameter whose value we guessed, if a line that led to the error uses it."""
+    lines = " ".join(frame.line or "" for frame in traceback.extract_tb(error.__traceback__))
+    given = zip(call.callee.parameters or [], call.arguments)
+    guesses = (each.name for each, pick in given if pick.guessed and not pick.has_dice)
+    return next((name for name in guesses if mentions(lines, name)), "")
 
 
 def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due: list[int]) -> str:

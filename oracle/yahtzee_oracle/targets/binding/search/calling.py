@@ -188,10 +188,20 @@ class Caller:
                 and needs[0].name != "name"
             ):
                 fresh = [*fresh, Option(IT, 0.05, steps=(f"{IT} = {text}(box)",), has_box=True)]
+            holding += self._told_the_box(text, needs) * (not callee.tokens)
         if callee.text == IT:
             return [each for each in holding if not each.make]
         prepared = self._prepared(holding, callee, callee.kind)
         return [*fresh, *self._within_sight(holding, callee), *prepared]
+
+    def _told_the_box(self, kind: str, needs: list[inspect.Parameter]) -> list[Option]:
+        """As in `Turn(dice, "chance")`."""
+        roles = ["dice" if self.bench.is_dice(each.name) else "box" for each in needs]
+        if sorted(roles) != ["box", "dice"]:
+            return []
+        is_box = self.bench.question.suggests(needs[roles.index("box")].name, "box")
+        making = f"{IT} = {kind}({', '.join(roles)})"
+        return [Option(IT, 0.2, steps=(making,), has_dice=True, has_box=True)] * is_box
 
     def _within_sight(self, ways: list[Option], callee: Callee) -> list[Option]:
         """Without those that put the dice in an attribute that the code never looks at."""

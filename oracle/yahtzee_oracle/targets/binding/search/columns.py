@@ -266,6 +266,7 @@ def _probe(
     question = bench.question
     seen: list[dict[Place, Any] | int | str] = []
     titles: dict[Place, str] = {}
+    moving: set[Place] = set()  # Such as in a list that is sorted by points.
     box = question.box_in(token.name if token else call.callee.name)
     for dice, old in zip(question.rolls, before):
         if error := call.attempt(bench, dice, token and token.value):
@@ -278,6 +279,8 @@ def _probe(
                 continue
             # A box that stays empty may be a fault. One that holds points already is a constant.
             is_own_box = box and box == question.box_in(places.name_of(place[-1]))
+            if place in titles and _is_in_a_row(place) and _title(bench, place) != titles[place]:
+                moving.add(place)
             if place not in titles and (is_new or (is_own_box and not as_points(value))):
                 titles[place] = _title(bench, place)
     states = [each for each in seen if isinstance(each, dict)]
@@ -288,6 +291,8 @@ def _probe(
         drifts = (
             any(place not in state for state in states) and type(place[-1]) is int and not token
         )
+        if place in moving and not token:
+            continue
         if places.text_of(bench, place) and not (
             drifts and isinstance(places.read(bench, place[:-1]), list)
         ):
@@ -310,8 +315,11 @@ def _title(bench: Workbench, place: Place) -> str:
         if bench.question.box_in(places.name_of(key)):
             return places.name_of(key)
     title = places.title_of(bench, places.read(bench, place[:-1])) if len(place) > 2 else ""
-    is_row = any(places.number_of(key) is not None for key in place[1:-1])
-    return title if is_row and bench.question.box_in(title) else ""
+    return title if _is_in_a_row(place) and bench.question.box_in(title) else ""
+
+
+def _is_in_a_row(place: Place) -> bool:
+    return any(places.number_of(key) is not None for key in place[1:-1])
 
 
 def fit(column: Column, points: Sequence[int]) -> float:

@@ -53,12 +53,16 @@ def by_position(
     if len(good) < _FEWEST_MATCHES or 2 * len(good) < len(paying):
         return
     covers_the_card = len(layout) == len(points) and len(good) > len(points) * 2 / 3
+    # A last `else` pays for any number, so it shows no end of the card.
+    known = [n for n in good if covers_the_card or not by_number[n].is_default] or list(good)
     unplaced_boxes = points.keys() - good.values()
     unplaced_numbers = by_number.keys() - dict(layout).keys()
 
     def keeps_its_place(number: int, box: str) -> bool:
         column, is_alike = by_number[number], fits[number, box] >= FAINT
-        is_between_good_fits = min(good) < number < max(good)
+        is_between_good_fits = min(known) < number < max(known)
+        if column.is_default and number not in good and not is_between_good_fits:
+            return covers_the_card
         # The program may have a row of its own here, such as a bonus, and this box further on.
         if not is_alike and any(column.pays) and any(fits[n, box] == 1 for n in unplaced_numbers):
             return False

@@ -28,6 +28,7 @@ _STEPS_A_CALL = 20_000
 _COST_OF_A_CALL = 100
 _COST_OF_AN_ALARM = 300_000
 _MOST_SECONDS = 30
+_MOST_STEPS_TO_LOAD_TWICE = 200_000
 _BUDGET = 6_000_000
 _ADAPTER_NAMES = (
     "dice",
@@ -95,6 +96,14 @@ class Workbench:
     @property
     def is_overdue(self) -> bool:
         return time.process_time() > _MOST_SECONDS
+
+    def loaded_again(self) -> Workbench | None:
+        """A second copy of the program, unless it is so heavy that two might not fit."""
+        if self._start > _MOST_STEPS_TO_LOAD_TWICE:
+            return None
+        copy = Workbench(self.question)
+        self._start = meter.used
+        return copy
 
     def extend_budget(self) -> None:
         """Leaves a last stage of the search some work to do, whatever the others have used."""
