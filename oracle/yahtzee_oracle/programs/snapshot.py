@@ -38,6 +38,8 @@ class Snapshot:
         for array, saved in self._arrays:
             array[...] = saved
         for table, saved in self._tables:
+            if type(table) is set and table == saved:
+                continue  # Filling it again could change its order.
             if len(table) != len(saved) or type(table) is not dict:
                 table.clear()
             table.update(saved)

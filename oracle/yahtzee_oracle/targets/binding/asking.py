@@ -1,6 +1,7 @@
 """Runs the search in a process of its own."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 from time import monotonic
@@ -26,6 +27,8 @@ def ask(question: dict[str, Any], python: str, label: str, deadline: float) -> A
             input=json.dumps(question).encode(),
             capture_output=True,
             cwd=question["folder"],
+            # As in the check, or a list that is made from a set would come in another order there.
+            env={"PYTHONHASHSEED": "0", **os.environ},
             timeout=seconds,
             check=False,
         )

@@ -275,3 +275,12 @@ def test_a_file_that_is_only_named_like_a_test_is_searched(tmp_path):
     written(tmp_path, program(SCORER, "fours"), "testYahtzee.py")
     with bind(tmp_path) as binding:
         assert wrong_boxes(binding) == {"fours"}
+
+
+def test_a_set_keeps_its_order_when_the_program_is_put_back(tmp_path):
+    written(tmp_path, "ROWS = set(range(40))\nROWS -= set(range(40)) - {1, 8}")
+    loaded = Program(tmp_path)
+    rows = loaded.load("game.py").ROWS
+    before = list(rows)
+    loaded.reset()
+    assert list(rows) == before

@@ -11,6 +11,7 @@ from tests.oracle.targets.binding.shapes import (
     written,
     wrong_boxes,
 )
+from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.targets.binding import bind
 
@@ -251,3 +252,24 @@ def test_a_numbered_box_that_counts_the_face_below_is_not_given_dice_from_0(tmp_
     """
     points = [*YAHTZEE[:4], "5 * d.count(4)", *YAHTZEE[5:]]
     assert verdict(tmp_path, program(template, points=points)) == {"fives"}
+
+
+def test_yatzys_points_on_yahtzees_card_are_not_blamed_without_asking(tmp_path):
+    kinds = [f"max({n} * face * (d.count(face) >= {n}) for face in d)" for n in (3, 4)]
+    points = [*YAHTZEE[:6], *kinds, f"sum(d) * bool({YAHTZEE[8]})", *YAHTZEE[9:]]
+    points[9:11] = ["15 * (len(set(d)) >= 4)", "20 * (len(set(d)) == 5)"]
+    path = written(tmp_path, program(SCORER, points=points), "yahtzee.py")
+    with pytest.raises(InputError, match="--rules yatzy"), bind(path):
+        pass
+
+
+@pytest.mark.slow
+def test_a_list_that_is_made_from_a_set_has_one_order_in_the_search_and_the_check(
+    tmp_path, monkeypatch
+):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    listing = f"def scores(d): return [(n, score(d, n), 0) for n in set({NAMES})]"
+    with bind(written(tmp_path, program(SCORER) + listing)) as binding:
+        assert binding.calls["chance"].startswith("game.scores(dice)[")
+        monkeypatch.setenv("PYTHONHASHSEED", "0")
+        assert wrong_boxes(binding) == set()

@@ -5,6 +5,7 @@ a game is in the `Question`. A program goes through these modules in order:
 
     source      what the text says: who calls whom, with what, and what is never used
     callees     every function, method and table entry that could be called
+    tokens      what the program might call each box
     calling     the calls to try, from what `arguments` and `giving_dice` offer each parameter
     trials      which calls run, and where numbers come out: each such place is a column
     matching    which box each column is meant for, with the help of `positions` and `gates`

@@ -18,7 +18,7 @@ from yahtzee_oracle.targets.binding.search import leads, sorting, turns
 from yahtzee_oracle.targets.binding.search.arguments import BARE, UNSTARTED, mentions
 from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
-from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, Choice
+from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.choosing import Chooser
 from yahtzee_oracle.targets.binding.search.columns import (
     CRASHED,
@@ -165,7 +165,10 @@ def _is_rival(other: Choice, choice: Choice) -> bool:
     """Whether it is about as like another rule set, under which it would fare otherwise."""
     same = [other.rules.points[c.box] for c in other.candidates]
     differs = any(choice.rules.points[box] not in same for box in choice.boxes)
-    return other is not choice and differs and choice.likeness - other.likeness < CLEAR_LEAD
+    is_close = choice.likeness - other.likeness < CLEAR_LEAD
+    # Such as Yatzy's points on a card without its pairs.
+    is_closer_in_points = other.exact_boxes - choice.exact_boxes > MOST_ODD
+    return other is not choice and differs and (is_close or is_closer_in_points)
 
 
 def _alike(question: Question, answer: Answer) -> list[str]:

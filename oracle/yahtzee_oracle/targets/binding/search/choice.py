@@ -26,6 +26,10 @@ class Choice:
     """What speaks for this rule set, apart from the points."""
 
     @property
+    def exact_boxes(self) -> int:
+        return len({each.box for each in self.candidates if each.fit == 1 and each.is_named})
+
+    @property
     def likeness(self) -> float:
         """How much the program is like this rule set, to tell one game from another."""
         best = {each.box: each.fit for each in sorted(self.candidates, key=lambda each: each.fit)}

@@ -15,9 +15,10 @@ from yahtzee_oracle.programs.reading import as_points, is_deliberate
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import Option
-from yahtzee_oracle.targets.binding.search.callees import Callee, Token
+from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.places import Place
 from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 CRASHED = "crashed"

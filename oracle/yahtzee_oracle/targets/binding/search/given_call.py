@@ -57,7 +57,7 @@ def columns_of_call(trials: Trials, answer: Answer) -> list[Column]:
     call = Call(
         callee, (Option("", has_box=has_box),), (), (), text, trials.caller.globals_of(reach)
     )
-    tokens = trials.callees.tokens_for(reach) if has_box else []
+    tokens = trials.callees.tokens.for_code(reach) if has_box else []
     errors = [call.attempt(bench, bench.question.rolls[0], each.value) for each in tokens]
     errors = errors or [call.attempt(bench, bench.question.rolls[0], None)]
     trials.failures[callee] = errors[0] if all(errors) else None

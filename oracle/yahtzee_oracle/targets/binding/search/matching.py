@@ -8,7 +8,6 @@ from functools import cached_property
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import IT
-from yahtzee_oracle.targets.binding.search.callees import Token
 from yahtzee_oracle.targets.binding.search.columns import (
     CRASHED,
     RESULT,
@@ -20,6 +19,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
 from yahtzee_oracle.targets.binding.search.gates import Gate, gates_among, never_declines
 from yahtzee_oracle.targets.binding.search.positions import by_position, likely_orders
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
+from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 

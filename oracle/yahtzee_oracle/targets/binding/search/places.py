@@ -50,7 +50,7 @@ def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
     """The keys and values directly inside a value."""
     parts: list[tuple[Any, Any]] = []
     if type(value).__module__ == "numpy":
-        value = value.tolist()
+        value = value.tolist() if getattr(value, "size", _MOST + 1) <= _MOST else None
     if isinstance(value, Mapping) and len(value) <= _WIDTH:
         parts += value.items()
     elif isinstance(value, (list, tuple)) and len(value) <= _WIDTH:

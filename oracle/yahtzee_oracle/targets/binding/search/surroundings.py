@@ -9,11 +9,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from yahtzee_oracle.targets.binding.search import menus
-from yahtzee_oracle.targets.binding.search.callees import Token
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, cell
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST_AMOUNTS = 3

@@ -19,7 +19,7 @@ from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import MOST_DRAWS, Option, Values
-from yahtzee_oracle.targets.binding.search.callees import Callee, Callees, Token
+from yahtzee_oracle.targets.binding.search.callees import Callee, Callees
 from yahtzee_oracle.targets.binding.search.calling import Caller
 from yahtzee_oracle.targets.binding.search.columns import (
     RESULT,
@@ -31,6 +31,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     fit,
     is_scratch,
 )
+from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 GOOD = 0.7
@@ -119,7 +120,7 @@ class Trials:
                         found[callee] = best
 
     def _best(self, callee: Callee, tries: int) -> tuple[float, list[Column]]:
-        tokens = callee.tokens or self.callees.tokens_for(self.caller.reach(callee))
+        tokens = callee.tokens or self.callees.tokens.for_code(self.caller.reach(callee))
         question = self.bench.question
         is_one_box = question.box_in(callee.name) and not callee.tokens
         named = {self.bench.question.box_in(each.name) for each in tokens if each.is_own} - {None}
