@@ -47,8 +47,8 @@ def copy_program(path: Path, into: Path) -> Copy:
         ]
         if not sources:
             raise InputError(
-                f"There is no Python file in `{path}`, apart from tests and folders such as "
-                "`build` and `dist`. If the game is in one of those, name its file."
+                f"There is no Python file in `{path}`, apart from tests, hidden folders, and "
+                "folders such as `build` and `dist`. If the game is in one of those, name its file."
             )
         if len(sources) > MOST_SOURCES:
             raise InputError(

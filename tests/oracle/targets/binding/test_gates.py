@@ -135,3 +135,19 @@ def test_a_scorer_may_give_its_test_beside_the_points(tmp_path):
     with bind(written(tmp_path, program(template, "full_house"))) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"full_house"})
         assert "program.lines" not in binding.calls["full_house"]
+
+
+def test_what_a_computer_player_thinks_worth_taking_is_no_test(tmp_path):
+    template = f"""
+    def score(d, category):{PAYS}
+        return PAID[{{names!r}}.index(category)]
+    class ComputerPlayer:
+      def is_worth_taking(self, d, category):
+        if category == {{name!r}}: return ({{points}}) > 0 and sum(d) > 9
+    def turn(window, d):
+        if window.is_human or ComputerPlayer().is_worth_taking(d, window.box):
+            window.show(score(d, window.box))
+    turn(Tk(), [1, 2, 3, 4, 5])
+    """
+    with bind(written(tmp_path, program(template))) as binding:
+        assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (7, set())

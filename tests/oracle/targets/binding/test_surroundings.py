@@ -182,3 +182,52 @@ def test_a_typed_name_does_not_make_a_worked_out_number_a_text(tmp_path):
     text = program("def score(d, at):\n    if at == {index}: return {points}")
     text += "ann, bo = input(), input()\nwhile True: score([1, 2, 3, 4, 5], int(input()) - 1)\n"
     assert outcome(written(tmp_path, text)) == (set(), set())
+
+
+METHODS = """
+    class Card:
+        def turn(self, window, d):
+            window.show(self.{identifier}(d))  # {points}
+        def {identifier}(self, d): return {points}
+    Card().turn(Tk(), [1, 2, 3, 4, 5])
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "unbound"),
+    [
+        ("", "", set()),
+        ("    def chance", "def chance", {"chance"}),
+        ("def chance(self, d)", "def chance(d)", {"chance"}),
+        ("self.chance(d)", "self.chance()", {"chance"}),
+        ("self.chance(d)", "self.chance(d, window)", {"chance"}),
+        ("self.chance(d)", "Card.chance(self, d)", set()),
+        ("def chance(self, d)", "def chance(self, d, unused=0)", set()),
+        ("def chance(self, d)", "@staticmethod\n    def chance(d)", set()),
+    ],
+)
+def test_a_scorer_that_the_games_own_call_does_not_fit_is_not_passed(
+    right, wrong, unbound, tmp_path
+):
+    text = program(METHODS)
+    assert right in text
+    assert outcome(written(tmp_path, text.replace(right, wrong))) == (unbound, set())
+
+
+@pytest.mark.parametrize(("given", "spoilt"), [("self.dice", 0), ("self.dice[:4] + [1]", 12)])
+def test_a_caller_that_cannot_be_run_may_spoil_the_points_as_its_fellows_do(
+    given, spoilt, tmp_path
+):
+    template = """
+        import tkinter
+        def {identifier}(d): return {points}
+        class Window:
+            def __init__(self): self.dice, self.card = [1] * 5, {{}}
+            def put_{identifier}(self): self.card[{name!r}] = {identifier}(GIVEN)  # {points}
+            def lay_out(self):
+                tkinter.Button(command=self.put_{identifier})  # {points}
+        Window().lay_out()
+    """
+    text = program(template).replace("chance(GIVEN)", "chance(GIVEN) if tkinter.ask() else 0")
+    unbound, wrong = outcome(written(tmp_path, text.replace("GIVEN", given)))
+    assert (unbound, len(wrong)) == ({"chance"} if spoilt else set(), spoilt)

@@ -33,7 +33,8 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     for error in errors:
         if isinstance(error, SyntaxError) and error.filename:
             place = bench.place(error.filename, error.lineno or 1)
-            answer.leads.append(f"Python cannot read {place}: {error.msg}.")
+            stop = "" if error.msg.endswith(("?", ".")) else "."
+            answer.leads.append(f"Python cannot read {place}: {error.msg}{stop}")
     for file, line, error in bench.program.skipped:
         if isinstance(error, Forbidden):
             answer.notes.append(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import IT
@@ -17,7 +17,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     fit,
 )
 from yahtzee_oracle.targets.binding.search.gates import Gate, gates_among, never_declines
-from yahtzee_oracle.targets.binding.search.positions import by_position, likely_orders
+from yahtzee_oracle.targets.binding.search.positions import Orders, by_position
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
@@ -54,7 +54,7 @@ class Candidate:
 class Matcher:
     def __init__(self, bench: Workbench, rules: RuleSet, columns: list[Column]) -> None:
         self._bench, self._rules = bench, rules
-        self._orders = list(likely_orders(bench, rules))
+        self._orders = Orders(bench, rules)
         texts = {each for unit in bench.source.units for each in unit.constants}
         rolls = bench.question.rolls[: bench.question.samples]
         faces = list(map(list, zip(*(sorted(dice) for dice in rolls))))
@@ -104,23 +104,21 @@ class Matcher:
             if not box and not gate.column.token and gate.column.number is not None:
                 rows[gate.column.call][gate.column.number] = gate
         for row in rows.values():
-            layouts = [
-                {row[at]: box for at, box in enumerate(order, start) if box and at in row}
-                for order in self._orders
-                for start in (0, 1, -len(self._bench.question.faces))
-            ]
-            best = max(layouts, key=self._agreeing)
-            # An upper box may always be offered.
-            telling = sum(not all(gate.passes) for gate in row.values())
-            found.update(best if 2 * self._agreeing(best) > telling >= _FEW else {})
+            found.update(self._gates_by_position(row))
         return found
 
-    def _agreeing(self, layout: dict[Gate, str]) -> int:
-        points = self._rules.points
-        return sum(
-            all(passed == bool(due) for passed, due in zip(gate.passes, points[box]))
-            for gate, box in layout.items()
-        )
+    def _gates_by_position(self, row: dict[int, Gate]) -> dict[Gate, str]:
+        @cache
+        def agrees(at: int, box: str) -> bool:
+            points = self._rules.points[box]
+            return all(passed == bool(due) for passed, due in zip(row[at].passes, points))
+
+        starts = (0, 1, -len(self._bench.question.faces))
+        layout = self._orders.best_layout(row, starts, agrees)
+        # An upper box may always be offered.
+        telling = sum(not all(gate.passes) for gate in row.values())
+        is_sure = 2 * sum(agrees(at, box) for at, box in layout.items()) > telling >= _FEW
+        return {row[at]: box for at, box in layout.items() if is_sure}
 
     def _fit(self, column: Column, box: str) -> float:
         """Code that pays for any dice is judged together with the test that comes before it."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 
 from yahtzee_oracle.targets.binding.search.columns import Column
 from yahtzee_oracle.targets.binding.search.question import RuleSet
@@ -13,11 +14,58 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _FEWEST_MATCHES = 3
 _NEARLY_EXACT = 0.9
 _ORDER_SIZE = 5
+_CLEAR_GAIN = 0.5
 _MOST_ROWS_BETWEEN_SECTIONS = 3
 """Such as a subtotal and a bonus."""
 
 
-def likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]]:
+class Orders:
+    """The orders in which a program may number its boxes."""
+
+    def __init__(self, bench: Workbench, rules: RuleSet) -> None:
+        self._bench, self._rules = bench, rules
+        self._likely = list(_likely_orders(bench, rules))
+        self.longest = max(map(len, self._likely))
+
+    def best_layout(
+        self, numbers: Collection[int], starts: Sequence[int], fit: Callable[[int, str], float]
+    ) -> dict[int, str]:
+        """The box of each number, under the order and the first number that fit best."""
+
+        def laid_out(order: list[str | None], start: int) -> dict[int, str]:
+            return {at: box for at, box in enumerate(order, start) if box and at in numbers}
+
+        def likeness(layout: dict[int, str]) -> float:
+            return sum(fit(at, box) ** 2 for at, box in layout.items())
+
+        layouts = ((laid_out(order, start), start) for order in self._likely for start in starts)
+        whole, start = max(layouts, key=lambda each: likeness(each[0]))
+        # A card may lack a box, which moves the later ones up. If it names the box, that is a slip.
+        shorter = (
+            (laid_out(order[:at] + order[at + 1 :], start), start + at)
+            for order in self._likely
+            for at, box in enumerate(order)
+            if box in self._optional
+        )
+        short, gap = max(shorter, key=lambda each: likeness(each[0]), default=(whole, 0))
+        if likeness(short) < likeness(whole) + _CLEAR_GAIN:
+            return whole
+        # A faulty row beside the gap may as well be the box that seems to be missing.
+        beside = (gap - 1, gap)
+        return {at: box for at, box in short.items() if at not in beside or fit(at, box) == 1}
+
+    @cached_property
+    def _optional(self) -> set[str]:
+        """The lower boxes that the program has no function or line of text for."""
+        question, units = self._bench.question, self._bench.source.units
+        texts = (each for unit in units for each in unit.constants if isinstance(each, str))
+        lines = {line for text in texts for line in text.splitlines()}
+        names = lines.union(unit.name for unit in units)
+        named = {question.box_in(name, self._rules) for name in names}
+        return {box for box in list(self._rules.points)[len(question.faces) :] if box not in named}
+
+
+def _likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]]:
     """The orders of the program's own lists of boxes, and then the usual ones."""
     for names in bench.source.lists:
         order = [bench.question.box_in(name, rules) for name in names]
@@ -33,21 +81,17 @@ def likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]
 
 def by_position(
     columns: list[Column],
-    orders: list[list[str | None]],
+    orders: Orders,
     points: dict[str, list[int]],
     fit: Callable[[Column, str], float],
 ) -> Iterator[tuple[Column, str]]:
-    """Each numbered column with its box, under the order and the first number that fit best."""
+    """Each numbered column with its box."""
     by_number = _numbered(columns)
     if len(by_number) < _FEWEST_MATCHES:
         return
     fits = {(n, box): fit(column, box) for n, column in by_number.items() for box in points}
-    layouts = [
-        [(start + at, box) for at, box in enumerate(order) if box and start + at in by_number]
-        for order in orders
-        for start in (1, 0, *range(-1, -len(order), -1), *range(2, max(by_number)))
-    ]
-    layout = max(layouts, key=lambda pairs: sum(fits[pair] ** 2 for pair in pairs))
+    starts = (1, 0, *range(-1, -orders.longest, -1), *range(2, max(by_number)))
+    layout = orders.best_layout(by_number, starts, lambda n, box: fits[n, box]).items()
     good = {number: box for number, box in layout if fits[number, box] >= GOOD}
     paying = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
     if len(good) < _FEWEST_MATCHES or 2 * len(good) < len(paying):

@@ -32,8 +32,9 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
     slips = list(menus.slips(bench, choice, left_out))
-    for find in (_spelt_otherwise, _stored_elsewhere, _typed_as_text):
+    for find in (_miscalled, _spelt_otherwise, _stored_elsewhere, _typed_as_text):
         slips += find(bench, choice)
+    slips += _untried_callers(bench, choice, left_out, units_run)
     for box, reason in slips:
         if box in choice.boxes:
             choice.boxes[box].add_doubt(reason)
@@ -62,6 +63,27 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
             yield from ((box, reason) for box in apart)
 
 
+def _untried_callers(
+    bench: Workbench, choice: Choice, left_out: list[Unit], units_run: Callable[[Column], set[Unit]]
+) -> _Reasons:
+    """If the callers of several right scorers spoil the points, so may one that we cannot run."""
+    right = [each for each in choice.candidates if each.fit == 1 and each.is_named]
+    spoilt = {
+        outer.box: (unit.file, unit.owner)
+        for outer in choice.candidates
+        if outer.is_named and outer.fit < 1 and not outer.is_dead
+        if (unit := outer.column.call.callee.unit) and unit in bench.source.live
+        for inner in right
+        if inner.box == outer.box
+        and inner.column.call.callee.unit in units_run(outer.column) - {unit}
+    }
+    for caller in left_out if len(spoilt) > MOST_ODD else []:
+        box = bench.question.box_in(caller.name, choice.rules) or ""
+        is_alike = box in choice.boxes and (caller.file, caller.owner) in spoilt.values()
+        if is_alike and choice.boxes[box].column.call.callee.unit in bench.source.reach(caller):
+            yield box, f"is used by `{caller.name}`, which may change its points as in other boxes"
+
+
 def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
     """Where the game makes the other boxes' calls, it scores this box in some other way."""
 
@@ -77,6 +99,37 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
     if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES and not _calls_by_name(bench):
         for box in unused:
             yield box, "is never called for this box, although the game scores the other boxes"
+
+
+def _miscalled(bench: Workbench, choice: Choice) -> _Reasons:
+    """Our call may work where the game's cannot, as for a method that is outside its class."""
+    source = bench.source
+    for box, each in choice.boxes.items():
+        unit = each.column.call.callee.unit
+        # Another function or a variable of its name may be what the game calls.
+        if not unit or source.named.get(unit.name) != [unit] or unit.name in source.assigned:
+            continue
+        sites = [site for site in source.call_sites.get(unit.name, []) if site[1] in source.live]
+        if sites and not any(_may_accept(unit, call) for call, _ in sites):
+            call, caller = sites[0]
+            place = bench.place(caller.file, call.lineno)
+            reason = f"cannot be called as the game does at {place}, with `{ast.unparse(call)}`"
+            yield box, reason
+
+
+def _may_accept(unit: Unit, call: ast.Call) -> bool:
+    """Whether the call may give the function as many arguments as it takes."""
+    node = unit.node
+    is_spread = any(isinstance(each, ast.Starred) for each in call.args)
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list or is_spread or call.keywords:
+        return True
+    most = len(node.args.posonlyargs + node.args.args)
+    fewest = most - len(node.args.defaults)
+    # A method gets its object too, unless it is called on its class.
+    is_on_self = getattr(getattr(call.func, "value", None), "id", "") == "self"
+    implied = (0,) if not unit.owner else (1,) if is_on_self else (0, 1)
+    counts = (len(call.args) + each for each in implied)
+    return any(fewest <= count and (count <= most or node.args.vararg) for count in counts)
 
 
 def _calls_by_name(bench: Workbench) -> bool:
