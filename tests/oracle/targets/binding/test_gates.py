@@ -137,17 +137,18 @@ def test_a_scorer_may_give_its_test_beside_the_points(tmp_path):
         assert "program.lines" not in binding.calls["full_house"]
 
 
-def test_what_a_computer_player_thinks_worth_taking_is_no_test(tmp_path):
+@pytest.mark.parametrize(("owner", "unbound"), [("ComputerPlayer", 7), ("GameVsComputer", 0)])
+def test_what_a_computer_player_thinks_worth_taking_is_no_test(owner, unbound, tmp_path):
     template = f"""
     def score(d, category):{PAYS}
         return PAID[{{names!r}}.index(category)]
-    class ComputerPlayer:
+    class {owner}:
       def is_worth_taking(self, d, category):
-        if category == {{name!r}}: return ({{points}}) > 0 and sum(d) > 9
+        if category == {{name!r}}: return ({{points}}) > 0
     def turn(window, d):
-        if window.is_human or ComputerPlayer().is_worth_taking(d, window.box):
+        if window.is_human or {owner}().is_worth_taking(d, window.box):
             window.show(score(d, window.box))
     turn(Tk(), [1, 2, 3, 4, 5])
     """
     with bind(written(tmp_path, program(template))) as binding:
-        assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (7, set())
+        assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (unbound, set())

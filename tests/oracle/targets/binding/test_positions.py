@@ -1,4 +1,4 @@
-"""A card that numbers its rows, and has only one straight, has the later boxes one row up."""
+"""Cards that number their rows, and lack a box."""
 
 import pytest
 
@@ -42,7 +42,15 @@ def test_a_row_that_may_be_either_straight_is_not_checked(tmp_path):
         assert wrong_boxes(binding) == set()
 
 
-def test_a_scorer_that_skips_a_row_of_the_menu_is_at_fault(tmp_path):
-    menu = "\n".join(f"{number}. {name}" for number, name in enumerate(NAMES))
+@pytest.mark.parametrize("between", ["\n", ", "])
+def test_a_scorer_that_skips_a_row_of_the_menu_is_at_fault(between, tmp_path):
+    menu = between.join(f"{number}. {name}" for number, name in enumerate(NAMES))
     with bind(written(tmp_path, with_one_straight(SCORER) + f"print({menu!r})")) as binding:
         assert "small_straight" in wrong_boxes(binding)
+
+
+@pytest.mark.parametrize("otherwise", ["0", "sum(d)"])
+def test_a_last_else_is_not_taken_for_the_missing_box(otherwise, tmp_path):
+    text = program(SCORER, names=[*NAMES[:11], "Chance"], points=[*YAHTZEE[:11], "sum(d)"])
+    with bind(written(tmp_path, f"{text}    return {otherwise}")) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("yahtzee",), set())

@@ -185,6 +185,7 @@ def test_a_typed_name_does_not_make_a_worked_out_number_a_text(tmp_path):
 
 
 METHODS = """
+    import numpy
     class Card:
         def turn(self, window, d):
             window.show(self.{identifier}(d))  # {points}
@@ -201,6 +202,12 @@ METHODS = """
         ("def chance(self, d)", "def chance(d)", {"chance"}),
         ("self.chance(d)", "self.chance()", {"chance"}),
         ("self.chance(d)", "self.chance(d, window)", {"chance"}),
+        ("self.chance(d)", "self.chance(dice=d)", {"chance"}),
+        ("self.chance(d)", "chance(d)", {"chance"}),
+        ("self.chance(d)", "Card().chance(self, d)", {"chance"}),
+        ("self.chance(d)", "self.chance(d), self.chance()", {"chance"}),
+        ("self.chance(d)", "self.chance(d=d)", set()),
+        ("self.ones(d)", "self.ones(d), numpy.ones((5,), bool, 'C')", set()),
         ("self.chance(d)", "Card.chance(self, d)", set()),
         ("def chance(self, d)", "def chance(self, d, unused=0)", set()),
         ("def chance(self, d)", "@staticmethod\n    def chance(d)", set()),

@@ -94,6 +94,10 @@ class Chooser:
         candidates = [each for each in choice.candidates if each.box == box]
         question, live = self._bench.question, self._bench.source.live
 
+        def is_advice(each: Candidate) -> bool:
+            callee = each.column.call.callee
+            return question.suggests(f"{callee.owner} {callee.name}", "advice")
+
         def is_in_an_old_copy(each: Candidate) -> bool:
             unit, folder = each.column.call.callee.unit, self._bench.program.folder
             return bool(unit and question.suggests(str(unit.file.relative_to(folder)), "old"))
@@ -156,7 +160,7 @@ class Chooser:
         most = len(choice.rules.points)
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
-            lambda each: not self._is_advice(each.column),
+            lambda each: not is_advice(each),
             lambda each: not is_in_an_old_copy(each),
             lambda each: not question.suggests(each.column.call.callee.name, "joker"),
             lets_us_pick_the_box,
@@ -178,9 +182,11 @@ class Chooser:
                 candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
         return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
 
-    def _is_advice(self, column: Column) -> bool:
-        callee = column.call.callee
-        return self._bench.question.suggests(f"{callee.owner} {callee.name}", "advice")
+    def _is_an_opponents(self, unit: Unit | None) -> bool:
+        """As in `ComputerPlayer`, and not in `ScoreComputer`."""
+        names = (unit.owner, unit.name) if unit else ()
+        first_words = (word for name in names for word in words_of(name)[:1])
+        return any(self._bench.question.suggests(word, "opponent") for word in first_words)
 
     def _find_gates(self, choice: Choice) -> None:
         """Gives the game's test to each scorer that pays for any dice, and to its fellows."""
@@ -223,7 +229,7 @@ class Chooser:
         source = self._bench.source
         test, scorer = gate.call.callee.unit, candidate.column.call.callee.unit
         # What a computer player thinks worth taking is not what the rules allow.
-        if self._is_advice(gate) and not self._is_advice(candidate.column):
+        if self._is_an_opponents(test) and not self._is_an_opponents(scorer):
             return False
         is_used = test in source.live or scorer not in source.live
         # The tests and the scorers of one table are written in the same place.

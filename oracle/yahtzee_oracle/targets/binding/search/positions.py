@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 from yahtzee_oracle.targets.binding.search.columns import Column
-from yahtzee_oracle.targets.binding.search.question import RuleSet
+from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.trials import FAINT, GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -15,6 +15,9 @@ _FEWEST_MATCHES = 3
 _NEARLY_EXACT = 0.9
 _ORDER_SIZE = 5
 _CLEAR_GAIN = 0.5
+"""In boxes: one that fits exactly counts as 1."""
+_LONGEST_NAME = 4
+"""In words, as in "three of a kind"."""
 _MOST_ROWS_BETWEEN_SECTIONS = 3
 """Such as a subtotal and a bonus."""
 
@@ -40,29 +43,35 @@ class Orders:
 
         layouts = ((laid_out(order, start), start) for order in self._likely for start in starts)
         whole, start = max(layouts, key=lambda each: likeness(each[0]))
-        # A card may lack a box, which moves the later ones up. If it names the box, that is a slip.
+        # A card may lack a box, which moves the later ones up.
         shorter = (
-            (laid_out(order[:at] + order[at + 1 :], start), start + at)
+            (laid_out(order[:at] + order[at + 1 :], start), start + at, box)
             for order in self._likely
             for at, box in enumerate(order)
-            if box in self._optional
         )
-        short, gap = max(shorter, key=lambda each: likeness(each[0]), default=(whole, 0))
+        short, gap, missing = max(shorter, key=lambda each: likeness(each[0]))
         if likeness(short) < likeness(whole) + _CLEAR_GAIN:
+            return whole
+        # But a scorer that skips an upper box, or one of the game's own menu, is at fault.
+        upper = list(self._rules.points)[: len(self._bench.question.faces)]
+        if missing in upper or missing in self._mentioned:
             return whole
         # A faulty row beside the gap may as well be the box that seems to be missing.
         beside = (gap - 1, gap)
         return {at: box for at, box in short.items() if at not in beside or fit(at, box) == 1}
 
     @cached_property
-    def _optional(self) -> set[str]:
-        """The lower boxes that the program has no function or line of text for."""
-        question, units = self._bench.question, self._bench.source.units
-        texts = (each for unit in units for each in unit.constants if isinstance(each, str))
-        lines = {line for text in texts for line in text.splitlines()}
-        names = lines.union(unit.name for unit in units)
-        named = {question.box_in(name, self._rules) for name in names}
-        return {box for box in list(self._rules.points)[len(question.faces) :] if box not in named}
+    def _mentioned(self) -> set[str | None]:
+        """The boxes that a function's name or any part of a text stands for."""
+        units = self._bench.source.units
+        texts = {each for unit in units for each in [unit.name, *unit.constants]}
+        phrases = {
+            " ".join(words[at : at + length])
+            for words in (words_of(text) for text in texts if isinstance(text, str))
+            for at in range(len(words))
+            for length in range(1, _LONGEST_NAME + 1)
+        }
+        return {self._bench.question.box_in(phrase, self._rules) for phrase in phrases}
 
 
 def _likely_orders(bench: Workbench, rules: RuleSet) -> Iterator[list[str | None]]:
@@ -106,7 +115,9 @@ def by_position(
         column, is_alike = by_number[number], fits[number, box] >= FAINT
         is_between_good_fits = min(known) < number < max(known)
         if column.is_default and number not in good and not is_between_good_fits:
-            return covers_the_card
+            # A last `else` that pays nothing, or is another box, is no code for this one.
+            is_taken = any(by_number[n].values == column.values for n in good)
+            return covers_the_card and any(column.pays) and not is_taken
         # The program may have a row of its own here, such as a bonus, and this box further on.
         if not is_alike and any(column.pays) and any(fits[n, box] == 1 for n in unplaced_numbers):
             return False

@@ -12,6 +12,7 @@ from yahtzee_oracle.targets.binding.search import menus
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, cell
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
+from yahtzee_oracle.targets.binding.search.signatures import failing_call
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -81,7 +82,9 @@ def _untried_callers(
         box = bench.question.box_in(caller.name, choice.rules) or ""
         is_alike = box in choice.boxes and (caller.file, caller.owner) in spoilt.values()
         if is_alike and choice.boxes[box].column.call.callee.unit in bench.source.reach(caller):
-            yield box, f"is used by `{caller.name}`, which may change its points as in other boxes"
+            where = f"`{caller.name}` ({bench.place(caller.file, caller.line)})"
+            why = "Functions like it change the points of other boxes"
+            yield box, f"is called by {where}, which could not be run. {why}"
 
 
 def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
@@ -102,34 +105,13 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
 
 
 def _miscalled(bench: Workbench, choice: Choice) -> _Reasons:
-    """Our call may work where the game's cannot, as for a method that is outside its class."""
-    source = bench.source
+    """Our call may work where the game's cannot, as for a method that lacks `self`."""
     for box, each in choice.boxes.items():
-        unit = each.column.call.callee.unit
-        # Another function or a variable of its name may be what the game calls.
-        if not unit or source.named.get(unit.name) != [unit] or unit.name in source.assigned:
-            continue
-        sites = [site for site in source.call_sites.get(unit.name, []) if site[1] in source.live]
-        if sites and not any(_may_accept(unit, call) for call, _ in sites):
-            call, caller = sites[0]
+        callee = each.column.call.callee
+        if callee.unit and not callee.units and (found := failing_call(bench, callee.unit)):
+            call, caller = found
             place = bench.place(caller.file, call.lineno)
-            reason = f"cannot be called as the game does at {place}, with `{ast.unparse(call)}`"
-            yield box, reason
-
-
-def _may_accept(unit: Unit, call: ast.Call) -> bool:
-    """Whether the call may give the function as many arguments as it takes."""
-    node = unit.node
-    is_spread = any(isinstance(each, ast.Starred) for each in call.args)
-    if not isinstance(node, ast.FunctionDef) or node.decorator_list or is_spread or call.keywords:
-        return True
-    most = len(node.args.posonlyargs + node.args.args)
-    fewest = most - len(node.args.defaults)
-    # A method gets its object too, unless it is called on its class.
-    is_on_self = getattr(getattr(call.func, "value", None), "id", "") == "self"
-    implied = (0,) if not unit.owner else (1,) if is_on_self else (0, 1)
-    counts = (len(call.args) + each for each in implied)
-    return any(fewest <= count and (count <= most or node.args.vararg) for count in counts)
+            yield box, f"cannot be called as the game does at {place}, with `{ast.unparse(call)}`"
 
 
 def _calls_by_name(bench: Workbench) -> bool:
