@@ -15,6 +15,9 @@ from importlib import import_module
 from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
+SIDES = 6
+"""Of a die, unless the caller says otherwise."""
+
 
 class Supply:
     """Where the dice come from. `next_face` may raise, or wait."""
@@ -40,7 +43,7 @@ class Supply:
 
 
 @contextmanager
-def supplied_dice(faces: Iterable[int], sides: int = 6) -> Iterator[None]:
+def supplied_dice(faces: Iterable[int], sides: int = SIDES) -> Iterator[None]:
     """Within the block, each die that is drawn shows the next of these faces."""
     wanted = list(faces)
     left = wanted[::-1]

@@ -191,7 +191,7 @@ def _note_what_is_left(
         left.append(listed(boxes))
         for tally in report.tallies:
             tally.what = tally.what.replace(EVERY_BOX, f"{EVERY_BOX} that was bound")
-        report.undecided.append(f"It is not certain how it scores {listed(boxes)}.")
+        report.undecided.append(f"It is not certain whether or how it scores {listed(boxes)}.")
     left += [] if levels else ["the points in the boxes"]
     highest = max(levels, default=Level.SCORE)
     left += [WHAT_A_LEVEL_ADDS[level] for level in spec.levels if level > highest]

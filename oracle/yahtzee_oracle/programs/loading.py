@@ -23,7 +23,14 @@ from yahtzee_oracle.programs.playing import FirstTurn, in_order, script_of
 from yahtzee_oracle.programs.setting_up import DEFINING, may_set_up_players, set_up_statements
 from yahtzee_oracle.programs.snapshot import Snapshot
 from yahtzee_oracle.programs.stand_ins import StandIn
-from yahtzee_oracle.programs.supplying import REPLACED, Playing, answer, supply, typed
+from yahtzee_oracle.programs.supplying import (
+    REPLACED,
+    Playing,
+    answer,
+    prepare_generators,
+    supply,
+    typed,
+)
 
 _STEPS_TO_DEFINE = 1_000_000
 _STEPS_TO_ACT = 100_000
@@ -200,7 +207,10 @@ class Program:
             return REPLACED[parts[0]]
         if parts[0] not in stand_ins.ALWAYS:
             try:
-                return builtins.__import__(name, None, None, fromlist)
+                module = builtins.__import__(name, None, None, fromlist)
+                if parts[0] == "numpy":
+                    prepare_generators()
+                return module
             except ImportError:
                 if not self._may_stand_in:
                     raise
@@ -264,6 +274,9 @@ def _print(*values: Any, file: Any = None, **options: Any) -> None:
 def _inside(folder: Path) -> Iterator[None]:
     """Programs open their data files by relative paths."""
     before = os.getcwd()
+    if before == str(folder):
+        yield
+        return
     os.chdir(folder)
     try:
         yield

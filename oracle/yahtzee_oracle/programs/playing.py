@@ -12,7 +12,7 @@ from contextlib import redirect_stdout, suppress
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple, Union
 
-from yahtzee_oracle.adapters.supplying import Supply
+from yahtzee_oracle.adapters.supplying import SIDES, Supply
 from yahtzee_oracle.programs.limits import Stoppable, Stopped, Waiting
 
 _MOST_FOLLOW_UPS = 3
@@ -70,7 +70,7 @@ class FirstTurn:
         reply: Callable[[FirstTurn], str | None],
         length: int,
         then: str | None = None,
-        sides: int = 6,
+        sides: int = SIDES,
     ) -> None:
         self.prompts: list[Prompt] = []
         self.answers: list[str] = []
@@ -129,9 +129,11 @@ class FirstTurn:
         self._shown.write(text + ("\n" if end is None else end))
 
     def _input(self, question: object = "") -> str:
-        frames, frame = [], sys._getframe(1)
-        while frame.f_back and frame.f_code is not FirstTurn.run.__code__:
-            frames += [frame] * ("__step__" in frame.f_builtins)
+        frames, outermost = [], FirstTurn.run.__code__
+        frame: FrameType | None = sys._getframe(1)
+        while frame and frame.f_code is not outermost:
+            if "__step__" in frame.f_builtins:
+                frames.append(frame)
             frame = frame.f_back
         calls = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames]
         site = frozenset(calls)

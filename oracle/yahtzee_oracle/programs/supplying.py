@@ -1,4 +1,4 @@
-"""What a loaded program gets for `input`, `random`, `time` and `os`. Other code is unaffected."""
+"""What a loaded program gets for `input`, `random`, `time` and `os`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from yahtzee_oracle.adapters.supplying import Supply
+from yahtzee_oracle.adapters.supplying import SIDES, Supply
 from yahtzee_oracle.programs.limits import Stopped, Waiting, step
 
 
@@ -37,9 +37,32 @@ class _Supply:
 supply = _Supply()
 
 
+class _OwnGenerators(Supply):
+    """Rigs NumPy's generators and each `random.Random`, for as long as rigged faces are left."""
+
+    may_get_numpy = False
+
+    def __init__(self) -> None:
+        super().__init__(self._take, SIDES)
+
+    def faces_among(self, options: Any) -> Any:
+        return super().faces_among(options) if supply.faces else None
+
+    def _take(self) -> int:
+        return supply.faces.popleft() if supply.faces else random.randrange(self.sides) + 1
+
+
+def prepare_generators() -> None:
+    """Only those of NumPy's generators can be rigged that are made after this."""
+    generators = _OwnGenerators()
+    Supply.current = Supply.current or generators
+
+
 def rig(dice: Iterable[int]) -> None:
-    """The next dice that a loaded program throws with `random` show these faces."""
+    """The next dice that a loaded program throws, with `random` or NumPy, show these faces."""
     supply.faces = deque(dice)
+    if not Supply.current:
+        prepare_generators()
 
 
 def answer(*lines: object) -> None:

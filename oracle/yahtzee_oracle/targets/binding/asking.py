@@ -23,7 +23,7 @@ def ask(question: dict[str, Any], python: str, label: str, deadline: float) -> A
     seconds = min(SECONDS, deadline - monotonic())
     try:
         done = subprocess.run(
-            [python, "-B", _SEARCH],
+            [python, _SEARCH],
             input=json.dumps(question).encode(),
             capture_output=True,
             cwd=question["folder"],

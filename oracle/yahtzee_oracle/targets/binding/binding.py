@@ -142,6 +142,9 @@ def _search(
         specs = [rules] if rules else [_shipped(name) for name in GAMES]
         program = {"folder": str(copy.folder), "files": copy.sources, "call": call and call.strip()}
         answer = ask(question_about(specs) | program, interpreter, str(path), deadline)
+        # The copy may be of a package around the folder that the user named.
+        versions = (os.path.relpath(copy.origin / file, path) for file in answer.versions)
+        answer.versions = [os.path.normpath(path / file) for file in versions]
         spec, why = (rules, "") if rules else _chosen_rules(answer)
         _drop_doubtful_card(answer, spec)
         yield _Found(copy, answer, spec, why)
@@ -202,6 +205,9 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
 
 def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
     yield from _doubts(answer)
+    if unbound and answer.versions:
+        commands = (f"`{each}`" for each in _version_checks(answer))
+        yield f"If these are separate versions, check just one: {' or '.join(commands)}."
     if unbound:
         command = f"yahtzee-spec adapt {_quoted(path)} --output adapter.py"
         # An adapter would leave out a faulty menu as well, and so pass the box.
@@ -211,6 +217,10 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
         yield "No illegal entry is tried, since these calls leave it to other code to refuse one."
+
+
+def _version_checks(answer: Answer) -> list[str]:
+    return [f"yahtzee-spec check {_quoted(file)}" for file in answer.versions]
 
 
 def _doubts(answer: Answer) -> Iterator[str]:
@@ -250,6 +260,9 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
     if given_call:
         lines += ["See that the arguments are in the right order, or have the call found for you:"]
         return "\n".join([*lines, f"  {check}"])
+    if answer.versions:
+        lines += ["If the folder has several versions of the game, check just one:"]
+        lines += [f"  {each}" for each in _version_checks(answer)]
     calls = answer.suggestions or ["score(dice, box)"]
     lines += [
         "What is missing is a call that gives the points of `dice` in a `box`.",

@@ -211,7 +211,7 @@ def chance(d): return sum(d) + (not score_chance_odds.__defaults__[0])
     text = hidden + program(template, names=NAMES[:12], points=YAHTZEE[:12])
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("chance",)
-        assert "after other code has run" in binding.not_checked[0]
+        assert "does not always give the same dice the same points" in binding.not_checked[0]
 
 
 def test_a_helper_is_no_chance_box_for_a_number_that_it_never_gets(tmp_path):

@@ -200,3 +200,77 @@ def test_a_roller_may_be_told_which_dice_to_throw(thrown, tmp_path):
             def {{identifier}}(self): d = list(map(int, self.text)); return {{points}}
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+@pytest.mark.parametrize(
+    ("generator", "throw"),
+    [
+        ("np.random.default_rng()", "self.luck.integers(1, 7, 5).tolist()"),
+        ("None", "[int(np.random.randint(1, 7)) for _ in range(5)]"),
+        ("random.Random()", "[self.luck.randint(1, 6) for _ in range(5)]"),
+    ],
+)
+def test_a_roller_with_a_generator_of_its_own_is_rigged(generator, throw, tmp_path):
+    game = f"""
+        import random
+        import numpy as np
+        class Game:
+            def __init__(self): self.luck, self.text = {generator}, ""
+            def roll(self): self.text = " ".join(map(str, {throw})).encode().hex()
+            def shown(self): return list(map(int, bytes.fromhex(self.text).split()))
+            def {{identifier}}(self): d = self.shown(); return {{points}}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_the_dice_are_not_also_given_where_the_card_belongs(tmp_path):
+    game = """
+        class State:
+            def __init__(self, filled): self.filled = filled
+            def reward(self, category, dice_counts):
+                d = [n + 1 for n in range(6) for _ in range(dice_counts[n])]
+                if category < len(self.filled) and self.filled[category] == 1: return 0
+                if category == {index}: return {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_points_may_be_alone_in_a_list(tmp_path):
+    game = """
+        def options(d):
+            found = {{}}
+            if {points}: found[{name!r}] = [{points}]
+            return found
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_row_may_be_added_up_without_any_sum_or_product(tmp_path):
+    upper = """
+def row(roll):
+    found = []
+    for face in range(1, 7):
+        earned = 0
+        for die in roll:
+            if die == face: earned = earned + die
+        found.append(earned)
+    return found
+"""
+    assert verdict(tmp_path, upper + program(SCORER, names=NAMES[6:], points=YAHTZEE[6:])) == set()
+
+
+def test_a_function_for_the_same_face_is_not_for_so_many_alike(tmp_path):
+    upper = "def same_number(n, d): return n * d.count(n)\n"
+    assert verdict(tmp_path, upper + program(SCORER, names=NAMES[6:], points=YAHTZEE[6:])) == set()
+
+
+def test_a_boxs_function_may_also_count_the_round_and_set_flags(tmp_path):
+    game = """
+        class Game:
+            def __init__(self):
+                self.dice, self.earned, self.round, self.throws, self.done = [1] * 5, 0, 0, 0, False
+            def end(self, earned):
+                self.earned, self.round, self.throws, self.done = earned, 1, 3, True
+            def {identifier}(self): d = self.dice; self.end({points})
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}

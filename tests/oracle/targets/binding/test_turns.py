@@ -367,3 +367,20 @@ def test_a_file_that_a_played_turn_empties_costs_no_verdict(tmp_path):
     )
     path = written(tmp_path, text.replace("def chance(d): return", "def chance(d): return BEST +"))
     assert outcome(path) == (set(), set(), set())
+
+
+def test_a_variable_that_only_works_out_some_boxes_is_no_running_total(tmp_path):
+    text = game(**{WRITING: f"if at not in (8, 9): total = earned\n    {WRITING}"})
+    assert outcome(written(tmp_path, text)) == (set(), set(), set())
+
+
+def test_a_name_that_we_do_not_know_is_typed_if_it_is_listed_with_the_boxes(tmp_path):
+    asking = {'int(input("Which box? ")) - 1': 'NAMES.index(input("Which box? "))'}
+    text = game(**asking, **{"'Ones'": "'Singles'", 'print(f"{number}. {name}")': "pass"})
+    assert outcome(written(tmp_path, text)) == (set(), set(), set())
+
+
+def test_a_choice_is_known_by_the_row_that_it_fills(tmp_path):
+    slips = {WRITING: f"{WRITING} * (at not in (8, 9))", 'print(f"{number}. {name}")': "pass"}
+    wrong = {"full_house", "small_straight"}
+    assert outcome(written(tmp_path, game(**slips))) == (set(), wrong, wrong)

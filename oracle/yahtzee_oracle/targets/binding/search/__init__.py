@@ -4,17 +4,20 @@ It uses only the standard library, in any Python from 3.9, and knows no rule: al
 a game is in the `Question`. A program goes through these modules in order:
 
     source      what the text says: who calls whom, with what, and what is never used
+    versions    which files belong to one game, in a folder that has several
     callees     every function, method and table entry that could be called
     tokens      what the program might call each box
     calling     the calls to try, from what `arguments` and `giving_dice` offer each parameter
     trials      which calls run, and where numbers come out: each such place is a column
     matching    which box each column is meant for, with the help of `positions` and `gates`
     choosing    which column the game itself uses for each box, and which rule set fits
+    hints       what else says which rule set is meant
     doubts      which of those choices are too unsure for a verdict
     surroundings, menus    the same, from the game's code that the calls do not run
     inline      if boxes are left, the same again for lines that score in the middle of a turn
     card, roller    the other two levels
     guesses, routes    what to type in a console game, from its start to its menu of boxes
     moves       what each answer to that menu earns, and which box it is for
+    filling     whether those answers put the points in the right place
     turns       where the game's own turn takes the place of a call
 """

@@ -68,6 +68,7 @@ def search(question: Question) -> Answer:
         choice, order = _bind_boxes(bench, columns_of_call(trials, answer), answer)
     else:
         choice, order = _bind_boxes(bench, trials.columns(trials.callees.all()), answer)
+    found = [*choice.boxes.values(), *choice.rivals]
     if len(answer.boxes) == len(choice.rules.points):
         with bench.wary():
             find_card(trials, choice, order, answer)
@@ -76,7 +77,8 @@ def search(question: Question) -> Answer:
         inline = Answer()
         scorers = {each.column.call.callee.unit for each in choice.boxes.values()}
         excerpts = inline_scorers(bench, has_scorer=bool(scorers & bench.source.live))
-        _bind_boxes(bench, trials.columns(excerpts), inline)
+        among_lines, _ = _bind_boxes(bench, trials.columns(excerpts), inline)
+        found += among_lines.boxes.values()
         inline.boxes = {box: v for box, v in inline.boxes.items() if box not in choice.conflicts}
         answer = _joined(bench, answer, inline)
     if trials.is_cut_short and 2 * len(answer.boxes) <= len(choice.rules.points):
@@ -84,8 +86,9 @@ def search(question: Question) -> Answer:
         answer.doubts |= dict.fromkeys(answer.boxes, doubt)
         answer.boxes = {}
     if not question.call:
+        answer.alike = _alike(question, answer)
         with bench.wary():
-            turns.compare(bench, answer)
+            turns.compare(bench, answer, filter(None, (c.column.call.callee.unit for c in found)))
     if answer.boxes:
         answer.alike = _alike(question, answer)
         with bench.wary():
@@ -151,13 +154,13 @@ def _joined(bench: Workbench, called: Answer, inline: Answer) -> Answer:
 
 
 def _doubt_the_unrepeatable(bench: Workbench, untouched: Workbench, answer: Answer) -> None:
-    """Drops a box whose points depend on what our other trials have left behind in the program."""
+    """Drops a box whose points depend on luck, or on what our other trials have left behind."""
     untouched.descending = bench.descending
-    rolls = bench.question.rolls[: bench.question.probes]
+    rolls = bench.question.rolls[: bench.question.samples]
     for box, lines in list(answer.boxes.items()):
         if any(cell(bench.value(lines, d)) != cell(untouched.value(lines, d)) for d in rolls):
             del answer.boxes[box]
-            answer.doubts[box] = f"`{lines[-1]}` gives other points after other code has run"
+            answer.doubts[box] = f"`{lines[-1]}` does not always give the same dice the same points"
             answer.card = None
 
 

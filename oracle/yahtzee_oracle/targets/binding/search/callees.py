@@ -102,7 +102,7 @@ class Callees:
             return 1  # It is slow, and is used only for want of anything else.
         reach = self._bench.source.reach(callee.unit)
         nodes = (node for unit in reach for node in unit.nodes)
-        adds = any(isinstance(node, (ast.AugAssign, ast.Mult)) for node in nodes)
+        adds = any(map(_adds_up, nodes))
         if not adds and not any({"sum", "count", "getattr"} & unit.reads for unit in reach):
             adds = any(self._question.fixed_points & unit.constants.keys() for unit in reach)
             is_row = bool(callee.tokens)  # Such as the test beside each scorer of a table.
@@ -269,3 +269,10 @@ class Callees:
 
     def _class_text(self, kind: type) -> str:
         return next((text for text, each in self._bench.classes if each is kind), "None")
+
+
+def _adds_up(node: ast.AST) -> bool:
+    """As in `n * face`, `points += face` and `points = points + face`."""
+    if isinstance(node, ast.Assign) and isinstance(node.value, ast.BinOp):
+        return last_name(node.value.left) == last_name(node.targets[0])
+    return isinstance(node, (ast.AugAssign, ast.Mult))

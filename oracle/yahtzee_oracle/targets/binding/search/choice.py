@@ -42,3 +42,7 @@ def likeness_to(rules: RuleSet, fits: dict[str, float]) -> float:
     missing = len(rules.points) - len(fits)
     # Games differ most in how much they pay, so a box that pays other amounts says little.
     return sum(fit**2 for fit in fits.values()) - 0.6 * min(missing, MOST_ODD)
+
+
+def is_most(count: int, of: int) -> bool:
+    return 3 * count >= 2 * of

@@ -10,6 +10,7 @@ from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, fit
 from yahtzee_oracle.targets.binding.search.doubts import doubt, picks_the_box
 from yahtzee_oracle.targets.binding.search.gates import never_declines
+from yahtzee_oracle.targets.binding.search.hints import prior_of
 from yahtzee_oracle.targets.binding.search.matching import Candidate, Matcher
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -40,14 +41,8 @@ class Chooser:
         return choices
 
     def _recognize(self, rules: RuleSet) -> Choice:
-        bench = self._bench
-        # A game is named after its last box. Where the points cannot tell, that name does.
-        names = [*bench.question.files, *(unit.name for unit in bench.source.units)]
-        names += [each for texts in bench.source.lists for each in texts]
-        is_named = any(list(rules.points)[-1] in words_of(name) for name in names)
-        is_usual = rules is bench.question.rule_sets[0]
-        candidates = Matcher(bench, rules, self._columns).candidates()
-        return Choice(rules, candidates=candidates, prior=is_named + 0.7 * is_usual)
+        candidates = Matcher(self._bench, rules, self._columns).candidates()
+        return Choice(rules, candidates=candidates, prior=prior_of(self._bench, rules))
 
     def choose(self, choice: Choice) -> None:
         for box in choice.rules.points:
@@ -101,6 +96,10 @@ class Chooser:
         def is_in_an_old_copy(each: Candidate) -> bool:
             unit, folder = each.column.call.callee.unit, self._bench.program.folder
             return bool(unit and question.suggests(str(unit.file.relative_to(folder)), "old"))
+
+        def is_played(each: Candidate) -> bool:
+            unit = each.column.call.callee.unit
+            return bool(unit and self._bench.versions.is_played(unit.file))
 
         def gives_faces(each: Candidate) -> bool:
             """It never exceeds a face, so it may only list the dice to keep for each box."""
@@ -166,6 +165,7 @@ class Chooser:
             lets_us_pick_the_box,
             lambda each: not gives_faces(each),
             lambda each: each.column.call.callee.unit in live,
+            is_played,
             is_outermost,
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),

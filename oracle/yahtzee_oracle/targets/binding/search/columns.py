@@ -268,6 +268,7 @@ def _probe(
     seen: list[dict[Place, Any] | int | str] = []
     titles: dict[Place, str] = {}
     moving: set[Place] = set()  # Such as in a list that is sorted by points.
+    in_lists: set[Place] = set()
     box = question.box_in(token.name if token else call.callee.name)
     for dice, old in zip(question.rolls, before):
         if error := call.attempt(bench, dice, token and token.value):
@@ -284,21 +285,24 @@ def _probe(
                 moving.add(place)
             if place not in titles and (is_new or (is_own_box and not as_points(value))):
                 titles[place] = _title(bench, place)
+                if type(place[-1]) is int and isinstance(places.read(bench, place[:-1]), list):
+                    in_lists.add(place)
     states = [each for each in seen if isinstance(each, dict)]
     columns = []
     for place, title in (titles if states else {RESULT: ""}).items():
         values = [cell(each.get(place)) if isinstance(each, dict) else each for each in seen]
         # In a list that grows and shrinks, a position means nothing.
-        drifts = (
-            any(place not in state for state in states) and type(place[-1]) is int and not token
-        )
-        if place in moving and not token:
-            continue
-        if places.text_of(bench, place) and not (
-            drifts and isinstance(places.read(bench, place[:-1]), list)
-        ):
+        comes_and_goes = place in in_lists and any(place not in state for state in states)
+        drifts = comes_and_goes and not _is_alone(place, states)
+        if places.text_of(bench, place) and (token or not (drifts or place in moving)):
             columns.append(Column(call, token, place, values, title))
     return columns
+
+
+def _is_alone(place: Place, states: list[dict[Place, Any]]) -> bool:
+    """Whether its list is under a key of its own, and never holds anything else."""
+    others = (at for state in states for at in state if at[: len(place) - 1] == place[:-1])
+    return len(place) > 2 and all(at == place for at in others)
 
 
 def is_scratch(bench: Workbench, call: Call, place: Place) -> bool:

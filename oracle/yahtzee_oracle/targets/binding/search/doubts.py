@@ -53,6 +53,7 @@ def doubt(
     _doubt_shared_places(choice)
     _doubt_the_uncounted(bench, choice, columns)
     _doubt_substitutes(bench, choice)
+    _doubt_other_versions(bench, choice)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
         if most_are_disputed and each.fit < 1:
@@ -191,6 +192,24 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
             is_caller = is_caller and not any(u.draws for u in bench.source.reach(unit))
             if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
                 each.add_doubt(f"only helps `{unit.name}`, which gave no points")
+
+
+def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:
+    """A second game in the folder must not fill the gaps of the one that has most boxes."""
+    files = {c: unit.file for c in choice.candidates if (unit := c.column.call.callee.unit)}
+    chosen = [each for each in choice.boxes.values() if each in files]
+    games = {
+        file: [each for each in files if bench.versions.are_together(file, files[each])]
+        for file, _ in Counter(files[each] for each in chosen).most_common()
+    }
+    if len(games) < 2:
+        return
+    main, ours = max(games.items(), key=lambda game: len({each.box for each in game[1]}))
+    # A file that only has other boxes may be the other half of a card.
+    twins = {files[c] for c in files if c not in ours and c.box in {each.box for each in ours}}
+    for each in (each for each in chosen if files[each] in twins):
+        if not any(c.box == each.box and c.column.values == each.column.values for c in ours):
+            each.add_doubt(f"seems to be of another version than {bench.file_name(main)}")
 
 
 def _other_tally(bench: Workbench, column: Column) -> str:

@@ -195,12 +195,14 @@ class DiceGiver:
             may_be = at < len(needs) < 4 and not self._question.suggests(parameter.name, "person")
             if parameter.kind is parameter.VAR_POSITIONAL or issubclass(kind, Enum):
                 continue
-            if may_be or self._question.suggests(parameter.name, "dice"):
+            is_named = self._question.suggests(parameter.name, "dice")
+            if may_be or is_named:
                 prefix = "" if at < len(needs) else f"{parameter.name}="
                 given = [replace(each, text=prefix + each.text) for each in self._in_line]
                 for picks in islice(cheapest_first([*others[:at], given, *others[at + 1 :]]), 15):
                     call = f"{IT} = {text}({', '.join(pick.text for pick in picks)})"
-                    ways.append(Option(IT, sum(pick.cost for pick in picks), steps=(call,)))
+                    cost = sum(pick.cost for pick in picks) + (not is_named)
+                    ways.append(Option(IT, cost, steps=(call,)))
                 for cup in self._cups(kind, parameter.name):
                     given = [replace(cup, text=prefix + cup.text)]
                     for picks in islice(

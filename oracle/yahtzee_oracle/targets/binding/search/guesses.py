@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 
 from yahtzee_oracle.programs.playing import Prompt, Site, Typed
+from yahtzee_oracle.targets.binding.search.choice import is_most
 from yahtzee_oracle.targets.binding.search.question import Question
 from yahtzee_oracle.targets.binding.search.source import Source
 
@@ -39,6 +40,9 @@ class Guesses:
         rows = max(len(rules.points) for rules in question.rule_sets) + _ROWS_THAT_ARE_NO_BOX
         texts = [*self._texts, *re.findall(NAME, shown)]
         names = [each for each in texts if len(each) <= _LONGEST and question.box_in(each)]
+        # In a list of boxes, the names that we do not know are boxes too.
+        lists = (each for each in self._source.lists if is_most(len({*each} & {*names}), len(each)))
+        names += [text for each in lists for text in each if text and _can_be_typed(text)]
         others = [each for each in self._texts if len(each) <= _LONGEST_KEY or each in shown]
         keys = [*map(str, range(rows)), *self._tested_for(site), *_LETTERED_ROW.findall(shown)]
         return list(dict.fromkeys([*keys, *names, *others]))

@@ -65,8 +65,7 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
             answer.doubts.setdefault(box, _describe(bench, each, trials.failures[each]).rstrip("."))
     files = sorted({unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)})
     if len(files) > 1 and len(bench.question.files) > 1:
-        either = " or ".join(bench.place(file, 0).rpartition(":")[0] for file in files)
-        answer.leads.append(f"If there are several versions, name one file to check: {either}.")
+        answer.versions = sorted({*answer.versions, *map(bench.file_name, files)})
     simple = [
         c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box
     ]

@@ -65,7 +65,9 @@ class Matcher:
             if not (each.optional and each.title not in texts and any(map(str.isdigit, each.title)))
             if UNUSABLE not in each.values and each.values not in faces
         ]
-        self._widths = Counter((each.call, each.token) for each in columns if any(each.values))
+        # A round's number and a flag are written for any dice, and make a call no wider.
+        varying = (each for each in columns if len(set(each.values)) > 1)
+        self._widths = Counter((each.call, each.token) for each in varying)
         self._writers = {each.call for each in columns if each.place != RESULT and any(each.pays)}
 
     def candidates(self) -> list[Candidate]:
@@ -140,7 +142,9 @@ class Matcher:
         # `n_of_a_kind(dice, 3)`. Five alike has a box of its own, with other points.
         is_kind = self._bench.question.suggests(column.call.callee.name, "alike")
         if is_kind and column.token and column.token.value in _KINDS:
-            names.append(f"{column.token.value} of a kind" * self._is_passed(column))
+            upper_box = list(self._rules.points.values())[column.token.value - 1]
+            is_a_count = self._is_passed(column) and fit(column, upper_box) < 1
+            names.append(f"{column.token.value} of a kind" * is_a_count)
         return next((name for name in names if self._bench.question.box_in(name)), "")
 
     def _is_passed(self, column: Column) -> bool:

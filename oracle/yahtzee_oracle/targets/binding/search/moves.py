@@ -13,7 +13,7 @@ from typing import Any
 from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.programs.playing import Site, Typed
 from yahtzee_oracle.programs.reading import is_deliberate
-from yahtzee_oracle.targets.binding.search.choice import MOST_ODD
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, is_most
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell
 from yahtzee_oracle.targets.binding.search.guesses import NAME
 from yahtzee_oracle.targets.binding.search.places import Place, name_of
@@ -203,6 +203,10 @@ class Menu:
             if fitting(labels) > MOST_ODD and is_most(fitting(labels), len(offered)):
                 for move in (each for each in moves if each.choice in labels):
                     move.label, move.is_listed = labels[move.choice], labels is rows
+        written = {} if any(move.label for move in moves) else self._boxes_written(moves)
+        if 2 * fitting(written) > len(set(written.values())) > MOST_ODD:
+            for move in moves:
+                move.label = written.get(move.choice)
         # We misread a name if it earns just what a box with no label does, and its own box is paid.
         unlabelled = self.rules.points.keys() - {move.label for move in moves}
         for move in moves:
@@ -213,6 +217,20 @@ class Menu:
                 and any(likeness[other][move.label] == 1 for other in moves)
             ):
                 move.label, move.is_listed = None, False
+
+    def _boxes_written(self, moves: list[Move]) -> dict[Typed, str]:
+        """For each choice that writes in just one box's row of a card, that box."""
+        changes = {
+            move: {pair for each in move.outcomes.values() if each for pair in each.changed.items()}
+            for move in moves
+        }
+        writers = Counter(pair for pairs in changes.values() for pair in pairs)
+        found = {}
+        for move, pairs in changes.items():
+            own = (at for at, value in pairs if writers[at, value] <= _MOST_SHARING and at[2:])
+            if len(boxes := set(filter(None, (self._box_in(name_of(at[-1])) for at in own)))) == 1:
+                found[move.choice] = boxes.pop()
+        return found
 
     def _rows(self, shown: str, row: re.Pattern[str]) -> dict[Typed, str]:
         """The box beside each key, unless the key stands beside several."""
@@ -266,10 +284,6 @@ class Menu:
             at for at in (*changed, *self.driver.places_at_menu(move.route)) if at[:-1] in cards
         )
         return next((at for at in rows if self._box_in(name_of(at[-1])) == box), None)
-
-
-def is_most(count: int, of: int) -> bool:
-    return 3 * count >= 2 * of
 
 
 def _points(value: object) -> int:

@@ -172,5 +172,7 @@ class Answer:
     notes: list[str] = field(default_factory=list)
     leads: list[str] = field(default_factory=list)
     """Sentences on what looked like scoring code, and why it could not be used."""
+    versions: list[str] = field(default_factory=list)
+    """Files of a folder that score differently, any of which may be the game."""
     suggestions: list[str] = field(default_factory=list)
     """Expressions that `--call` might be given."""

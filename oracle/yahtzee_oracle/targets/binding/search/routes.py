@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -86,11 +85,10 @@ class Driver:
         bench = self._bench
         if "input" not in bench.source.call_sites:
             return []
-        acting = {unit.file for unit in bench.source.units if unit.calls and not unit.is_function}
-        files = [path for path in bench.alias if path in acting]
+        files = [path for path in bench.alias if path in bench.versions.scripts]
         # A game's main file is one that no other imports, as a rule.
         for is_imported in (False, True):
-            some = (path for path in files if (path.stem in self._imported) == is_imported)
+            some = (path for path in files if bench.versions.is_imported(path) == is_imported)
             if games := [routes for path in some if (routes := list(self._explore(path)))]:
                 return games[0] if len(games) == 1 and not self.exhausted else []
         return []
@@ -236,16 +234,6 @@ class Driver:
         order = {name: at for at, name in enumerate(variables)}
         values = places.leaves(self._bench, roots, _DEPTH)
         return dict(sorted(values.items(), key=lambda each: order[each[0][1]]))
-
-    @cached_property
-    def _imported(self) -> set[str]:
-        nodes = (node for tree in self._bench.program.trees.values() for node in ast.walk(tree))
-        return {
-            name.rpartition(".")[2]
-            for node in nodes
-            if isinstance(node, (ast.Import, ast.ImportFrom))
-            for name in (getattr(node, "module", None) or "", *(each.name for each in node.names))
-        }
 
     @cached_property
     def _telling_rolls(self) -> list[tuple[list[int], set[int]]]:

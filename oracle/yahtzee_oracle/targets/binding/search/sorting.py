@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 
 from yahtzee_oracle.targets.binding.search.question import words_of
@@ -70,17 +71,23 @@ def _stages(bench: Workbench, unit: Unit, scorers: set[Unit]) -> list[str]:
     source, stages = bench.source, []
     for call in sorted(unit.calls, key=lambda each: (each.end_lineno, each.end_col_offset)):
         name = last_name(call.func)
-        reach = {each for called in source.named.get(name, []) for each in source.reach(called)}
         if scorers.intersection(source.named.get(name, [])):
             stages.append("score")
-        elif name in ("sort", "sorted") or any(any(_sorts(bench, each)) for each in reach):
-            stages.append("sort")
-        elif name in DRAWS or any(each.draws for each in reach):
-            stages.append("throw")
+        elif stage := _stage_of(bench, name):
+            stages.append(stage)
     # After the first sort, only whether it scores again matters.
     first_sort = stages.index("sort") if "sort" in stages else len(stages)
     rest = ["score"] * ("score" in stages[first_sort:])
     return [stage for stage, _ in groupby(stages[: first_sort + 1])] + rest
+
+
+@cache
+def _stage_of(bench: Workbench, function: str) -> str:
+    source = bench.source
+    reach = {each for called in source.named.get(function, []) for each in source.reach(called)}
+    if function in ("sort", "sorted") or any(_sorts(bench, each) for each in reach):
+        return "sort"
+    return "throw" if function in DRAWS or any(each.draws for each in reach) else ""
 
 
 def has_unseen_dice(bench: Workbench, scorer: Unit) -> bool:
@@ -114,7 +121,8 @@ def _throws(bench: Workbench, unit: Unit) -> bool:
     return any(each.draws for each in [unit, *near])
 
 
-def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
+@cache
+def _sorts(bench: Workbench, unit: Unit) -> list[ast.Call]:
     """The sorts of what may be dice, where the result is kept and not merely shown or compared."""
     kept: list[ast.AST | None] = []
     for node in unit.nodes:
@@ -134,10 +142,8 @@ def _sorts(bench: Workbench, unit: Unit) -> Iterator[ast.Call]:
             kept += value.args * (value.func.attr in _KEEPING_METHODS)
         elif isinstance(value, ast.Call) and last_name(value.func) in ("map", "reversed"):
             kept += value.args
-    for call in unit.calls:
-        is_sort = last_name(call.func) in ("sort", "sorted") and call in kept
-        if is_sort and _may_be_dice(bench, _subject(call)):
-            yield call
+    sorts = (call for call in unit.calls if last_name(call.func) in ("sort", "sorted"))
+    return [call for call in sorts if call in kept and _may_be_dice(bench, _subject(call))]
 
 
 def _sorts_by_hand(bench: Workbench, unit: Unit) -> Iterator[tuple[int, bool]]:

@@ -39,7 +39,7 @@ class Unit:
     def is_function(self) -> bool:
         return isinstance(self.node, _FUNCTIONS)
 
-    @property
+    @cached_property
     def draws(self) -> bool:
         return any(last_name(call.func) in DRAWS for call in self.calls)
 

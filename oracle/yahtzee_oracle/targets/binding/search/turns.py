@@ -5,37 +5,61 @@ Where the game pays otherwise than the call, or no call was found, the turn itse
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, takewhile
+from pathlib import Path
+from typing import TypeVar
 
 from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.programs.playing import Site
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, MOST_ODD, likeness_to
+from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, MOST_ODD, is_most, likeness_to
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell, outcome_of
-from yahtzee_oracle.targets.binding.search.moves import ALIKE, Menu, Move, is_most
+from yahtzee_oracle.targets.binding.search.filling import Filling
+from yahtzee_oracle.targets.binding.search.hints import prior_of
+from yahtzee_oracle.targets.binding.search.moves import ALIKE, Menu, Move
 from yahtzee_oracle.targets.binding.search.question import Answer, RuleSet
 from yahtzee_oracle.targets.binding.search.routes import Driver
+from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 PLAY = "program.play("
+_T = TypeVar("_T")
 _ERRORS_TRIED = 4
 _MOST_STEPS = 20_000
 """For one turn in each box that is bound this way. A check plays thousands of each."""
 
 
-def compare(bench: Workbench, answer: Answer) -> None:
-    rule_sets = bench.question.rule_sets
-    known = [each for each in rule_sets if each.name == answer.rules and answer.boxes]
-    driver = Driver(bench, any(len(each.points) == len(answer.boxes) for each in known))
-    if routes := driver.routes():
-        games = [_Game(bench, Menu(bench, driver, each, routes)) for each in known or rule_sets]
-        games.sort(key=lambda each: -each.likeness)
-        is_clear = all(games[0].likeness - each.likeness >= CLEAR_LEAD for each in games[1:])
-        if is_clear and games[0].is_followed:
-            games[0].overrule(answer)
+def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit]) -> None:
+    """`scorers` is all the code that was chosen for a box, or that may be the game's as well."""
+    rule_sets = {each.name: each for each in bench.question.rule_sets}
+    called = rule_sets[answer.rules]
+    driver = Driver(bench, len(called.points) == len(answer.boxes))
+    if not (routes := driver.routes()):
+        return
+    # The boxes that only the turn reaches may show which game it is.
+    names = [answer.rules, *answer.alike] if answer.boxes else rule_sets
+    games = [_Game(bench, Menu(bench, driver, rule_sets[name], routes)) for name in names]
+    best = max(games, key=lambda each: each.likeness)
+    close = [each for each in games if best.likeness - each.likeness < CLEAR_LEAD]
+    if not best.is_followed or not all(map(best.pays_as, close)):
+        return
+    game = close[0]
+    if game.rules is not called:
+        answer.boxes = _renamed(answer.boxes, called, game.rules)
+        answer.rules, answer.doubts = game.rules.name, _renamed(answer.doubts, called, game.rules)
+    if foreign := bench.versions.of_other_games(routes[0].file, scorers):
+        game.dispute(answer, routes[0].file, foreign[0].file)
+    else:
+        game.overrule(answer)
+
+
+def _renamed(boxes: dict[str, _T], old: RuleSet, new: RuleSet) -> dict[str, _T]:
+    """Without those that earn otherwise in the new rule set."""
+    names = {tuple(due): box for box, due in new.points.items()}
+    tables = ((tuple(old.points[box]), each) for box, each in boxes.items())
+    return {names[due]: each for due, each in tables if due in names}
 
 
 @dataclass
@@ -46,12 +70,17 @@ class _Game:
     def __post_init__(self) -> None:
         self.rules: RuleSet = self.menu.rules
         self.moves = self.menu.moves()
+        self.filling = Filling(self.bench, self.menu, self.moves)
         self._errors_of_calls: dict[str, list[int]] = {}
         self.fits = {box: m.fit(m.place, self.rules.points[box]) for box, m in self.moves.items()}
 
     @property
     def likeness(self) -> float:
-        return likeness_to(self.rules, self.fits)
+        return likeness_to(self.rules, self.fits) + prior_of(self.bench, self.rules)
+
+    def pays_as(self, other: _Game) -> bool:
+        """Whether each box that was found earns the same in the other rule set."""
+        return all(self.rules.points[box] in other.rules.points.values() for box in self.moves)
 
     @property
     def is_followed(self) -> bool:
@@ -60,17 +89,23 @@ class _Game:
         is_mostly_alike = is_most(sum(fit >= ALIKE for fit in fits), len(self.rules.points))
         return is_mostly_alike or fits.count(1) >= len(self.bench.question.faces)
 
+    def dispute(self, answer: Answer, played: Path, called: Path) -> None:
+        """The turn is of another version than the scorer, so neither has the last word."""
+        files = list(map(self.bench.file_name, (called, played)))
+        for box in self._differences(answer.boxes):
+            del answer.boxes[box]
+            answer.doubts[box] = (
+                f"{' and '.join(files)} score differently, and either may be the game"
+            )
+            answer.card, answer.versions = None, files
+
     def overrule(self, answer: Answer) -> None:
         called = answer.boxes
-        differences = {
-            box: difference
-            for box, lines in called.items()
-            if box in self.moves and (difference := self._difference(box, lines))
-        }
+        differences = self._differences(called)
         # Where the scorer is wrong too, the box is wrong either way.
         faulty = {box for box, lines in called.items() if self._call_errors(box, lines)}
-        misplaced = self._uncounted() | self._misplaced()
-        unsure = self._unreachable(called) | misplaced
+        misplaced = self.filling.uncounted() | self.filling.misplaced()
+        unsure = self.filling.unreachable(called) | misplaced
         doubts = differences | {box: why for box, why in unsure.items() if box not in faulty}
         if 2 * len(differences) > len(called):
             example = next(iter(differences.values()))
@@ -92,7 +127,7 @@ class _Game:
         if found == called:
             return
         if not called:
-            answer.rules, answer.rivals, answer.doubts = self.rules.name, [], {}
+            answer.rivals, answer.doubts = [], {}
         answer.boxes = {box: found[box] for box in self.rules.points if box in found}
         doubts = answer.doubts | doubts
         answer.doubts = {box: doubt for box, doubt in doubts.items() if box not in found}
@@ -103,6 +138,10 @@ class _Game:
         ]
         if answer.card:
             answer.card, answer.no_card = None, "the game does not pay what its scorer does"
+
+    def _differences(self, called: dict[str, list[str]]) -> dict[str, str]:
+        found = ((box, self._difference(box, called[box])) for box in called if box in self.moves)
+        return {box: difference for box, difference in found if difference}
 
     def _difference(self, box: str, lines: list[str]) -> str:
         """Says how, if one of the call and the turn is right and the other is not."""
@@ -181,61 +220,6 @@ class _Game:
         outcomes = filter(None, chain(unpaid, nonsense))
         return bool(question) and any(each.follow_up == question for each in outcomes)
 
-    def _unreachable(self, called: dict[str, list[str]]) -> dict[str, str]:
-        """A scorer is of no use if the menu leads to every box but its own."""
-        left = [box for box in self.rules.points if box not in self.moves]
-        if len(left) != 1 or left[0] not in called:
-            return {}
-        other, due = next(iter(self.moves.values())), self.rules.points[left[0]]
-        if not any(outcome and due[at] for at, outcome in other.outcomes.items()):
-            return {}  # Its dice never get to the menu, as when five alike score at once.
-        place = self.bench.place(*other.route.prompts[-1].asker)
-        return {left[0]: f"no answer was found that makes the menu at {place} fill it"}
-
-    def _misplaced(self) -> dict[str, str]:
-        """Right points may be written in another box's place."""
-        moves = {box: move for box, move in self.moves.items() if move.place}
-        names = {box: self._box_at(move) for box, move in moves.items()}
-        are_named = is_most(sum(box == name for box, name in names.items()), len(moves))
-        are_apart = is_most(len({move.place for move in moves.values()}), len(moves))
-        found = {}
-        for box, move in moves.items():
-            others = [b for b, each in moves.items() if each.place == move.place and b != box]
-            # `three` is not the place for threes, if those have their own, named `threes`.
-            named = names[box]
-            is_vague = named in names and names[named] == named and not others
-            if are_named and names[box] not in (None, box) and not is_vague:
-                found[box] = f"when {move.description}, the game puts the points in {names[box]}"
-            elif are_apart and len(others) == 1 and names[box] != box:
-                found[box] = f"the game writes its points in the same place as those of {others[0]}"
-        return found
-
-    def _uncounted(self) -> dict[str, str]:
-        """Right points may be left out of a running total that the other boxes add to."""
-        paying = {box: move for box, move in self.moves.items() if move.place in move.places}
-        read = Counter(move.place for move in paying.values())
-        found: dict[str, str] = {}
-        for place, count in Counter(at for m in paying.values() for at in m.places).items():
-            is_named = self.bench.is_grand_total(places.name_of(place[-1]))
-            if is_most(count if is_named else read[place], len(paying)):
-                reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
-                # One row of a card may be known by several variables.
-                left_out = {
-                    box: move
-                    for box, move in paying.items()
-                    if place[-1] not in (at[-1] for at in move.places)
-                }
-                found |= {
-                    b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
-                }
-        return found
-
-    def _box_at(self, move: Move) -> str | None:
-        """The box that a place is named after. The way to all the card's places does not count."""
-        common = Counter(key for each in self.moves.values() for key in set(each.place or ()))
-        names = (places.name_of(key) for key in move.place or () if common[key] <= MOST_ODD)
-        return next(filter(None, (self.bench.question.box_in(n, self.rules) for n in names)), None)
-
     def _bound(self, boxes: list[str]) -> dict[str, list[str]]:
         """Those that can be bound, unless a check of them would take minutes."""
         found = {box: [text] for box in boxes if (text := self._expression(box))}
@@ -247,7 +231,7 @@ class _Game:
     def _expression(self, box: str) -> str:
         """The turn as Python, if that gives what is due, or else what we saw the game write."""
         move, due, rolls = self.moves[box], self.rules.points[box], self.bench.question.rolls
-        is_named = move.label or self._box_at(move) == box
+        is_named = move.label or self.filling.box_at(move) == box
         for text in self._expressions(move):
             if self.menu.driver.exhausted:
                 break

@@ -21,6 +21,7 @@ from yahtzee_oracle.programs.limits import Blocked, Overdue, Stopped, at_most, m
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search.question import Question
 from yahtzee_oracle.targets.binding.search.source import Source
+from yahtzee_oracle.targets.binding.search.versions import Versions
 
 FAILED: Any = object()
 RESET = "program.reset()"
@@ -68,6 +69,7 @@ class Workbench:
                 self.unreadable.append((file, error))
         program.count_steps()
         self.source = Source(program)
+        self.versions = Versions(program.trees, self.source)
         self.scope: dict[str, Any] = {name: getattr(programs, name) for name in programs.__all__}
         self.scope.update(dict.fromkeys(_ADAPTER_NAMES), program=program)
         self.scope.update(re=re, Counter=Counter, SimpleNamespace=SimpleNamespace)
@@ -208,5 +210,8 @@ class Workbench:
                 return True
         return False
 
+    def file_name(self, file: Path | str) -> str:
+        return str(Path(file).relative_to(self.program.folder))
+
     def place(self, file: Path | str, line: int) -> str:
-        return f"{Path(file).relative_to(self.program.folder)}:{line}"
+        return f"{self.file_name(file)}:{line}"

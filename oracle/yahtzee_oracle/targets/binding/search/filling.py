@@ -1,0 +1,80 @@
+"""Whether a played turn puts each box's points where they belong: in its row, and in the total."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, is_most
+from yahtzee_oracle.targets.binding.search.moves import Menu, Move
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+
+@dataclass
+class Filling:
+    """The first three methods give boxes, each with why it is in doubt."""
+
+    bench: Workbench
+    menu: Menu
+    moves: dict[str, Move]
+
+    def unreachable(self, called: dict[str, list[str]]) -> dict[str, str]:
+        """A scorer is of no use if the menu leads to every box but its own."""
+        left = [box for box in self.menu.rules.points if box not in self.moves]
+        if len(left) != 1 or left[0] not in called:
+            return {}
+        other, due = next(iter(self.moves.values())), self.menu.rules.points[left[0]]
+        if not any(outcome and due[at] for at, outcome in other.outcomes.items()):
+            return {}  # Its dice never get to the menu, as when five alike score at once.
+        place = self.bench.place(*other.route.prompts[-1].asker)
+        return {left[0]: f"no answer was found that makes the menu at {place} fill it"}
+
+    def misplaced(self) -> dict[str, str]:
+        """Right points may be written in another box's place."""
+        moves = {box: move for box, move in self.moves.items() if move.place}
+        names = {box: self.box_at(move) for box, move in moves.items()}
+        are_named = is_most(sum(box == name for box, name in names.items()), len(moves))
+        are_apart = is_most(len({move.place for move in moves.values()}), len(moves))
+        found = {}
+        for box, move in moves.items():
+            others = [b for b, each in moves.items() if each.place == move.place and b != box]
+            # `three` is not the place for threes, if those have their own, named `threes`.
+            named = names[box]
+            is_vague = named in names and names[named] == named and not others
+            if are_named and names[box] not in (None, box) and not is_vague:
+                found[box] = f"when {move.description}, the game puts the points in {names[box]}"
+            elif are_apart and len(others) == 1 and names[box] != box:
+                found[box] = f"the game writes its points in the same place as those of {others[0]}"
+        return found
+
+    def uncounted(self) -> dict[str, str]:
+        """Right points may be left out of a running total that the other boxes add to."""
+        paying = {box: move for box, move in self.moves.items() if move.place in move.places}
+        read = Counter(move.place for move in paying.values())
+        # A variable that is made after the choice only works the points out.
+        lasting = {at for m in paying.values() for at in self.menu.driver.places_at_menu(m.route)}
+        found: dict[str, str] = {}
+        for place, count in Counter(at for m in paying.values() for at in m.places).items():
+            is_kept = place in lasting or len(place) > 2
+            is_named = is_kept and self.bench.is_grand_total(places.name_of(place[-1]))
+            if is_most(count if is_named else read[place], len(paying)):
+                reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
+                # One row of a card may be known by several variables.
+                left_out = {
+                    box: move
+                    for box, move in paying.items()
+                    if place[-1] not in (at[-1] for at in move.places)
+                }
+                found |= {
+                    b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
+                }
+        return found
+
+    def box_at(self, move: Move) -> str | None:
+        """The box that a place is named after. The way to all the card's places does not count."""
+        common = Counter(key for each in self.moves.values() for key in set(each.place or ()))
+        names = (places.name_of(key) for key in move.place or () if common[key] <= MOST_ODD)
+        return next(
+            filter(None, (self.bench.question.box_in(n, self.menu.rules) for n in names)), None
+        )

@@ -1,0 +1,63 @@
+"""Tells apart the games in one folder, such as a console version and a windowed one."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from yahtzee_oracle.targets.binding.search.source import Source, Unit
+
+
+class Versions:
+    """A game is a file with all that it imports. Imports are matched by name alone."""
+
+    def __init__(self, trees: dict[Path, ast.Module], source: Source) -> None:
+        self._source = source
+        self._imports = {file: set(_imported(file, trees)) for file in trees}
+        self._uses = {file: self._closure(file) for file in trees}
+        self.scripts = {unit.file for unit in source.units if unit.calls and not unit.is_function}
+        """The files that do something when they are run."""
+        drawing = {unit.file for unit in source.live if unit.draws}
+        self._throwing = {each for each in self.scripts if drawing & self._uses[each]}
+
+    def is_imported(self, file: Path) -> bool:
+        return any(file in imported for imported in self._imports.values())
+
+    def are_together(self, one: Path, other: Path) -> bool:
+        """Whether some game uses both files."""
+        return any({one, other} <= used for used in self._uses.values())
+
+    def is_played(self, file: Path) -> bool:
+        """Whether a game that throws dice uses it. A draft of a scorer may only try itself out."""
+        return any(file in self._uses[each] for each in self._throwing)
+
+    def of_other_games(self, script: Path, units: Iterable[Unit]) -> list[Unit]:
+        """Those that this game does not have, and that another game runs."""
+        others = [self._uses[each] for each in self.scripts if script not in self._uses[each]]
+        files = set().union(*others) - self._uses[script]
+        return [unit for unit in units if unit.file in files and unit in self._source.live]
+
+    def _closure(self, file: Path) -> set[Path]:
+        found = [file]
+        for each in found:
+            found += self._imports[each].difference(found)
+        return set(found)
+
+
+def _imported(file: Path, trees: dict[Path, ast.Module]) -> Iterator[Path]:
+    names = {
+        part
+        for node in ast.walk(trees[file])
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+        for name in (getattr(node, "module", None) or "", *(each.name for each in node.names))
+        for part in name.split(".")
+    }
+    for name in names:
+        named = [each for each in trees if each != file and _module_name(each) == name]
+        # Each version may have its own `dice.py`.
+        yield from [each for each in named if each.parent == file.parent] or named
+
+
+def _module_name(file: Path) -> str:
+    return file.parent.name if file.stem == "__init__" else file.stem

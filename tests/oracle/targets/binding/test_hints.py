@@ -1,0 +1,62 @@
+"""Which game a program plays, where its points fit two about as well."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SCORER,
+    YAHTZEE,
+    program,
+    written,
+    wrong_boxes,
+)
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.targets.binding import bind
+
+HOUSE = "sum(d) if sorted(map(d.count, set(d))) == [2, 3] else 0"
+RUN = "{} * (sorted(d) == list(range({}, {})))"
+
+
+def yacht(straights, straight_points):
+    """Its full house is Yacht's, and its four of a kind is Yacht Dice's."""
+    names = [*NAMES[:6], "Full House", "Four of a Kind", *straights, "Choice", "Yacht"]
+    points = [*YAHTZEE[:6], HOUSE, YAHTZEE[7], *straight_points, "sum(d)", YAHTZEE[11]]
+    return program(SCORER, names=names, points=points)
+
+
+def test_a_bonus_rules_out_a_game_that_has_none(tmp_path):
+    text = yacht(NAMES[9:11], [RUN.format(15, 1, 6), RUN.format(30, 2, 7)])
+    with pytest.raises(InputError, match="which game it plays"), bind(written(tmp_path, text)):
+        pass
+    with bind(written(tmp_path, f"{text}def bonus(upper): return 35 * (upper > 62)")) as binding:
+        assert binding.rules.name == "yacht-dice"
+
+
+def test_a_name_that_only_one_game_has_speaks_for_that_game(tmp_path):
+    points = [RUN.format(30, 1, 6), YAHTZEE[10].replace("40", "30")]
+    text = yacht(["Little Straight", "Big Straight"], points)
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.rules.name == "yacht"
+        assert wrong_boxes(binding) == {"four_of_a_kind", "big_straight"}
+
+
+def test_boxes_that_only_the_turn_reaches_show_the_game(tmp_path):
+    alike = "max(n * {0} * (d.count(n) >= {0}) for n in d)"
+    lower = {
+        "One Pair": alike.format(2),
+        "Three of a Kind": alike.format(3),
+        "Four of a Kind": alike.format(4),
+        "Small Straight": RUN.format(15, 1, 6),
+        "Large Straight": RUN.format(20, 2, 7),
+        "Full House": HOUSE,
+    }
+    text = program(SCORER, names=NAMES[:6], points=YAHTZEE[:6]) + (
+        f"import random\ncard, LOWER = {{}}, {lower!r}\n"
+        "while True:\n"
+        "    d = [random.randint(1, 6) for _ in range(5)]\n"
+        "    name = input('Which box? ')\n"
+        "    card[name] = eval(LOWER[name], {'d': d}) if name in LOWER else score(d, name)\n"
+    )
+    with bind(written(tmp_path, text)) as binding:
+        assert (binding.rules.name, len(binding.calls)) == ("yatzy", 12)
+        assert wrong_boxes(binding) == set()

@@ -1,0 +1,65 @@
+"""A folder may hold several games. One's code is never passed off as another's."""
+
+from tests.oracle.targets.binding.shapes import (
+    NAMES,
+    SCORER,
+    YAHTZEE,
+    program,
+    written,
+    wrong_boxes,
+)
+from tests.oracle.targets.binding.test_turns import WRITING, game
+from yahtzee_oracle.targets.binding import bind
+
+WINDOW = "import tkinter\ntkinter.Button(command=lambda: score(cup, 'Ones')).mainloop()\n"
+# Its points are worked out where no call or excerpt reaches them.
+CONSOLE = f"""
+import random
+card = {{}}
+while True:
+    d = [random.randint(1, 6) for _ in range(5)]
+    name = input("Which box? ")
+    card[name] = eval({dict(zip(NAMES, YAHTZEE, strict=True))!r}[name])
+"""
+
+
+def test_a_console_version_does_not_overrule_a_windowed_one(tmp_path):
+    written(tmp_path, program(SCORER) + WINDOW, "window.py")
+    written(tmp_path, CONSOLE.replace("25 if", "20 if"), "console.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())
+        assert "window.py and console.py score differently" in binding.not_checked[0]
+        assert f"`yahtzee-spec check {tmp_path / 'console.py'}`" in binding.not_checked[1]
+
+
+def test_a_scorer_that_only_tries_itself_out_is_not_the_games(tmp_path):
+    draft = program(SCORER, "full_house") + "print(score([1] * 5, input()))"
+    written(tmp_path, draft, "sketch.py")
+    cup = "import random\ncup = [random.randint(1, 6) for _ in range(5)]\n"
+    written(tmp_path, program(SCORER, "fours") + cup + WINDOW, "window.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})
+
+
+def test_a_game_overrules_a_scorer_that_it_imports(tmp_path):
+    scorers, turn = game(**{WRITING: f"{WRITING} + (at == 12)"}).split("import random")
+    written(tmp_path, f"{scorers}print(chance([1] * 5))", "scorers.py")
+    written(tmp_path, f"from scorers import *\nimport random{turn}", "main.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"chance"})
+
+
+def test_another_version_does_not_fill_a_gap(tmp_path):
+    written(tmp_path, program(SCORER, names=NAMES[:-1], points=YAHTZEE[:-1]) + WINDOW, "window.py")
+    other = program(SCORER, names=NAMES[-4:], points=YAHTZEE[-4:]).replace("score", "worth")
+    written(tmp_path, f"{other}print(worth([1] * 5, input()))", "second.py")
+    with bind(tmp_path) as binding:
+        assert binding.unbound_boxes == ("chance",)
+        assert "another version than window.py" in binding.not_checked[0]
+
+
+def test_two_files_may_each_have_half_of_a_card(tmp_path):
+    written(tmp_path, program(SCORER, names=NAMES[:6], points=YAHTZEE[:6]), "upper.py")
+    written(tmp_path, program(SCORER, names=NAMES[6:], points=YAHTZEE[6:]), "lower.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())
