@@ -40,7 +40,7 @@ supply = _Supply()
 class _OwnGenerators(Supply):
     """Rigs NumPy's generators and each `random.Random`, for as long as rigged faces are left."""
 
-    may_get_numpy = False
+    may_get_numpy = False  # It is slow to load, and is wrapped when the program imports it.
 
     def __init__(self) -> None:
         super().__init__(self._take, SIDES)
@@ -53,8 +53,8 @@ class _OwnGenerators(Supply):
 
 
 def prepare_generators() -> None:
-    """Only those of NumPy's generators can be rigged that are made after this."""
-    generators = _OwnGenerators()
+    """Lets `rig` reach each `random.Random`, and the NumPy generators that are made from now on."""
+    generators = _OwnGenerators()  # Making any supply wraps the generators.
     Supply.current = Supply.current or generators
 
 

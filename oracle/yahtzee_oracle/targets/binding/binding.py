@@ -205,9 +205,9 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
 
 def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
     yield from _doubts(answer)
-    if unbound and answer.versions:
+    if answer.versions:
         commands = (f"`{each}`" for each in _version_checks(answer))
-        yield f"If these are separate versions, check just one: {' or '.join(commands)}."
+        yield f"To check just one version of the game, run {' or '.join(commands)}."
     if unbound:
         command = f"yahtzee-spec adapt {_quoted(path)} --output adapter.py"
         # An adapter would leave out a faulty menu as well, and so pass the box.

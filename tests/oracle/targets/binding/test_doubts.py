@@ -284,3 +284,17 @@ def test_a_set_keeps_its_order_when_the_program_is_put_back(tmp_path):
     before = list(rows)
     loaded.reset()
     assert list(rows) == before
+
+
+@pytest.mark.parametrize("draw", ["random.randint(0, 6)", "random.Random().randrange(6)"])
+def test_right_boxes_are_not_blamed_for_dice_that_are_thrown_from_0(draw, tmp_path):
+    text = program(SCORER) + (
+        "import random\n"
+        "class Game:\n"
+        f"    def __init__(self): self.text = ''.join(chr(65 + {draw}) for _ in 'abcde')\n"
+        "    def points(self, box): return score([ord(n) - 65 for n in self.text], box)\n"
+        "print(Game().points(input()))\n"
+    )
+    with bind(written(tmp_path, text)) as binding:
+        assert wrong_boxes(binding) == set()
+        assert "thrown from 0" in binding.not_checked[0]

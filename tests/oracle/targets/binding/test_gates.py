@@ -3,7 +3,6 @@
 import pytest
 
 from tests.oracle.targets.binding.shapes import (
-    NAMES,
     SCORER,
     YAHTZEE,
     program,
@@ -153,14 +152,3 @@ def test_what_a_computer_player_thinks_worth_taking_is_no_test(owner, unbound, t
     """
     with bind(written(tmp_path, program(template))) as binding:
         assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (unbound, set())
-
-
-def test_a_player_that_picks_one_box_is_no_test(tmp_path):
-    player = """
-def pick(d):
-    return (NAMES[max(d, key=lambda face: face * d.count(face)) - 1],)
-def play(d):
-    print(score(d, pick(d)[0]))
-play([1, 2, 3, 4, 5])
-"""
-    assert verdict(tmp_path, f"NAMES = {NAMES}{program(SCORER)}{player}") == set()

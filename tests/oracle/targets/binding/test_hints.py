@@ -26,6 +26,7 @@ def yacht(straights, straight_points):
 
 def test_a_bonus_rules_out_a_game_that_has_none(tmp_path):
     text = yacht(NAMES[9:11], [RUN.format(15, 1, 6), RUN.format(30, 2, 7)])
+    text += "print('-' * 35)\n"
     with pytest.raises(InputError, match="which game it plays"), bind(written(tmp_path, text)):
         pass
     with bind(written(tmp_path, f"{text}def bonus(upper): return 35 * (upper > 62)")) as binding:

@@ -384,3 +384,8 @@ def test_a_choice_is_known_by_the_row_that_it_fills(tmp_path):
     slips = {WRITING: f"{WRITING} * (at not in (8, 9))", 'print(f"{number}. {name}")': "pass"}
     wrong = {"full_house", "small_straight"}
     assert outcome(written(tmp_path, game(**slips))) == (set(), wrong, wrong)
+
+
+def test_a_total_that_the_turn_returns_must_have_each_boxs_points(tmp_path):
+    returning = f"{WRITING}\n    total = earned * (at != 12)\n    return total"
+    assert outcome(written(tmp_path, game(**{WRITING: returning}))) == ({"chance"}, set(), set())

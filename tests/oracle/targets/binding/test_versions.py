@@ -28,17 +28,28 @@ def test_a_console_version_does_not_overrule_a_windowed_one(tmp_path):
     written(tmp_path, CONSOLE.replace("25 if", "20 if"), "console.py")
     with bind(tmp_path) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())
-        assert "window.py and console.py score differently" in binding.not_checked[0]
+        assert "console.py and window.py score differently" in binding.not_checked[0]
         assert f"`yahtzee-spec check {tmp_path / 'console.py'}`" in binding.not_checked[1]
 
 
-def test_a_scorer_that_only_tries_itself_out_is_not_the_games(tmp_path):
-    draft = program(SCORER, "full_house") + "print(score([1] * 5, input()))"
-    written(tmp_path, draft, "sketch.py")
-    cup = "import random\ncup = [random.randint(1, 6) for _ in range(5)]\n"
-    written(tmp_path, program(SCORER, "fours") + cup + WINDOW, "window.py")
+def test_the_command_for_a_version_names_its_main_file(tmp_path):
+    for version, faults in {"first": [], "second": ["fours"]}.items():
+        written(tmp_path, program(SCORER, *faults), f"{version}/scoring.py")
+        written(tmp_path, f"from scoring import score\n{WINDOW}", f"{version}/main.py")
     with bind(tmp_path) as binding:
-        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})
+        assert binding.unbound_boxes == ("fours",)
+        for version in ("first", "second"):
+            assert f"check {tmp_path / version / 'main.py'}`" in binding.not_checked[1]
+
+
+def test_the_report_says_that_no_turn_was_played_in_a_folder_of_two_games(tmp_path):
+    scorers, turn = game().split("import random")
+    written(tmp_path, scorers, "scorers.py")
+    for name in ("solo.py", "duel.py"):
+        written(tmp_path, f"from scorers import *\nimport random{turn}", name)
+    with bind(tmp_path) as binding:
+        assert "solo.py" in binding.not_checked[0]
+        assert any(note.startswith("No turn was played") for note in binding.notes)
 
 
 def test_a_game_overrules_a_scorer_that_it_imports(tmp_path):

@@ -97,10 +97,6 @@ class Chooser:
             unit, folder = each.column.call.callee.unit, self._bench.program.folder
             return bool(unit and question.suggests(str(unit.file.relative_to(folder)), "old"))
 
-        def is_played(each: Candidate) -> bool:
-            unit = each.column.call.callee.unit
-            return bool(unit and self._bench.versions.is_played(unit.file))
-
         def gives_faces(each: Candidate) -> bool:
             """It never exceeds a face, so it may only list the dice to keep for each box."""
             alike = (c.column for c in choice.candidates if c.column.call is each.column.call)
@@ -165,7 +161,6 @@ class Chooser:
             lets_us_pick_the_box,
             lambda each: not gives_faces(each),
             lambda each: each.column.call.callee.unit in live,
-            is_played,
             is_outermost,
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),

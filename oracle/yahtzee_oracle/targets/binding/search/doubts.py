@@ -47,6 +47,7 @@ def doubt(
     _doubt_the_stale(bench, chosen, points, units_run)
     upper = list(points)[: len(bench.question.faces)]
     _doubt_the_unnamed(chosen, len(points) - len(upper))
+    _doubt_a_roller_from_zero(bench, choice, upper)
     _doubt_a_shifted_row(chosen, upper)
     _doubt_a_lone_count(chosen, upper)
     _doubt_numbers(bench, chosen, points)
@@ -91,6 +92,20 @@ def _doubt_the_unnamed(chosen: list[Candidate], lower_boxes: int) -> None:
         is_named = each.is_named or (is_word and each.coverage >= lower_boxes)
         if not is_named and each.fit < 1:
             each.add_doubt("scores much like it, but nothing says that it is meant to")
+
+
+def _doubt_a_roller_from_zero(bench: Workbench, choice: Choice, upper: list[str]) -> None:
+    """`rig` counts from a draw's lowest option. If that is 0, each die shows one too few."""
+    rigged = [each for each in choice.boxes.values() if "rig(dice)" in each.column.call.steps]
+    rolls = bench.question.rolls[: bench.question.samples]
+    shifted = {
+        box: [face * dice.count(face + 1) for dice in rolls]
+        for face, box in zip(bench.question.faces, upper)
+    }
+    if sum(each.column.values == shifted.get(each.box) for each in rigged) > MOST_ODD:
+        for each in rigged:
+            each.add_doubt("counts the faces from 1, but its dice seem to be thrown from 0")
+            choice.conflicts.add(each.box)
 
 
 def _doubt_a_shifted_row(chosen: list[Candidate], upper: list[str]) -> None:
@@ -196,19 +211,21 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
 
 def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:
     """A second game in the folder must not fill the gaps of the one that has most boxes."""
-    files = {c: unit.file for c in choice.candidates if (unit := c.column.call.callee.unit)}
-    chosen = [each for each in choice.boxes.values() if each in files]
-    games = {
-        file: [each for each in files if bench.versions.are_together(file, files[each])]
-        for file, _ in Counter(files[each] for each in chosen).most_common()
+    file_of = {c: unit.file for c in choice.candidates if (unit := c.column.call.callee.unit)}
+    chosen = [each for each in choice.boxes.values() if each in file_of]
+    candidates_with = {
+        file: [each for each in file_of if bench.versions.are_together(file, file_of[each])]
+        for file, _ in Counter(file_of[each] for each in chosen).most_common()
     }
-    if len(games) < 2:
+    if len(candidates_with) < 2:
         return
-    main, ours = max(games.items(), key=lambda game: len({each.box for each in game[1]}))
-    # A file that only has other boxes may be the other half of a card.
-    twins = {files[c] for c in files if c not in ours and c.box in {each.box for each in ours}}
-    for each in (each for each in chosen if files[each] in twins):
-        if not any(c.box == each.box and c.column.values == each.column.values for c in ours):
+    main = max(candidates_with, key=lambda file: len({c.box for c in candidates_with[file]}))
+    in_main = candidates_with[main]
+    # A file that only has other boxes is no version: it may be the other half of a card.
+    boxes = {each.box for each in in_main}
+    other_versions = {file_of[c] for c in file_of if c not in in_main and c.box in boxes}
+    for each in (each for each in chosen if file_of[each] in other_versions):
+        if not any(c.box == each.box and c.column.values == each.column.values for c in in_main):
             each.add_doubt(f"seems to be of another version than {bench.file_name(main)}")
 
 

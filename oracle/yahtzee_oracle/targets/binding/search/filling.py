@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 from collections import Counter
 from dataclasses import dataclass
 
+from yahtzee_oracle.programs.excerpts import names_in
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, is_most
 from yahtzee_oracle.targets.binding.search.moves import Menu, Move
+from yahtzee_oracle.targets.binding.search.places import Place
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 
 @dataclass
 class Filling:
-    """The first three methods give boxes, each with why it is in doubt."""
+    """`unreachable`, `misplaced` and `uncounted` give boxes, each with why it is in doubt."""
 
     bench: Workbench
     menu: Menu
@@ -52,12 +55,10 @@ class Filling:
         """Right points may be left out of a running total that the other boxes add to."""
         paying = {box: move for box, move in self.moves.items() if move.place in move.places}
         read = Counter(move.place for move in paying.values())
-        # A variable that is made after the choice only works the points out.
-        lasting = {at for m in paying.values() for at in self.menu.driver.places_at_menu(m.route)}
         found: dict[str, str] = {}
         for place, count in Counter(at for m in paying.values() for at in m.places).items():
-            is_kept = place in lasting or len(place) > 2
-            is_named = is_kept and self.bench.is_grand_total(places.name_of(place[-1]))
+            is_named = self.bench.is_grand_total(places.name_of(place[-1]))
+            is_named = is_named and not self._is_working_variable(place)
             if is_most(count if is_named else read[place], len(paying)):
                 reason = f"does not add the points to `{place[-1]}`, as it does for other boxes"
                 # One row of a card may be known by several variables.
@@ -70,6 +71,14 @@ class Filling:
                     b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
                 }
         return found
+
+    def _is_working_variable(self, place: Place) -> bool:
+        """Whether it is a plain variable that is made after the choice, and is never returned."""
+        _, name, *inside = place
+        menus = (self.menu.driver.places_at_menu(move.route) for move in self.moves.values())
+        nodes = (node for unit in self.bench.source.units for node in unit.nodes)
+        returns = (node for node in nodes if isinstance(node, ast.Return))
+        return not (inside or any(place in each for each in menus) or name in names_in(returns))
 
     def box_at(self, move: Move) -> str | None:
         """The box that a place is named after. The way to all the card's places does not count."""

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
-from yahtzee_oracle.targets.binding.search.places import Listed
 from yahtzee_oracle.targets.binding.search.source import last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -45,7 +44,6 @@ def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
         is_test = column.is_test and not column.is_default and not is_variable
         if is_test:
             tests[column.call].append(column)
-    tests = {call: alike for call, alike in tests.items() if not _picks_one(bench, alike)}
     for call, alike in tests.items():
         # Flags that it sets may be its verdicts, if they depend on the dice. `filled` does not.
         flags = [each for each in alike if each.place[0] != RESULT[0]]
@@ -56,16 +54,6 @@ def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
         for call, alike in tests.items()
         for each in alike
     ]
-
-
-def _picks_one(bench: Workbench, tests: list[Column]) -> bool:
-    """Code that names one box for each roll, even an upper one, makes a player's choice."""
-    question = bench.question
-    rules = question.rule_sets[0]
-    upper = list(rules.points)[: len(question.faces)]
-    named = [key.name for each in tests if isinstance(key := each.place[-1], Listed)]
-    passed = (said.count(True) for said in zip(*(each.values for each in tests)))
-    return any(question.box_in(name, rules) in upper for name in named) and max(passed) == 1
 
 
 def _is_mostly_one(tests: list[Column]) -> bool:

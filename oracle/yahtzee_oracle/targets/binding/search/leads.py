@@ -63,8 +63,8 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
         box = bench.question.box_in(each.name, rules)
         if box and box not in answer.boxes:
             answer.doubts.setdefault(box, _describe(bench, each, trials.failures[each]).rstrip("."))
-    files = sorted({unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)})
-    if len(files) > 1 and len(bench.question.files) > 1:
+    rivals = {unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)}
+    if len(files := bench.versions.main_files(rivals)) > 1 and len(rivals) > 1:
         answer.versions = sorted({*answer.versions, *map(bench.file_name, files)})
     simple = [
         c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box

@@ -227,8 +227,9 @@ class Menu:
         writers = Counter(pair for pairs in changes.values() for pair in pairs)
         found = {}
         for move, pairs in changes.items():
-            own = (at for at, value in pairs if writers[at, value] <= _MOST_SHARING and at[2:])
-            if len(boxes := set(filter(None, (self._box_in(name_of(at[-1])) for at in own)))) == 1:
+            own = (at for at, value in pairs if writers[at, value] <= _MOST_SHARING)
+            rows = (name_of(inside[-1]) for _, _variable, *inside in own if inside)
+            if len(boxes := set(filter(None, map(self._box_in, rows)))) == 1:
                 found[move.choice] = boxes.pop()
         return found
 

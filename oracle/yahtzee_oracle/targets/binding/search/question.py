@@ -173,6 +173,6 @@ class Answer:
     leads: list[str] = field(default_factory=list)
     """Sentences on what looked like scoring code, and why it could not be used."""
     versions: list[str] = field(default_factory=list)
-    """Files of a folder that score differently, any of which may be the game."""
+    """The main file of each version of the game, if a verdict may depend on which is meant."""
     suggestions: list[str] = field(default_factory=list)
     """Expressions that `--call` might be given."""

@@ -80,8 +80,8 @@ class Driver:
     def has_time_to_spare(self) -> bool:
         return meter.used - self._start < self._budget / 2 and not self.exhausted
 
-    def routes(self) -> list[Route]:
-        """One for each menu, as each half of a card may have its own. Empty if two games play."""
+    def games(self) -> list[list[Route]]:
+        """For each game, a route to each menu, as each half of a card may have its own."""
         bench = self._bench
         if "input" not in bench.source.call_sites:
             return []
@@ -90,7 +90,7 @@ class Driver:
         for is_imported in (False, True):
             some = (path for path in files if bench.versions.is_imported(path) == is_imported)
             if games := [routes for path in some if (routes := list(self._explore(path)))]:
-                return games[0] if len(games) == 1 and not self.exhausted else []
+                return games if len(games) > 1 or not self.exhausted else []
         return []
 
     def choices(self, route: Route) -> list[Typed]:

@@ -36,8 +36,12 @@ def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit]) -> None:
     rule_sets = {each.name: each for each in bench.question.rule_sets}
     called = rule_sets[answer.rules]
     driver = Driver(bench, len(called.points) == len(answer.boxes))
-    if not (routes := driver.routes()):
+    if len(found := driver.games()) > 1:
+        answer.versions = sorted(bench.file_name(each[0].file) for each in found)
+        answer.notes.append("No turn was played, since the folder has more than one game.")
+    if len(found) != 1:
         return
+    routes = found[0]
     # The boxes that only the turn reaches may show which game it is.
     names = [answer.rules, *answer.alike] if answer.boxes else rule_sets
     games = [_Game(bench, Menu(bench, driver, rule_sets[name], routes)) for name in names]
@@ -91,7 +95,8 @@ class _Game:
 
     def dispute(self, answer: Answer, played: Path, called: Path) -> None:
         """The turn is of another version than the scorer, so neither has the last word."""
-        files = list(map(self.bench.file_name, (called, played)))
+        mains = self.bench.versions.main_files([called]) | {played}
+        files = sorted(map(self.bench.file_name, mains))
         for box in self._differences(answer.boxes):
             del answer.boxes[box]
             answer.doubts[box] = (

@@ -18,8 +18,6 @@ class Versions:
         self._uses = {file: self._closure(file) for file in trees}
         self.scripts = {unit.file for unit in source.units if unit.calls and not unit.is_function}
         """The files that do something when they are run."""
-        drawing = {unit.file for unit in source.live if unit.draws}
-        self._throwing = {each for each in self.scripts if drawing & self._uses[each]}
 
     def is_imported(self, file: Path) -> bool:
         return any(file in imported for imported in self._imports.values())
@@ -28,9 +26,11 @@ class Versions:
         """Whether some game uses both files."""
         return any({one, other} <= used for used in self._uses.values())
 
-    def is_played(self, file: Path) -> bool:
-        """Whether a game that throws dice uses it. A draft of a scorer may only try itself out."""
-        return any(file in self._uses[each] for each in self._throwing)
+    def main_files(self, files: Iterable[Path]) -> set[Path]:
+        """The file to run for each game that uses one of these, or else the file itself."""
+        mains = [each for each in self.scripts if not self.is_imported(each)]
+        users = ([main for main in mains if file in self._uses[main]] or [file] for file in files)
+        return {main for some in users for main in some}
 
     def of_other_games(self, script: Path, units: Iterable[Unit]) -> list[Unit]:
         """Those that this game does not have, and that another game runs."""

@@ -29,6 +29,8 @@ _STEPS_A_CALL = 20_000
 _COST_OF_A_CALL = 100
 _COST_OF_AN_ALARM = 300_000
 _MOST_SECONDS = 30
+_DEADLINE = time.monotonic() + 40
+"""By the clock. On a busy machine, the search must still answer before it is stopped."""
 _MOST_STEPS_TO_LOAD_TWICE = 200_000
 _BUDGET = 6_000_000
 _ADAPTER_NAMES = (
@@ -97,7 +99,7 @@ class Workbench:
 
     @property
     def is_overdue(self) -> bool:
-        return time.process_time() > _MOST_SECONDS
+        return time.process_time() > _MOST_SECONDS or time.monotonic() > _DEADLINE
 
     def loaded_again(self) -> Workbench | None:
         """A second copy of the program, unless it is so heavy that two might not fit."""
