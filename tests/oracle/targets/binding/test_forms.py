@@ -274,3 +274,15 @@ def test_a_boxs_function_may_also_count_the_round_and_set_flags(tmp_path):
             def {identifier}(self): d = self.dice; self.end({points})
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_an_environments_boxes_may_follow_its_ways_to_keep_dice(tmp_path):
+    game = """
+        class Table:
+            def __init__(self): self.dice, self.used = [1] * 5, [False] * 13
+            def reward(self, action):
+                d = self.dice
+                if self.used[action - 32]: return 0
+                if action - 32 == {index}: return {points}
+    """
+    assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}

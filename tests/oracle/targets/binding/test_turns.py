@@ -389,3 +389,15 @@ def test_a_choice_is_known_by_the_row_that_it_fills(tmp_path):
 def test_a_total_that_the_turn_returns_must_have_each_boxs_points(tmp_path):
     returning = f"{WRITING}\n    total = earned * (at != 12)\n    return total"
     assert outcome(written(tmp_path, game(**{WRITING: returning}))) == ({"chance"}, set(), set())
+
+
+@pytest.mark.parametrize("is_numbered", [True, False])
+def test_a_game_that_never_tests_the_dice_is_blamed_for_it(is_numbered, tmp_path):
+    untested = "[*(n * d.count(n) for n in range(1, 7)), sum(d), sum(d), 25, 30, 40, 50, sum(d)]"
+    text = GAME.replace("SCORERS[at](d)", f"{untested}[at]")
+    text = "\n".join(line for line in text.splitlines() if not line.startswith("SCORERS"))
+    if not is_numbered:
+        text = text.replace('int(input("Which box? ")) - 1', 'NAMES.index(input("Which box? "))')
+        text = text.replace(repr(NAMES[:6])[1:-1], "'a', 'b', 'c', 'd', 'e', 'f'")
+    unbound, _, wrong = outcome(written(tmp_path, text))
+    assert (unbound, wrong) == (set(), {name.lower().replace(" ", "_") for name in NAMES[6:12]})

@@ -221,6 +221,10 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
             # The last `else` of a chain may be this box's code.
             box = question.box_in(token.name)
             columns = [each for each in columns if box and _pays_like(bench, each, box)]
+        if columns and all(each.is_default and set(each.values) == {CRASHED} for each in columns):
+            # It fails as nonsense does, so more rolls would show nothing.
+            found += [replace(each, values=[CRASHED] * question.samples) for each in columns]
+            continue
         probed = {column: column.values for column in columns}
         for column in columns:
             column.values = []

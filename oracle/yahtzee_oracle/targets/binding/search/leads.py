@@ -64,7 +64,7 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
         if box and box not in answer.boxes:
             answer.doubts.setdefault(box, _describe(bench, each, trials.failures[each]).rstrip("."))
     rivals = {unit.file for c in choice.rivals if (unit := c.column.call.callee.unit)}
-    if len(files := bench.versions.main_files(rivals)) > 1 and len(rivals) > 1:
+    if len(bench.question.files) > 1 and len(files := bench.versions.main_files(rivals)) > 1:
         answer.versions = sorted({*answer.versions, *map(bench.file_name, files)})
     simple = [
         c.column.call for c in choice.rivals if not c.column.call.steps and c.column.call.has_box

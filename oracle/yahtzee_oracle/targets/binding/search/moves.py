@@ -198,15 +198,27 @@ class Menu:
         # Numbers alone come first, since `Sm. Straight` looks like a key and a name.
         numbered = [{k: box for k, box in each.items() if str(k).isdigit()} for each in readings]
         rows = max(numbered + readings, key=fitting)
-        for labels in (names, rows):
-            offered = {labels[each.choice] for each in moves if each.choice in labels}
-            if fitting(labels) > MOST_ODD and is_most(fitting(labels), len(offered)):
-                for move in (each for each in moves if each.choice in labels):
-                    move.label, move.is_listed = labels[move.choice], labels is rows
-        written = {} if any(move.label for move in moves) else self._boxes_written(moves)
-        if 2 * fitting(written) > len(set(written.values())) > MOST_ODD:
+        written = self._boxes_written(moves)
+
+        def fits_most(labels: dict[Typed, str]) -> bool:
+            """The whole upper row is enough, as a game may leave the lower boxes untested."""
+            count = fitting(labels)
+            offered = len({labels[each.choice] for each in moves if each.choice in labels})
+            has_upper_row = count >= len(self._bench.question.faces) and 2 * count > offered
+            return count > MOST_ODD and (is_most(count, offered) or has_upper_row)
+
+        for labels in filter(fits_most, (names, rows)):
+            for move in (each for each in moves if each.choice in labels):
+                move.label, move.is_listed = labels[move.choice], labels is rows
+        if not any(move.label for move in moves) and fits_most(written):
             for move in moves:
                 move.label = written.get(move.choice)
+        # What is typed and the row that is filled may agree, whatever the points are like.
+        for move in (each for each in moves if not each.label):
+            box = names.get(move.choice)
+            if box and box == written.get(move.choice):
+                is_anothers = likeness[move][box] < max(likeness[each][box] for each in moves) == 1
+                move.label = None if is_anothers else box
         # We misread a name if it earns just what a box with no label does, and its own box is paid.
         unlabelled = self.rules.points.keys() - {move.label for move in moves}
         for move in moves:

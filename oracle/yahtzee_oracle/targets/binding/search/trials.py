@@ -125,13 +125,14 @@ class Trials:
         is_one_box = question.box_in(callee.name) and not callee.tokens
         named = {self.bench.question.box_in(each.name) for each in tokens if each.is_own} - {None}
         enough = 1 if is_one_box else max(_ROW, min(len(named) - 1, 2 * _ROW))
+        few = _few(tokens, 2**question.count)
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
         start, tabulated = meter.used, 0
         for call in islice(self._calls(callee), tries):
             if meter.used - start > _WORK_A_CALLEE or self._runaways[callee] > _MOST_RUNAWAYS:
                 break
-            sign = self._sign_of_life(call, _few(tokens) if call.has_box else [None])
+            sign = self._sign_of_life(call, few if call.has_box else [None])
             if not sign or sign in seen:
                 continue
             seen.add(sign)
@@ -296,13 +297,14 @@ def _renamed(picks: tuple[Option, ...], old: str, new: str) -> tuple[Option, ...
     return (picks[0].replaced(old, new), *picks[1:])
 
 
-def _few(tokens: list[Token]) -> list[Token | None]:
-    """A couple of each kind, to see whether a call works at all."""
+def _few(tokens: list[Token], holds: int) -> list[Token | None]:
+    """A couple of each kind, to see whether a call works. `holds` counts the ways to keep dice."""
     kinds: dict[object, list[Token]] = {}
     for token in tokens:
         if token.number != 0:
             kind = type(token.value), token.is_own and token.number is None, token.number is None
-            kinds.setdefault(kind, []).append(token)
+            is_late_action = (token.number or 0) >= holds - 1
+            kinds.setdefault((kind, is_late_action), []).append(token)
     few = [each for kind in kinds.values() for each in (kind[0], kind[len(kind) // 2], kind[-1])]
     # `of_a_kind(dice, n)` pays only for a few numbers.
     counts = [each for each in tokens if type(each.value) is int and each.value > 2]

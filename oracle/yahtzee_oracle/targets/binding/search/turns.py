@@ -95,7 +95,7 @@ class _Game:
 
     def dispute(self, answer: Answer, played: Path, called: Path) -> None:
         """The turn is of another version than the scorer, so neither has the last word."""
-        mains = self.bench.versions.main_files([called]) | {played}
+        mains = self.bench.versions.main_files({called}) | {played}
         files = sorted(map(self.bench.file_name, mains))
         for box in self._differences(answer.boxes):
             del answer.boxes[box]

@@ -26,11 +26,11 @@ class Versions:
         """Whether some game uses both files."""
         return any({one, other} <= used for used in self._uses.values())
 
-    def main_files(self, files: Iterable[Path]) -> set[Path]:
-        """The file to run for each game that uses one of these, or else the file itself."""
+    def main_files(self, files: set[Path]) -> set[Path]:
+        """For each file, the one game that uses it and none of the others. Else the file itself."""
         mains = [each for each in self.scripts if not self.is_imported(each)]
-        users = ([main for main in mains if file in self._uses[main]] or [file] for file in files)
-        return {main for some in users for main in some}
+        users = {f: [main for main in mains if self._uses[main] & files == {f}] for f in files}
+        return {some[0] if len(some) == 1 else file for file, some in users.items()}
 
     def of_other_games(self, script: Path, units: Iterable[Unit]) -> list[Unit]:
         """Those that this game does not have, and that another game runs."""
