@@ -401,3 +401,11 @@ def test_a_game_that_never_tests_the_dice_is_blamed_for_it(is_numbered, tmp_path
         text = text.replace(repr(NAMES[:6])[1:-1], "'a', 'b', 'c', 'd', 'e', 'f'")
     unbound, _, wrong = outcome(written(tmp_path, text))
     assert (unbound, wrong) == (set(), {name.lower().replace(" ", "_") for name in NAMES[6:12]})
+
+
+def test_a_box_is_not_blamed_for_our_own_yes(tmp_path):
+    trusting = "25 * (input('A full house? ') == 'yes') if at == 8 else SCORERS[at](d)"
+    text = game(**{"SCORERS[at](d)": trusting})
+    text = text.replace("four_of_a_kind, full_house,", "four_of_a_kind, None,")
+    text = "\n".join(line for line in text.splitlines() if not line.startswith("def full_house"))
+    assert outcome(written(tmp_path, text)) == ({"full_house"}, set(), set())

@@ -201,11 +201,11 @@ class Menu:
         written = self._boxes_written(moves)
 
         def fits_most(labels: dict[Typed, str]) -> bool:
-            """The whole upper row is enough, as a game may leave the lower boxes untested."""
+            """Half will do if that is a row's worth: a game may leave the lower row untested."""
             count = fitting(labels)
             offered = len({labels[each.choice] for each in moves if each.choice in labels})
-            has_upper_row = count >= len(self._bench.question.faces) and 2 * count > offered
-            return count > MOST_ODD and (is_most(count, offered) or has_upper_row)
+            is_half = count >= len(self._bench.question.faces) and 2 * count > offered
+            return count > MOST_ODD and (is_most(count, offered) or is_half)
 
         for labels in filter(fits_most, (names, rows)):
             for move in (each for each in moves if each.choice in labels):
@@ -213,12 +213,12 @@ class Menu:
         if not any(move.label for move in moves) and fits_most(written):
             for move in moves:
                 move.label = written.get(move.choice)
-        # What is typed and the row that is filled may agree, whatever the points are like.
+        # What is typed and the row that is filled may agree on a box that no other move earns.
         for move in (each for each in moves if not each.label):
             box = names.get(move.choice)
             if box and box == written.get(move.choice):
-                is_anothers = likeness[move][box] < max(likeness[each][box] for each in moves) == 1
-                move.label = None if is_anothers else box
+                earners = [each for each in moves if likeness[each][box] == 1]
+                move.label = box if move in earners or not earners else None
         # We misread a name if it earns just what a box with no label does, and its own box is paid.
         unlabelled = self.rules.points.keys() - {move.label for move in moves}
         for move in moves:

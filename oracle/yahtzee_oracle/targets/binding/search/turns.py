@@ -194,10 +194,17 @@ class _Game:
         move, due = self.moves[box], self.rules.points[box]
         if not (outcome := move.outcomes[roll]) or _is_stuck(move, roll):
             return False
-        if self._has_bonus(box, roll):
+        if self._has_bonus(box, roll) or (not due[roll] and self._trusts_the_player(move)):
             return False
         asked = {each.follow_up for at, each in move.outcomes.items() if each and due[at]}
         return not outcome.follow_up or len(asked) == 1 or self._is_refusal(outcome.follow_up)
+
+    def _trusts_the_player(self, move: Move) -> bool:
+        """Whether any dice get a question such as "Is it a full house?", which aces do not get."""
+        first = next(iter(self.moves.values()))
+        is_always_asked = all(each.follow_up for each in move.outcomes.values() if each)
+        pays_always = all(move.column(move.place).values())
+        return is_always_asked and pays_always and not move.follow_ups <= first.follow_ups
 
     def _has_bonus(self, box: str, roll: int) -> bool:
         """A running total may get as much on top for these dice, whichever box is chosen."""
