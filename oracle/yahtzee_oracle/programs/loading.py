@@ -274,9 +274,6 @@ def _print(*values: Any, file: Any = None, **options: Any) -> None:
 def _inside(folder: Path) -> Iterator[None]:
     """Programs open their data files by relative paths."""
     before = os.getcwd()
-    if before == str(folder):
-        yield
-        return
     os.chdir(folder)
     try:
         yield

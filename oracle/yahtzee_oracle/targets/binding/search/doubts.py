@@ -97,11 +97,14 @@ def _doubt_the_unnamed(chosen: list[Candidate], lower_boxes: int) -> None:
 def _doubt_a_roller_from_zero(bench: Workbench, choice: Choice, upper: list[str]) -> None:
     """`rig` counts from a draw's lowest option. If that is 0, each die shows one too few."""
     rigged = [each for each in choice.boxes.values() if "rig(dice)" in each.column.call.steps]
-    rolls = bench.question.rolls[: bench.question.samples]
-    shifted = {
-        box: [face * dice.count(face + 1) for dice in rolls]
-        for face, box in zip(bench.question.faces, upper)
-    }
+    rolls, faces = bench.question.rolls, bench.question.faces
+    shifted = {}
+    for face, box in zip(faces, upper):
+        due = dict(zip((tuple(sorted(dice)) for dice in rolls), choice.rules.points[box]))
+        # No roll has a 0, so a face that is not this box's stands in for it.
+        other = face % len(faces) + 1
+        lowered = ([die - 1 or other for die in dice] for dice in rolls[: bench.question.samples])
+        shifted[box] = [due.get(tuple(sorted(dice))) for dice in lowered]
     if sum(each.column.values == shifted.get(each.box) for each in rigged) > MOST_ODD:
         for each in rigged:
             each.add_doubt("counts the faces from 1, but its dice seem to be thrown from 0")

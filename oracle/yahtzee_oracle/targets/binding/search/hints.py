@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from yahtzee_oracle.targets.binding.search.question import RuleSet, words_of
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 
+@cache
 def prior_of(bench: Workbench, rules: RuleSet) -> float:
     """How much speaks for the rule set, on the scale on which a box with just its points is 1."""
     question, units = bench.question, bench.source.units

@@ -104,6 +104,11 @@ class Question:
     def count(self) -> int:
         return len(self.rolls[0])
 
+    @property
+    def holds(self) -> int:
+        """How many ways there are to keep some of the dice."""
+        return 1 << self.count
+
     @cached_property
     def fixed_points(self) -> set[int]:
         """What the boxes pay that pay one amount or nothing."""

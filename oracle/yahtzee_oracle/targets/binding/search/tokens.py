@@ -62,7 +62,7 @@ class Tokens:
         found += [self.of(text, True) for text in texts if self._question.box_in(text)]
         found += [self.of(text) for text in self._box_names]
         found += [self.of(kind(n), kind(n) in own) for kind in (int, str) for n in range(most)]
-        holds = 2**self._question.count
+        holds = self._question.holds
         if any(unit.name == "step" for unit in units[:1]) or {holds - 1, holds} & set(own):
             # A learning environment's actions may count the ways to keep dice first.
             found += [self.of(number) for number in range(holds - 1, holds + most)]

@@ -125,7 +125,7 @@ class Trials:
         is_one_box = question.box_in(callee.name) and not callee.tokens
         named = {self.bench.question.box_in(each.name) for each in tokens if each.is_own} - {None}
         enough = 1 if is_one_box else max(_ROW, min(len(named) - 1, 2 * _ROW))
-        few = _few(tokens, 2**question.count)
+        few = _few(tokens, question.holds)
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
         start, tabulated = meter.used, 0
@@ -298,7 +298,7 @@ def _renamed(picks: tuple[Option, ...], old: str, new: str) -> tuple[Option, ...
 
 
 def _few(tokens: list[Token], holds: int) -> list[Token | None]:
-    """A couple of each kind, to see whether a call works. `holds` counts the ways to keep dice."""
+    """A couple of each kind, to see whether a call works at all."""
     kinds: dict[object, list[Token]] = {}
     for token in tokens:
         if token.number != 0:
