@@ -6,7 +6,7 @@ import sys
 from types import FunctionType
 from typing import Any
 
-from yahtzee_oracle.programs import widgets
+from yahtzee_oracle.programs import spaces, widgets
 from yahtzee_oracle.programs.limits import Stopped, step
 
 # These open windows, take over the terminal or are slow to load, and none is needed for scoring.
@@ -47,7 +47,10 @@ class StandIn:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name == "_module":
             raise AttributeError(name)
-        is_toolkit = vars(self).get("_module") in widgets.TOOLKITS
+        module = vars(self).get("_module")
+        if module in spaces.LIBRARIES and name == "Discrete":
+            return spaces.Discrete
+        is_toolkit = module in widgets.TOOLKITS
         # It is kept, since a window may be built again for every roll.
         vars(self)[name] = (is_toolkit and widgets.class_named(name, self)) or self
         return vars(self)[name]
@@ -64,7 +67,9 @@ class StandIn:
         def nothing(*arguments: object, **keywords: object) -> None:
             pass
 
-        def inherited(_: object, name: str) -> Any:
+        def inherited(instance: object, name: str) -> Any:
+            if name == "np_random" and self._module in spaces.LIBRARIES:
+                return spaces.generator_of(instance)
             return self.__getattr__(name)
 
         def allow_super(subclass: type) -> None:

@@ -248,7 +248,7 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
             f"{' or '.join(GAMES[name]['title'] for name in names)}. Say which:"
         ]
         return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
-    found = [*answer.leads, *_doubts(answer)] or [
+    found = [*_doubts(answer), *answer.leads] or [
         "Nothing in it could be run as scoring code, neither a function nor a part of a turn."
     ]
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]

@@ -5,6 +5,58 @@ import pytest
 from tests.oracle.targets.binding.shapes import NAMES, SCORER, YAHTZEE, program, verdict
 
 FORMS = {
+    "dice beside their holds": """
+        def score_{identifier}(dice): d = list(dice[1]); return {points}
+    """,
+    "a result that has the roll in it, or None": """
+        class Result:
+            def __init__(self, roll, points): self.roll, self.points = roll, points
+        def result(d, points): return Result(d, points) if points else None
+        SCORERS = {{
+            {name!r}: lambda d: result(d, {points}),
+        }}
+    """,
+    "flags that the game works out from dice with an unknown name": """
+        import random
+        aaa, ooo, xxx = [0] * 5, [False] * 13, [False] * 13
+        def fff(flags, d):
+            flags[{index}] = bool({points})
+            return flags
+        def ggg(uuu, vvv, www, got):
+            at = uuu.index(True)
+            if at == 0: got = vvv.count(1)
+            if at == 1: got = vvv.count(2) * 2
+            if at == 2: got = vvv.count(3) * 3
+            if 2 < at < 6: got = vvv.count(at + 1) * (at + 1)
+            if at > 5: got = www[at] * [sum(vvv), sum(vvv), 25, 30, 40, 50, sum(vvv)][at - 6]
+            return got
+        while True:
+            for n in range(5): aaa[n] = random.randint(1, 6)
+            ooo = fff(ooo, aaa)
+            got = ggg(xxx, aaa, ooo, 0)
+    """,
+    "a window that is slow to build": """
+        import tkinter
+        class Window:
+            def __init__(self, root):
+                self.dice = [1] * 5
+                for n in range(600): tkinter.Label(root, text=n).grid(row=n)
+            def score(self, category):
+                d = self.dice
+                if category == {name!r}: return {points}
+    """,
+    "an environment for a Gymnasium that is not installed": """
+        import gym
+        class Env(gym.Env):
+            def __init__(self): self.action_space = gym.spaces.Discrete(13)
+            def reset(self):
+                self.card = [None] * self.action_space.n
+                self.dice = self.np_random.integers(1, 7, size=5)
+            def step(self, action):
+                assert self.action_space.contains(action)
+                d = self.dice.tolist()
+                if action == {index}: self.card[action] = {points}
+    """,
     "dice as dicts": """
         def score_{identifier}(dice): d = [die["value"] for die in dice]; return {points}
     """,
@@ -286,3 +338,15 @@ def test_an_environments_boxes_may_follow_its_ways_to_keep_dice(tmp_path):
                 if action - 32 == {index}: return {points}
     """
     assert verdict(tmp_path, program(game, "full_house")) == {"full_house"}
+
+
+def test_a_card_that_is_empty_with_none_is_tried_beside_one_of_zeros(tmp_path):
+    cards = """
+        def offer(sheet, d):
+            found = {{name: 0 for name in {names!r}}}
+            if sheet[{name!r}] is None or {index} > 5: found[{name!r}] = {points}
+            return found
+        def practice(d): sheet = {{name: 0 for name in {names!r}}}; offer(sheet, d); input()
+        def play(d): mine = {{name: None for name in {names!r}}}; offer(mine, d); input()
+    """
+    assert verdict(tmp_path, program(cards, "fours", names=[*"123456", *NAMES[6:]])) == {"fours"}

@@ -152,3 +152,17 @@ def test_what_a_computer_player_thinks_worth_taking_is_no_test(owner, unbound, t
     """
     with bind(written(tmp_path, program(template))) as binding:
         assert (len(binding.unbound_boxes), wrong_boxes(binding)) == (unbound, set())
+
+
+def test_a_strategys_choice_is_no_test(tmp_path):
+    strategy = """
+        class Game:
+            def __init__(self): self.dice, self.card = [1] * 5, dict.fromkeys({names!r})
+            def mark(self, name): self.card[name] = score(self.dice, name) or 0
+        def choose(game):
+            offers = {{name: score(game.dice, name) or 0 for name in game.card}}
+            return list(offers.values())[:2], max(offers, key=offers.get)
+        def turn(game): game.mark(choose(game)[1]); input()
+        turn(Game())
+    """
+    assert verdict(tmp_path, program(SCORER, "fours") + program(strategy)) == {"fours"}

@@ -81,6 +81,19 @@ def test_the_roller_is_offered(tmp_path):
         assert {face for each in throws for face in each["dice"]} == {1, 2, 3, 4, 5}
 
 
+@pytest.mark.parametrize(
+    ("roller", "reason"),
+    [
+        (ROLL.replace("1, 5", "0, 5"), "gives faces from 0 to 5"),
+        (ROLL.replace("return", "random.seed(1); return"), "calls `seed` with a fixed number"),
+    ],
+)
+def test_the_report_says_why_an_odd_roller_is_not_tested(roller, reason, tmp_path):
+    with bind(written(tmp_path, f"import random\n{roller}\n{card()}")) as binding:
+        assert "dice" not in levels(binding)
+        assert f"not tested, since `roll_dice` (game.py:2) {reason}" in " ".join(binding.notes)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("code", [REROLL, f"{ROLL}\n{ROLL.replace('roll_', 'throw_')}"])
 def test_a_roller_that_may_not_be_the_games_is_not_offered(code, tmp_path):

@@ -273,3 +273,32 @@ def test_a_list_that_is_made_from_a_set_has_one_order_in_the_search_and_the_chec
         assert binding.calls["chance"].startswith("game.scores(dice)[")
         monkeypatch.setenv("PYTHONHASHSEED", "0")
         assert wrong_boxes(binding) == set()
+
+
+def test_classes_that_are_all_named_after_the_game_are_no_boxes(tmp_path):
+    parts = "".join(f"class Yahtzee{part}: pass\n" for part in ("Gui", "Die", "Menu", "Help"))
+    decoy = "class YahtzeeSound:\n    def volume(self, d): return 50 * (len(set(d)) <= 2)\n"
+    scorer = program(SCORER, names=NAMES[:11], points=YAHTZEE[:11])
+    with bind(written(tmp_path, parts + decoy + scorer)) as binding:
+        assert wrong_boxes(binding) == set()
+
+
+def test_a_text_does_not_stand_in_for_a_broken_member_of_an_enum(tmp_path):
+    members = """
+        import enum
+        class Row(enum.Enum):
+            {identifier} = {name!r}  # {points}
+        def score(d, category):
+            if category == Row.{identifier}: return {points}
+    """
+    text = program(members).replace("== Row.chance", "!= Row.chance") + "    return 0\n"
+    assert verdict(tmp_path, text) == {"chance"}
+
+
+def test_a_box_that_never_pays_is_called_as_the_lower_boxes_are(tmp_path):
+    rules = """
+        class Hand:
+            def __init__(self, dice): self.faces = dice
+        def {identifier}(hand): d = hand.faces if {index} > 5 else hand; return {points}
+    """
+    assert verdict(tmp_path, program(rules, "yahtzee")) == {"yahtzee"}

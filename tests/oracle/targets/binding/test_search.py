@@ -347,3 +347,15 @@ def test_a_box_is_not_blamed_for_a_tally_that_another_call_updates(stale, tmp_pa
         assert binding.unbound_boxes == ("three_of_a_kind",)
         assert wrong_boxes(binding) == {"full_house"}
         assert "tests `most`" in " ".join(binding.not_checked)
+
+
+def test_hopeless_functions_leave_work_for_the_scorer(tmp_path):
+    drawing = """
+        def spin(*_):
+            for _ in range(600): pass
+        def draw_{identifier}(dice, x, y): spin(dice, x, y)  # {points}
+        def paint_{identifier}(dice, x, y): spin(dice, x, y)  # {points}
+    """
+    scorer = "def worth(d, row):\n    if row == {index}: return {points}"
+    with bind(written(tmp_path, program(drawing) + program(scorer))) as binding:
+        assert binding.calls["chance"] == "game.worth(dice, 12)"

@@ -238,3 +238,35 @@ def test_a_caller_that_cannot_be_run_may_spoil_the_points_as_its_fellows_do(
     text = program(template).replace("chance(GIVEN)", "chance(GIVEN) if tkinter.ask() else 0")
     unbound, wrong = outcome(written(tmp_path, text.replace("GIVEN", given)))
     assert (unbound, len(wrong)) == ({"chance"} if spoilt else set(), spoilt)
+
+
+@pytest.mark.parametrize("receiver", ["Rules", "Rules()"])
+def test_a_method_that_the_game_calls_on_its_class_is_not_passed(receiver, tmp_path):
+    rules = "class Rules:\n    def score(self, row, d):\n        if row == {index}: return {points}"
+    text = program(rules) + f"while True:\n    score = {receiver}.score(int(input()), [1] * 5)"
+    if receiver == "Rules":
+        with pytest.raises(InputError, match=r"cannot be called as the game does at game\.py:17"):
+            outcome(written(tmp_path, text))
+    else:
+        assert outcome(written(tmp_path, text)) == (set(), set())
+
+
+def test_a_row_of_scorers_that_the_game_never_calls_is_not_passed(tmp_path):
+    turn = program(TURN)
+    upper = {"aces", "twos", "threes", "fours", "fives", "sixes"}
+    for name in NAMES[:6]:
+        turn = turn.replace(f"= {name.lower()}(d)", "= window.count(d)")
+    assert outcome(written(tmp_path, program(FUNCTIONS) + turn)) == (upper, set())
+
+
+def test_a_trainers_rewards_are_not_taken_for_the_games_points(tmp_path):
+    rewards = """
+def reward(state):
+    if state.a: return 25
+    if state.b: return 30
+    if state.c: return 40
+while True: reward(input())
+"""
+    written(tmp_path, rewards, "training.py")
+    written(tmp_path, program(FUNCTIONS, "fours") + program(TURN))
+    assert outcome(tmp_path) == (set(), {"fours"})

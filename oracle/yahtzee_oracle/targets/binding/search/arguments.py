@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from yahtzee_oracle.programs.limits import Stopped
+from yahtzee_oracle.programs.limits import Stopped, meter
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -27,6 +27,7 @@ MOST_DRAWS = 40
 """Code that throws more dice than this plays on by itself."""
 _CARD_SIZE = 5
 _CONSTRUCTIONS = 40
+_MANY_STEPS = 1500
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,18 @@ class Values:
         self._bench = bench
         self._instances: dict[type, list[Option]] = {}
         self._works: dict[Option, Any] = {}
+        self._steps: dict[Option, int] = {}
 
     def sample(self, option: Option) -> Any:
         """A value of the option, or `FAILED`."""
         if option not in self._works:
+            start = meter.used
             self._works[option] = self._bench.value(option.lines)
+            self._steps[option] = meter.used - start
         return self._works[option]
+
+    def is_slow_to_make(self, option: Option) -> bool:
+        return self.sample(option) is not FAILED and self._steps[option] > _MANY_STEPS
 
     def for_parameter(self, unit: Unit | None, function: str, at: int, name: str) -> list[Option]:
         question = self._bench.question

@@ -30,10 +30,22 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
                 assigned = bench.source.assigned.get(last_name(argument), [])
                 found += sorted(assigned, key=lambda each: each[1] is not unit)[:_MOST]
             found.append((argument, unit))
-    found += bench.source.assigned.get(parameter, [])
+    # What the function itself puts in its parameter is its result, and no argument.
+    found += [each for each in bench.source.assigned.get(parameter, []) if each[1].name != function]
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])
     lists = [f"[{item}]" for item in first_items(bench, parameter)]
     return [text for text in dict.fromkeys([*texts, *lists]) if text]
+
+
+def gets_dice(bench: Workbench, function: str, position: int) -> bool:
+    """Whether a call passes a list that was thrown, whatever the parameter is called."""
+    calls = (call for call, _ in bench.source.call_sites.get(function, []))
+    given = (each for call in calls for each in call.args[position : position + 1])
+    return any(
+        last_name(each) in bench.source.thrown_lists
+        for each in given
+        if not isinstance(each, ast.Subscript)
+    )
 
 
 def first_items(bench: Workbench, variable: str) -> list[str]:
@@ -90,7 +102,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def _is_dice(self, name: str) -> bool:
         suggests = self._bench.question.suggests
-        return suggests(name, "dice") and not suggests(name, "not_dice")
+        is_named = suggests(name, "dice") and not suggests(name, "not_dice")
+        return is_named or name in self._bench.source.thrown_lists
 
     def _variable(self, name: str) -> ast.AST:
         if self._is_dice(name):

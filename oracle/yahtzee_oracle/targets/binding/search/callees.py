@@ -178,8 +178,9 @@ class Callees:
 
     def _title(self, kind: type, method: str) -> str:
         """`FullHouse.score` is named after its class, but a class `Yahtzee` is often the game."""
-        named = [k for _, k in self._bench.classes if self._question.box_in(k.__name__)]
-        return kind.__name__ if kind in named and len(named) >= _TABLE_SIZE else method
+        boxes = {self._question.box_in(each.__name__) for _, each in self._bench.classes} - {None}
+        is_a_box = self._question.box_in(kind.__name__) and len(boxes) >= _TABLE_SIZE
+        return kind.__name__ if is_a_box else method
 
     def _tables(self) -> Iterator[Callee]:
         """Dicts and lists of functions, or of objects that each score one box."""

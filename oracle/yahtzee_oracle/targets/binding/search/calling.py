@@ -14,11 +14,13 @@ from typing import Any
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import (
+    BARE,
     IT,
     Option,
     Values,
     attributes_used,
     cheapest_first,
+    made,
     mentions,
     parts_used,
     required,
@@ -175,6 +177,11 @@ class Caller:
             [callee.holder] if callee.holder else self.values.instances(callee.owner, callee.kind)
         )
         fresh = [self._with_a_player(each, self.reach(callee)) for each in fresh]
+        only_reads = callee.unit and not (callee.unit.writes or callee.holder)
+        if only_reads and fresh and self.values.is_slow_to_make(fresh[0]):
+            # A window is too slow to build for every roll, and a scorer may need only its dice.
+            bare = made(f"{BARE}({callee.owner})", guessed=True)
+            fresh = [bare, *(each.dearer(1) for each in fresh)]
         holding = [way for each in fresh for way in self.giver.holding(each)]
         is_own = self.bench.is_own(callee.kind)
         if is_own:
@@ -273,7 +280,8 @@ class Caller:
         if is_declared and not any(getattr(node, "id", "") == name for node in nodes):
             # It is never used. Only a box's own function may ignore its dice.
             return [Option("None"), Option("dice", 5, has_dice=True)]
-        is_dice, is_box = self.bench.is_dice(name), question.suggests(name, "box")
+        is_dice = self.bench.is_dice(name) or call_sites.gets_dice(self.bench, function, at)
+        is_box = question.suggests(name, "box")
         is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
         dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
         form = _form_used(nodes, name)

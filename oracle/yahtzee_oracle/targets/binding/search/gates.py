@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column
+from yahtzee_oracle.targets.binding.search.places import Listed
 from yahtzee_oracle.targets.binding.search.source import last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -47,13 +48,23 @@ def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
     for call, alike in tests.items():
         # Flags that it sets may be its verdicts, if they depend on the dice. `filled` does not.
         flags = [each for each in alike if each.place[0] != RESULT[0]]
-        if call.has_box or sum(len(set(each.values)) > 1 for each in flags) < _FEWEST:
+        gives_points = any(each.call is call and any(each.pays) for each in columns)
+        if gives_points and _picks_one(alike):
+            tests[call] = []
+        elif call.has_box or sum(len(set(each.values)) > 1 for each in flags) < _FEWEST:
             tests[call] = [each for each in alike if each not in flags]
     return [
         Gate(each, _is_mostly_one(alike) and _may_be_a_status(bench, call))
         for call, alike in tests.items()
         for each in alike
     ]
+
+
+def _picks_one(tests: list[Column]) -> bool:
+    """Whether it never names more than one box, as in `return points, best_box`."""
+    is_listed = all(isinstance(each.place[-1], Listed) and not each.token for each in tests)
+    rolls = zip(*(each.values for each in tests))
+    return is_listed and all(sum(said is True for said in roll) <= 1 for roll in rolls)
 
 
 def _is_mostly_one(tests: list[Column]) -> bool:

@@ -63,6 +63,7 @@ class DiceGiver:
             "{str(place): face for place, face in enumerate(dice, 1)}": 3,
             _FROM_ZERO: 3.5,
             "[[face, False] for face in dice]": 3.6,
+            "[[False for _ in dice], list(dice)]": 3.7,
         }
         for array in self.array_makers.values():
             texts[f"{array}(dice)"] = 0.9

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache, cached_property
 
 from yahtzee_oracle.targets.binding.search import places
@@ -64,6 +65,7 @@ class Matcher:
             # A key such as "Pair of 3" is there only for some of the dice that qualify.
             if not (each.optional and each.title not in texts and any(map(str.isdigit, each.title)))
             if UNUSABLE not in each.values and each.values not in faces
+            if not _is_a_die(bench, each, faces)
         ]
         # A round's number and a flag are written for any dice, and make a call no wider.
         varying = (each for each in columns if len(set(each.values)) > 1)
@@ -141,7 +143,8 @@ class Matcher:
         names.insert(0, column.call.callee.name * is_alone)
         # `n_of_a_kind(dice, 3)`. Five alike has a box of its own, with other points.
         is_kind = self._bench.question.suggests(column.call.callee.name, "alike")
-        if is_kind and column.token and column.token.value in _KINDS:
+        has_upper_row = len(self._rules.points) >= max(_KINDS)
+        if is_kind and has_upper_row and column.token and column.token.value in _KINDS:
             upper_box = list(self._rules.points.values())[column.token.value - 1]
             is_a_count = self._is_passed(column) and fit(column, upper_box) < 1
             names.append(f"{column.token.value} of a kind" * is_a_count)
@@ -211,6 +214,9 @@ class Matcher:
             if not (is_helper and each.column.token and type(each.column.token.value) is int)
             or self._is_passed(each.column)
         ]
+        # Where an enum's members stand for most boxes, a text can only reach some last `else`.
+        by_enum = Counter(c.column.call for c in found if _takes_a_member(c) and not c.is_dead)
+        found = [c for c in found if _takes_a_member(c) or by_enum[c.column.call] <= 2 * _FEW]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
         for each in sorted(found, key=self._unlikeliness):
@@ -297,6 +303,22 @@ class Matcher:
             if column not in found and box not in taken and each == best[column] >= GOOD:
                 found[column] = Candidate(column, box, each, False)
         return list(found.values())
+
+
+def _is_a_die(bench: Workbench, column: Column, faces: list[list[int]]) -> bool:
+    """A result may hold the roll beside the points, and only for dice that qualify."""
+    holder, key = (None, *column.place)[-2:]
+    is_in_a_roll = type(key) is int and bench.question.suggests(
+        places.name_of(holder), "surely_dice"
+    )
+    return is_in_a_roll and any(
+        all(value in (0, face) for value, face in zip(column.values, die)) for die in faces
+    )
+
+
+def _takes_a_member(candidate: Candidate) -> bool:
+    token = candidate.column.token
+    return bool(token and isinstance(token.value, Enum))
 
 
 def _choice_made(column: Column) -> object:

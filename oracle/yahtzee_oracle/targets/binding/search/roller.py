@@ -19,7 +19,12 @@ from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workb
 _THROWS = 40
 
 
-def find_roller(trials: Trials) -> list[str]:
+class _Untestable(Exception):
+    """It throws the dice, but in a way that may or may not be a fault."""
+
+
+def find_roller(trials: Trials, notes: list[str]) -> list[str]:
+    """Adds a note if the only rollers are odd ones."""
     bench = trials.bench
     source = bench.source
     callees = [
@@ -29,13 +34,21 @@ def find_roller(trials: Trials) -> list[str]:
     ]
     if any(unit.draws for unit in source.live):
         callees = [(callee, unit) for callee, unit in callees if unit in source.live]
-    found = []
+    found, odd = [], []
     for callee, unit in callees:
+        where = f"`{unit.name}` ({bench.place(unit.file, unit.line)})"
         ways = (
             lines for call in _calls(trials, callee) for lines in _readings(trials, unit, *call)
         )
-        if way := next(ways, None):
-            found.append((callee, unit, *way))
+        try:
+            if way := next(ways, None):
+                found.append((callee, unit, *way))
+        except _Untestable as reason:
+            odd.append(f"{where} {reason}")
+        if any(map(_is_a_fixed_seed, unit.calls)):
+            odd.append(f"{where} calls `seed` with a fixed number, which makes throws repeat")
+    if odd and not found:
+        notes.append(f"The dice were not tested, since {odd[0]}.")
     found = [each for each in found if each[3]] or found
     # The second throw of a turn often has a function of its own.
     found = [each for each in found if not bench.question.suggests(each[0].name, "again")] or found
@@ -43,6 +56,11 @@ def find_roller(trials: Trials) -> list[str]:
     return (
         min(found, key=lambda each: len(source.reach(each[1])))[2] if len(generators) == 1 else []
     )
+
+
+def _is_a_fixed_seed(call: ast.Call) -> bool:
+    given = [getattr(each, "value", None) for each in call.args]
+    return last_name(call.func) == "seed" and any(type(each) is int for each in given)
 
 
 def _is_roller(bench: Workbench, callee: Callee, unit: Unit) -> bool:
@@ -122,8 +140,9 @@ def _verified(bench: Workbench, lines: list[str]) -> list[str]:
     if FAILED in throws or any(len(set(faces)) < 2 for faces in zip(*throws)):
         return []
     faces, seen = bench.question.faces, {face for throw in throws for face in throw}
-    counts_from_zero = seen == {face - 1 for face in faces}
-    if counts_from_zero or min(seen) < 0 or max(seen) > 2 * faces[-1]:
+    if seen == {face - 1 for face in faces}:
+        raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
+    if min(seen) < 0 or max(seen) > 2 * faces[-1]:
         return []
     is_sorted = any(
         all(each == sorted(each, reverse=way) for each in throws) for way in (False, True)

@@ -16,12 +16,13 @@ def failing_call(bench: Workbench, unit: Unit) -> tuple[ast.Call, Unit] | None:
     source, node = bench.source, unit.node
     # Another function or a variable of its name may be what the game calls.
     is_unique = source.named.get(unit.name) == [unit] and unit.name not in source.assigned
-    if not is_unique or not isinstance(node, ast.FunctionDef) or node.decorator_list:
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list:
         return None
     sites = [
         (call, caller)
         for call, caller in source.call_sites.get(unit.name, [])
         if caller in source.live and unit.name in caller.reads
+        if is_unique or _is_on_its_class(bench, unit, call)
         if not _is_a_librarys(bench, call, caller)
     ]
     failing = [
@@ -32,6 +33,21 @@ def failing_call(bench: Workbench, unit: Unit) -> tuple[ast.Call, Unit] | None:
     # A common name such as `count` may also be a method of a list.
     is_sure = bench.question.box_in(unit.name) or failing == sites
     return failing[0] if failing and is_sure else None
+
+
+def _is_on_its_class(bench: Workbench, unit: Unit, call: ast.Call) -> bool:
+    """As in `Card.score(dice)`, where `Card` can only be this class and has one such method."""
+    source = bench.source
+    namesakes = [
+        each for each in source.units if (each.owner, each.name) == (unit.owner, unit.name)
+    ]
+    nodes = (node for each in source.units for node in each.nodes)
+    return (
+        ast.unparse(call.func) == f"{unit.owner}.{unit.name}"
+        and namesakes == [unit]
+        and unit.owner not in source.assigned
+        and not any(unit.owner == getattr(node, "arg", "") for node in nodes)
+    )
 
 
 def _is_a_librarys(bench: Workbench, call: ast.Call, caller: Unit) -> bool:
@@ -46,7 +62,7 @@ def _is_a_librarys(bench: Workbench, call: ast.Call, caller: Unit) -> bool:
 
 def _objects_passed(bench: Workbench, unit: Unit, call: ast.Call) -> tuple[int, ...]:
     """How many arguments Python may put first: 1 for a method's object. Empty for a NameError."""
-    if not unit.owner:
+    if not unit.owner or _is_on_its_class(bench, unit, call):
         return (0,)
     if not isinstance(call.func, ast.Attribute):
         return ()

@@ -101,6 +101,15 @@ class Source:
                         throwers.add(unit.name)
         return found
 
+    @cached_property
+    def thrown_lists(self) -> set[str]:
+        return {
+            name
+            for name in self.thrown
+            for value, _ in self.assigned.get(name, [])
+            if isinstance(getattr(value, "left", value), (ast.List, ast.ListComp))
+        }
+
     def constants_passed(self, function: str) -> list[object] | None:
         """Those that the program's calls give a function, or `None` if it may get any value."""
         passed = [
@@ -177,11 +186,11 @@ class Source:
                     (local if is_variable else unit.writes).add(last_name(part))
                 elif not (is_variable and unit.is_function and last_name(part) in local):
                     unit.reads.update([] if isinstance(part, ast.Subscript) else [last_name(part)])
-            for target in _targets(part):
-                if not isinstance(target, ast.Subscript):
-                    self.assigned[last_name(target)].append((part.value, unit))  # type: ignore[attr-defined]
+            for target, value in _assignments(part):
+                if isinstance(target, (ast.Name, ast.Attribute)):
+                    self.assigned[last_name(target)].append((value, unit))
                 if isinstance(target, ast.Attribute):
-                    self._held[target.attr].update(_names_in_table(part.value))  # type: ignore[attr-defined]
+                    self._held[target.attr].update(_names_in_table(value))
         return unit
 
     def _list(self, items: Sequence[ast.expr | None]) -> None:
@@ -217,6 +226,16 @@ def _targets(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.Assign):
         return node.targets
     return [node.target] if isinstance(node, ast.AnnAssign) and node.value else []
+
+
+def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each target with its value. `a, b = 1, 2` has two."""
+    for target in _targets(node):
+        value: ast.expr = node.value  # type: ignore[attr-defined]
+        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            yield from zip(target.elts, value.elts)
+        else:
+            yield target, value
 
 
 def _walk(node: ast.AST) -> Iterator[ast.AST]:

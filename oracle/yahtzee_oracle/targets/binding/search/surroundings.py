@@ -49,6 +49,8 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
     tried = {each.column.call.callee.unit for each in choice.candidates}
     units = {box: each.column.call.callee.unit for box, each in choice.boxes.items()}
     for other in left_out:
+        if bench.question.suggests(other.file.stem, "advice"):
+            continue
         decides = any(isinstance(node, (ast.If, ast.IfExp)) for node in other.nodes)
         if other in tried or not decides or len(amounts_paid(bench, other.nodes)) < _FEWEST_AMOUNTS:
             continue
@@ -99,7 +101,10 @@ def _never_called(bench: Workbench, choice: Choice) -> _Reasons:
         return not (token and passed) or token.value in passed
 
     unused = [box for box, each in choice.boxes.items() if not is_called(each.column)]
-    if len(unused) <= MOST_ODD and len(choice.boxes) >= _FEWEST_BOXES and not _calls_by_name(bench):
+    # A script that only prints some boxes' points, and has no player, may leave out any number.
+    has_player = "input" in bench.source.call_sites or bench.program.stand_ins
+    is_odd = len(unused) <= MOST_ODD or (has_player and 2 * len(unused) <= len(choice.boxes))
+    if is_odd and len(choice.boxes) >= _FEWEST_BOXES and not _calls_by_name(bench):
         for box in unused:
             yield box, "is never called for this box, although the game scores the other boxes"
 

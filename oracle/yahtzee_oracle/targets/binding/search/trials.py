@@ -38,13 +38,18 @@ GOOD = 0.7
 FAINT = 0.3
 _TRIES = (0, 25, 90, 200)
 """For each degree of promise."""
+_FIRST_WORK = 60_000
+"""For each callee at first, so that hopeless ones cannot use up the work that a later one needs."""
 _TABULATED = 4
+_USUAL_WAYS = 2
 _MOST_RUNAWAYS = 5
 _WORK_A_CALLEE = 600_000
 _ROW = 6
 _OWNER = "= __owner__("
 _FROM_ZERO = re.compile(r"face - 1 for face|for face in range\(\d+\)")
 _State = dict[places.Place, Any]
+_Found = dict[Callee, tuple[float, list[Column]]]
+"""Each callee's best columns, with how many boxes they score."""
 
 
 class _Touched(Stopped):
@@ -72,21 +77,25 @@ class Trials:
         """For what looked like scoring code and gave nothing, its likeliest call's error."""
         self.is_cut_short = False
         self._runaways: Counter[Callee] = Counter()
+        self._put_off: set[Callee] = set()
         self._recognized: set[str] = set()
         self._worked: dict[object, Counter[tuple[Option, ...]]] = {}
         """For each family, the ways to call it that worked, with `_OWNER` for the class."""
 
     def columns(self, callees: list[Callee]) -> list[Column]:
-        found: dict[Callee, tuple[float, list[Column]]] = {}
+        found: _Found = {}
+
+        def untried() -> list[Callee]:
+            return [each for each in callees if each not in found or each in self._put_off]
+
         self._try_each(callees, found)
         if not self._has_every_box:  # A late verdict is better than none.
             self.bench.extend_budget()
-            self._try_each([each for each in callees if each not in found], found)
+            self._try_each(untried(), found)
         self.is_cut_short |= self.bench.exhausted
         # What calls a scorer has the last word on the points, so it must not go untried.
         scorers = {callee.unit for callee, (quality, _) in found.items() if quality >= 1}
-        untried = (each for each in callees if each not in found)
-        if callers := [each for each in untried if scorers.intersection(self.caller.reach(each))]:
+        if callers := [each for each in untried() if scorers.intersection(self.caller.reach(each))]:
             self.bench.extend_budget()
             self._try_each(callers, found)
         for callee, (quality, columns) in found.items():
@@ -104,22 +113,37 @@ class Trials:
             is_odd = usual and is_shifted and not _is_shifted(usual.most_common(1)[0][0])
             if is_odd or (is_lost and usual and self.bench.question.box_in(callee.name)):
                 # It may be too faulty to recognize. Then it is called as its siblings are.
-                call = next(self._calls(callee))
-                if not call.has_box:
+                calls = list(islice(self._calls(callee), min(len(usual or ()), _USUAL_WAYS)))
+                dice = self.bench.question.rolls[0]
+                running = (c for c in calls if not (is_odd or c.attempt(self.bench, dice, None)))
+                if not (call := next(running, calls[0])).has_box:
                     found[callee] = 0, columns_of(self.bench, call, [None])
         return [column for _, columns in found.values() for column in columns]
 
-    def _try_each(
-        self, callees: list[Callee], found: dict[Callee, tuple[float, list[Column]]]
-    ) -> None:
-        for callee in callees:
+    def _try_each(self, callees: list[Callee], found: _Found) -> None:
+        """Those that do not soon score a box are put off until the others have been tried."""
+        for callee in (each for each in callees if each not in self._put_off):
+            start = meter.used
+            quality = self._try(callee, _FIRST_WORK, found)
+            if quality < 1 and _FIRST_WORK < meter.used - start < _WORK_A_CALLEE:
+                self._put_off.add(callee)
+        for callee in (each for each in callees if each in self._put_off):
             if not self.bench.exhausted:
-                with self.bench.wary():
-                    best = self._best(callee, self._tries(callee))
-                    if best[0] or not self.bench.exhausted:
-                        found[callee] = best
+                self._put_off.remove(callee)
+                self._try(callee, _WORK_A_CALLEE, found)
 
-    def _best(self, callee: Callee, tries: int) -> tuple[float, list[Column]]:
+    def _try(self, callee: Callee, work: int, found: _Found) -> float:
+        if not self.bench.exhausted:
+            with self.bench.wary():
+                best = self._best(callee, self._tries(callee), work)
+                if best[0] or not self.bench.exhausted:
+                    found[callee] = best
+        return found[callee][0] if callee in found else 0
+
+    def _best(
+        self, callee: Callee, tries: int, work: int = _WORK_A_CALLEE
+    ) -> tuple[float, list[Column]]:
+        """`work` is what it may use until it scores a box."""
         tokens = callee.tokens or self.callees.tokens.for_code(self.caller.reach(callee))
         question = self.bench.question
         is_one_box = question.box_in(callee.name) and not callee.tokens
@@ -128,9 +152,11 @@ class Trials:
         few = _few(tokens, question.holds)
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
-        start, tabulated = meter.used, 0
+        start, tabulated = 0, 0
         for call in islice(self._calls(callee), tries):
-            if meter.used - start > _WORK_A_CALLEE or self._runaways[callee] > _MOST_RUNAWAYS:
+            start = start or meter.used  # Listing the calls takes work too, at first.
+            allowed = work if best[0] < 1 else _WORK_A_CALLEE
+            if meter.used - start > allowed or self._runaways[callee] > _MOST_RUNAWAYS:
                 break
             sign = self._sign_of_life(call, few if call.has_box else [None])
             if not sign or sign in seen:
@@ -138,7 +164,9 @@ class Trials:
             seen.add(sign)
             columns = columns_of(self.bench, call, list(tokens) if call.has_box else [None])
             paying = [each for each in columns if any(each.pays) and not each.is_test]
-            if paying and all(each.is_default for each in paying):
+            is_one_column = len({tuple(each.values) for each in paying}) == 1
+            is_ignored = is_one_box and is_one_column and len({c.token for c in paying}) > _ROW / 3
+            if paying and (is_ignored or all(each.is_default for each in paying)):
                 continue  # The box makes no difference, so it belongs elsewhere in the call.
             tabulated += 1
             quality = self._quality(columns, callee if is_one_box and not call.has_box else None)
@@ -146,6 +174,8 @@ class Trials:
                 best = quality, columns
             # With a guessed argument, a box that does not work may need a better guess.
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
+            # A program may write out an empty card in several ways, as with 0 and with `None`.
+            is_guess |= any(" = {" in line for pick in call.arguments for line in pick.make)
             # With dice in the wrong form, many of the boxes that pay are unlike any box.
             differing = {each.token: tuple(each.values) for each in paying if not each.is_default}
             is_much_amiss = 3 * quality < 2 * len(set(differing.values()))
@@ -183,7 +213,7 @@ class Trials:
                 yield self.caller.call(call.callee, picks)
 
     def _calls(self, callee: Callee) -> Iterator[Call]:
-        for picks, _ in self._worked.get(callee.family, Counter()).most_common(2):
+        for picks, _ in self._worked.get(callee.family, Counter()).most_common(_USUAL_WAYS):
             yield self.caller.call(callee, _renamed(picks, _OWNER, f"= {callee.owner}("))
         yield from self.caller.calls(callee)
 
