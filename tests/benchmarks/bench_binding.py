@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from tests.benchmarks.measuring import CORES, print_table, run_process
 from tests.oracle.check.scorers import SHAPES, seeded_faults
+from tests.oracle.targets.binding.console_game import WRITING, game
 from tests.oracle.targets.binding.shapes import written
-from tests.oracle.targets.binding.test_turns import WRITING, game
 from yahtzee_oracle.cache import FOLDER_VARIABLE
 
 CHECK = [sys.executable, "-m", "yahtzee_oracle", "check", "--json"]

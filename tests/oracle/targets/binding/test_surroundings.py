@@ -270,3 +270,18 @@ while True: reward(input())
     written(tmp_path, rewards, "training.py")
     written(tmp_path, program(FUNCTIONS, "fours") + program(TURN))
     assert outcome(tmp_path) == (set(), {"fours"})
+
+
+def test_a_joker_that_cannot_be_run_leaves_its_boxes_unchecked(tmp_path):
+    joker = """
+def earned(state):
+    got = score(state.roll, state.open[0])
+    if len(set(state.roll)) == 1:
+        if state.open[0] == "Full House": got = 25
+        if state.open[0] == "Small Straight": got = 30
+        if state.open[0] == "Large Straight": got = 40
+    return got
+while True: earned(eval(input()))
+"""
+    unbound = {"full_house", "small_straight", "large_straight"}
+    assert outcome(written(tmp_path, program(SCORER, "fours") + joker)) == (unbound, {"fours"})

@@ -1,5 +1,6 @@
 """A folder may hold several games. One's code is never passed off as another's."""
 
+from tests.oracle.targets.binding.console_game import WRITING, game
 from tests.oracle.targets.binding.shapes import (
     NAMES,
     SCORER,
@@ -8,7 +9,6 @@ from tests.oracle.targets.binding.shapes import (
     written,
     wrong_boxes,
 )
-from tests.oracle.targets.binding.test_turns import WRITING, game
 from yahtzee_oracle.targets.binding import bind
 
 WINDOW = "import tkinter\ntkinter.Button(command=lambda: score(cup, 'Ones')).mainloop()\n"

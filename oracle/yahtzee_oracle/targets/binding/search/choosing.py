@@ -69,7 +69,10 @@ class Chooser:
             return f"`{callee.text}`"
         if callee.lines:
             return f"the code at {self._bench.place(callee.unit.file, callee.lines[0])}"
-        return f"`{callee.unit.name}` ({self._bench.place(callee.unit.file, callee.unit.line)})"
+        # A table is known by its first function, which may be another box's.
+        table = "the table with " * (len(set(callee.units)) > 1)
+        place = self._bench.place(callee.unit.file, callee.unit.line)
+        return f"{table}`{callee.unit.name}` ({place})"
 
     def units_run(self, column: Column) -> set[Unit]:
         if column not in self._run:

@@ -52,8 +52,14 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
         if bench.question.suggests(other.file.stem, "advice"):
             continue
         decides = any(isinstance(node, (ast.If, ast.IfExp)) for node in other.nodes)
-        if other in tried or not decides or len(amounts_paid(bench, other.nodes)) < _FEWEST_AMOUNTS:
+        amounts = amounts_paid(bench, other.nodes)
+        if other in tried or not decides or len(amounts) < _FEWEST_AMOUNTS:
             continue
+        place = bench.place(other.file, other.line)
+        for box, unit in units.items():
+            # A caller may put its own points in place of the scorer's, as a joker does.
+            if set(choice.rules.points[box]) <= {0, *amounts} and unit in bench.source.reach(other):
+                yield box, f"is called by the code at {place}, which may pay other points instead"
         apart = [
             box
             for box, unit in units.items()
@@ -61,7 +67,6 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
             if unit not in bench.source.live or unit.file != other.file
         ]
         if 2 * len(apart) > len(units):
-            place = bench.place(other.file, other.line)
             reason = f"may not be the game's scorer, as the code at {place} pays points too"
             yield from ((box, reason) for box in apart)
 
