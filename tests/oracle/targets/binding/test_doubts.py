@@ -298,3 +298,44 @@ def test_right_boxes_are_not_blamed_for_dice_that_are_thrown_from_0(draw, tmp_pa
     with bind(written(tmp_path, text)) as binding:
         assert wrong_boxes(binding) == set()
         assert "thrown from 0" in binding.not_checked[0]
+
+
+def test_a_slow_constructor_is_not_skipped_if_it_sets_the_points(tmp_path):
+    window = """
+        import tkinter
+        class Window:
+            house = 20
+            def __init__(self, root):
+                self.dice, self.house = [1] * 5, 25
+                for n in range(200): tkinter.Label(root, text=n).grid(row=n)
+            def {identifier}(self): d = self.dice; return {points}
+    """
+    with bind(written(tmp_path, program(window).replace("25 if", "self.house if"))) as binding:
+        assert "__new__" not in binding.calls["full_house"]
+
+
+def test_a_bare_number_among_objects_is_not_read_as_none(tmp_path):
+    results = """
+        from types import SimpleNamespace
+        class Result(SimpleNamespace): pass
+        def score(d, category):
+            if category == "Full House" and len(set(d)) == 1: return 25
+            if category == {name!r} and ({points}): return Result(points={points})
+    """
+    with bind(written(tmp_path, program(results))) as binding:
+        assert binding.unbound_boxes == ("full_house",)
+
+
+def test_a_scorer_does_not_stand_in_for_the_one_action_that_is_refused(tmp_path):
+    environment = """
+        class Env:
+            def __init__(self): self.dice, self.card = [1] * 5, [None] * 13
+            def step(self, action):
+                assert 0 <= action < 12
+                self.card[action] = self._score(action)
+            def _score(self, row):
+                d = self.dice
+                if row == {index}: return {points}
+    """
+    with bind(written(tmp_path, program(environment))) as binding:
+        assert binding.unbound_boxes == ("chance",)

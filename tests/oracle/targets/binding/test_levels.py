@@ -85,7 +85,7 @@ def test_the_roller_is_offered(tmp_path):
     ("roller", "reason"),
     [
         (ROLL.replace("1, 5", "0, 5"), "gives faces from 0 to 5"),
-        (ROLL.replace("return", "random.seed(1); return"), "calls `seed` with a fixed number"),
+        (ROLL.replace("return", "random.seed(1); return"), "calls `seed` at every throw"),
     ],
 )
 def test_the_report_says_why_an_odd_roller_is_not_tested(roller, reason, tmp_path):

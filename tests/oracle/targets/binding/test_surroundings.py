@@ -285,3 +285,16 @@ while True: earned(eval(input()))
 """
     unbound = {"full_house", "small_straight", "large_straight"}
     assert outcome(written(tmp_path, program(SCORER, "fours") + joker)) == (unbound, {"fours"})
+
+
+def test_calls_that_only_look_wrong_are_trusted(tmp_path):
+    rules = """
+        class Rules:
+            def score(cls, row, d):
+                if row == {index}: return {points}
+            score = classmethod(score)
+        while True:
+            row = {names!r}.index(input())
+            score = Rules.score(row, [1] * 5)
+    """
+    assert outcome(written(tmp_path, program(rules, "fours"))) == (set(), {"fours"})

@@ -1,5 +1,7 @@
 """A folder may hold several games. One's code is never passed off as another's."""
 
+import pytest
+
 from tests.oracle.targets.binding.console_game import WRITING, game
 from tests.oracle.targets.binding.shapes import (
     NAMES,
@@ -72,5 +74,20 @@ def test_another_version_does_not_fill_a_gap(tmp_path):
 def test_two_files_may_each_have_half_of_a_card(tmp_path):
     written(tmp_path, program(SCORER, names=NAMES[:6], points=YAHTZEE[:6]), "upper.py")
     written(tmp_path, program(SCORER, names=NAMES[6:], points=YAHTZEE[6:]), "lower.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())
+
+
+@pytest.mark.parametrize("file", ["train.py", "original/game.py"])
+def test_the_only_game_is_not_set_aside_for_its_name(file, tmp_path):
+    written(tmp_path, game("fours"), file)
+    written(tmp_path, program(SCORER), "utils.py")
+    with bind(tmp_path) as binding:
+        assert wrong_boxes(binding) == {"fours"}
+
+
+def test_the_original_gives_way_to_a_newer_game(tmp_path):
+    written(tmp_path, game("fours"), "original/game.py")
+    written(tmp_path, game(), "game.py")
     with bind(tmp_path) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())

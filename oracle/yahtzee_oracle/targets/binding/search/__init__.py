@@ -17,8 +17,9 @@ a game is in the `Question`. A program goes through these modules in order:
     inline      if boxes are left, the same again for lines that score in the middle of a turn
     card, roller    the other two levels
     guesses, routes    what to type in a console game, from its start to its menu of boxes
-    move, moves    what each answer to that menu earns, and the best answer for each box
+    move        what one answer to that menu earns
     labels      which box the menu offers each answer for
+    console_menu    the best answer for each box
     filling     whether those answers put the points in the right place
     turns       where the game's own turn takes the place of a call
 """

@@ -92,7 +92,7 @@ def search(question: Question) -> Answer:
     if answer.boxes:
         answer.alike = _alike(question, answer)
         with bench.wary():
-            answer.roller = find_roller(trials, answer.notes)
+            find_roller(trials, answer)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
     if untouched:
         _doubt_the_unrepeatable(bench, untouched, answer)

@@ -48,6 +48,11 @@ class Option:
     def lines(self) -> tuple[str, ...]:
         return (*self.make, *self.steps, self.text)
 
+    @property
+    def is_written_out(self) -> bool:
+        """Whether it is a dict that we copied from the program's text."""
+        return any(line.partition(" = ")[2].startswith("{") for line in self.make)
+
     def dearer(self, cost: float) -> Option:
         return replace(self, cost=self.cost + cost)
 

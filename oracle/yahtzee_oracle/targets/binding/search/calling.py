@@ -177,9 +177,8 @@ class Caller:
             [callee.holder] if callee.holder else self.values.instances(callee.owner, callee.kind)
         )
         fresh = [self._with_a_player(each, self.reach(callee)) for each in fresh]
-        only_reads = callee.unit and not (callee.unit.writes or callee.holder)
-        if only_reads and fresh and self.values.is_slow_to_make(fresh[0]):
-            # A window is too slow to build for every roll, and a scorer may need only its dice.
+        if fresh and self._needs_only_dice(callee) and self.values.is_slow_to_make(fresh[0]):
+            # A window is too slow to build for every roll.
             bare = made(f"{BARE}({callee.owner})", guessed=True)
             fresh = [bare, *(each.dearer(1) for each in fresh)]
         holding = [way for each in fresh for way in self.giver.holding(each)]
@@ -200,6 +199,19 @@ class Caller:
             return [each for each in holding if not each.make]
         prepared = self._prepared(holding, callee, callee.kind)
         return [*fresh, *self._within_sight(holding, callee), *prepared]
+
+    def _needs_only_dice(self, callee: Callee) -> bool:
+        """Whether the method, and those that it calls, use just one attribute of their object."""
+        source = self.bench.source
+        units, attributes = [callee.unit] if callee.unit and not callee.holder else [], set()
+        for unit in units:
+            for name in sorted(parts_used(unit, "self"), key=str):
+                method = getattr(getattr(callee.kind, str(name), None), "__code__", None)
+                if not (called := method and source.unit_of(method)):
+                    attributes.add(name)
+                elif called not in units:
+                    units.append(called)
+        return len(attributes) == 1 and self.bench.is_dice(str(attributes.pop()))
 
     def _told_the_box(self, kind: str, needs: list[inspect.Parameter]) -> list[Option]:
         """As in `Turn(dice, "chance")`."""

@@ -155,11 +155,13 @@ class Chooser:
                 if not is_returned(c) and not is_returned(each)
             )
 
+        in_games = filter(self._is_in_a_game, candidates)
+        is_the_only_game_old = set(map(is_in_an_old_copy, in_games)) == {True}
         most = len(choice.rules.points)
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
-            lambda each: not is_in_an_old_copy(each),
+            lambda each: is_the_only_game_old or not is_in_an_old_copy(each),
             lambda each: not question.suggests(each.column.call.callee.name, "joker"),
             lets_us_pick_the_box,
             lambda each: not gives_faces(each),
@@ -179,6 +181,12 @@ class Chooser:
                 marks = [preference(each) for each in candidates]
                 candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
         return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
+
+    def _is_in_a_game(self, candidate: Candidate) -> bool:
+        """Whether it is used together with code that throws dice."""
+        bench, unit = self._bench, candidate.column.call.callee.unit
+        rollers = {each.file for each in bench.source.units if each.draws}
+        return any(unit and bench.versions.are_together(unit.file, file) for file in rollers)
 
     def _is_an_opponents(self, unit: Unit | None) -> bool:
         """As in `ComputerPlayer`, and not in `ScoreComputer`."""

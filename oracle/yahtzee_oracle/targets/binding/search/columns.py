@@ -119,7 +119,9 @@ class Column:
     def statements(self, bench: Workbench) -> list[str]:
         """The call as it is written for this box, ending in the expression for the points."""
         call = self.call
-        if self.place[0] == RESULT[0] and self.optional not in (0, len(self.place) - 1):
+        is_attribute = isinstance(self.place[-1], places.Attribute)
+        can_use_get = self.optional == len(self.place) - 1 and not is_attribute
+        if self.place[0] == RESULT[0] and self.optional and not can_use_get:
             lines = [
                 *call.steps,
                 f"result = {call.text}",
@@ -261,7 +263,7 @@ def _extend(bench: Workbench, columns: list[Column], error: BaseException | None
         value = None if error else places.read(bench, column.place)
         column.values.append(outcome_of(bench, error) if error else cell(value))
         if not error and value is None:
-            column.optional = column.optional or places.missing_key(bench, column.place)
+            column.optional = column.optional or places.missing_at(bench, column.place)
 
 
 def _probe(

@@ -54,6 +54,7 @@ def doubt(
     _doubt_shared_places(choice)
     _doubt_the_uncounted(bench, choice, columns)
     _doubt_substitutes(bench, choice)
+    _doubt_inner_scorers(choice, units_run)
     _doubt_other_versions(bench, choice)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
@@ -210,6 +211,19 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
             is_caller = is_caller and not any(u.draws for u in bench.source.reach(unit))
             if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
                 each.add_doubt(f"only helps `{unit.name}`, which gave no points")
+
+
+def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+    """A call may hand every box but one to a scorer. Asking that scorer would hide the gap."""
+    calls = Counter(each.column.call for each in choice.boxes.values())
+    for outer in (call for call, count in calls.items() if count == len(choice.rules.points) - 1):
+        usual = [each for each in choice.boxes.values() if each.column.call is outer]
+        for each in (each for each in choice.boxes.values() if each not in usual):
+            inner = each.column.call.callee.unit
+            if each.coverage > len(usual) and all(inner in units_run(c.column) for c in usual):
+                name = outer.callee.name
+                each.add_doubt(f"is reached through `{name}` for every box but this one")
+                choice.conflicts.add(each.box)
 
 
 def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:

@@ -84,7 +84,7 @@ class Labeller:
         return count > MOST_ODD and (is_most(count, offered) or is_half)
 
     def _drop_the_misread(self, likeness: _Likeness) -> None:
-        """Such a move earns just what a box with no label does, and another earns its own box."""
+        """Unlabels a move that earns just what an unlabelled box does, if another fits its box."""
         unlabelled = self._rules.points.keys() - {move.label for move in likeness}
         for move, fits in likeness.items():
             if (

@@ -19,7 +19,7 @@ _HELPERS = {
     PLAY: "`program.play` starts the game with these dice, and types the answers. '' is Enter.",
     CONTENT: f"`{CONTENT}` is the value of a Tk variable, or the text of a widget.",
     UNSTARTED: f"`{UNSTARTED}` makes the object without starting its game.",
-    BARE: f"`{BARE}` makes the object without its constructor, which plays or fails.",
+    BARE: f"`{BARE}` makes the object without its constructor, which plays, fails or is slow.",
 }
 
 

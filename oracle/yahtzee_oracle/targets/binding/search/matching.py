@@ -143,9 +143,8 @@ class Matcher:
         names.insert(0, column.call.callee.name * is_alone)
         # `n_of_a_kind(dice, 3)`. Five alike has a box of its own, with other points.
         is_kind = self._bench.question.suggests(column.call.callee.name, "alike")
-        has_upper_row = len(self._rules.points) >= max(_KINDS)
-        if is_kind and has_upper_row and column.token and column.token.value in _KINDS:
-            upper_box = list(self._rules.points.values())[column.token.value - 1]
+        if is_kind and column.token and column.token.value in _KINDS:
+            upper_box = dict(enumerate(self._rules.points.values(), 1)).get(column.token.value, [])
             is_a_count = self._is_passed(column) and fit(column, upper_box) < 1
             names.append(f"{column.token.value} of a kind" * is_a_count)
         return next((name for name in names if self._bench.question.box_in(name)), "")
@@ -216,7 +215,8 @@ class Matcher:
         ]
         # Where an enum's members stand for most boxes, a text can only reach some last `else`.
         by_enum = Counter(c.column.call for c in found if _takes_a_member(c) and not c.is_dead)
-        found = [c for c in found if _takes_a_member(c) or by_enum[c.column.call] <= 2 * _FEW]
+        half = len(self._rules.points) / 2
+        found = [c for c in found if _takes_a_member(c) or by_enum[c.column.call] <= half]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
         for each in sorted(found, key=self._unlikeliness):

@@ -123,8 +123,8 @@ def read(bench: Workbench, place: Place) -> Any:
     return None
 
 
-def missing_key(bench: Workbench, place: Place) -> int:
-    """How deep in the place a dict lacks its key, or the result is `None` for an object. Or 0."""
+def missing_at(bench: Workbench, place: Place) -> int:
+    """Which of the place's keys is missing, or 0. A dict may lack it, or the result be `None`."""
     is_attribute = len(place) == 2 and isinstance(place[1], Attribute)
     if is_attribute and place[0] == "result" and read(bench, place[:1]) is None:
         return 1
@@ -144,7 +144,8 @@ def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -
     text, test = root or str(place[0]), ""
     for depth, key in enumerate(place[1:], 1):
         if isinstance(key, Attribute):
-            text = f"getattr({text}, {str(key)!r}, 0)" if depth == optional else f"{text}.{key}"
+            test += f" if {text} is not None else 0" * (depth == optional)
+            text = f"{text}.{key}"
         elif isinstance(key, Paired):
             text = f"dict({_PAIRINGS[key.way][1].format(text)}).get({key.name!r})"
         elif isinstance(key, Listed):

@@ -11,7 +11,7 @@ from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import call_sites, places
 from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
 from yahtzee_oracle.targets.binding.search.callees import Callee
-from yahtzee_oracle.targets.binding.search.question import words_of
+from yahtzee_oracle.targets.binding.search.question import Answer, words_of
 from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workbench
@@ -23,8 +23,8 @@ class _Untestable(Exception):
     """It throws the dice, but in a way that may or may not be a fault."""
 
 
-def find_roller(trials: Trials, notes: list[str]) -> list[str]:
-    """Adds a note if the only rollers are odd ones."""
+def find_roller(trials: Trials, answer: Answer) -> None:
+    """Fills in the answer's roller, or a note if the only ones cannot be tested."""
     bench = trials.bench
     source = bench.source
     callees = [
@@ -45,22 +45,16 @@ def find_roller(trials: Trials, notes: list[str]) -> list[str]:
                 found.append((callee, unit, *way))
         except _Untestable as reason:
             odd.append(f"{where} {reason}")
-        if any(map(_is_a_fixed_seed, unit.calls)):
-            odd.append(f"{where} calls `seed` with a fixed number, which makes throws repeat")
+        if any(last_name(call.func) == "seed" and call.args for call in unit.calls):
+            odd.append(f"{where} calls `seed` at every throw. The same seed gives the same dice")
     if odd and not found:
-        notes.append(f"The dice were not tested, since {odd[0]}.")
+        answer.notes.append(f"The dice were not tested, since {odd[0]}.")
     found = [each for each in found if each[3]] or found
     # The second throw of a turn often has a function of its own.
     found = [each for each in found if not bench.question.suggests(each[0].name, "again")] or found
     generators = {next(u for u in source.reach(unit) if u.draws) for _, unit, _, _ in found}
-    return (
-        min(found, key=lambda each: len(source.reach(each[1])))[2] if len(generators) == 1 else []
-    )
-
-
-def _is_a_fixed_seed(call: ast.Call) -> bool:
-    given = [getattr(each, "value", None) for each in call.args]
-    return last_name(call.func) == "seed" and any(type(each) is int for each in given)
+    if len(generators) == 1:
+        answer.roller = min(found, key=lambda each: len(source.reach(each[1])))[2]
 
 
 def _is_roller(bench: Workbench, callee: Callee, unit: Unit) -> bool:
@@ -128,7 +122,7 @@ def _readings(
 
 
 def _verified(bench: Workbench, lines: list[str]) -> list[str]:
-    """The lines, if they throw every die anew, and count the faces as the scoring does."""
+    """The lines, if they throw every die anew. Raises `_Untestable` if faces start at 0."""
     throws: list[Any] = []
     draws = set()
     for _ in range(_THROWS):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 from yahtzee_oracle.programs import StandIn
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
@@ -36,18 +36,16 @@ def failing_call(bench: Workbench, unit: Unit) -> tuple[ast.Call, Unit] | None:
 
 
 def _is_on_its_class(bench: Workbench, unit: Unit, call: ast.Call) -> bool:
-    """As in `Card.score(dice)`, where `Card` can only be this class and has one such method."""
-    source = bench.source
-    namesakes = [
-        each for each in source.units if (each.owner, each.name) == (unit.owner, unit.name)
+    """As in `Card.score(dice)`, where `Card` can only be the class of this plain method."""
+    if ast.unparse(call.func) != f"{unit.owner}.{unit.name}" or unit.owner in bench.source.assigned:
+        return False
+    members = [
+        vars(kind).get(unit.name) for _, kind in bench.classes if kind.__name__ == unit.owner
     ]
-    nodes = (node for each in source.units for node in each.nodes)
-    return (
-        ast.unparse(call.func) == f"{unit.owner}.{unit.name}"
-        and namesakes == [unit]
-        and unit.owner not in source.assigned
-        and not any(unit.owner == getattr(node, "arg", "") for node in nodes)
-    )
+    codes = [member.__code__ if isinstance(member, FunctionType) else None for member in members]
+    nodes = (node for each in bench.source.units for node in each.nodes)
+    is_parameter = any(unit.owner == getattr(node, "arg", "") for node in nodes)
+    return [code and bench.source.unit_of(code) for code in codes] == [unit] and not is_parameter
 
 
 def _is_a_librarys(bench: Workbench, call: ast.Call, caller: Unit) -> bool:

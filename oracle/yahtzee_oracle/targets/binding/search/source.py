@@ -103,6 +103,7 @@ class Source:
 
     @cached_property
     def thrown_lists(self) -> set[str]:
+        """Those of them that start as a list, such as `[]` or `[0] * 5`."""
         return {
             name
             for name in self.thrown
@@ -232,8 +233,9 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Each target with its value. `a, b = 1, 2` has two."""
     for target in _targets(node):
         value: ast.expr = node.value  # type: ignore[attr-defined]
-        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-            yield from zip(target.elts, value.elts)
+        are_tuples = isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple)
+        if are_tuples and not any(isinstance(each, ast.Starred) for each in ast.walk(node)):
+            yield from zip(target.elts, value.elts)  # type: ignore[attr-defined]
         else:
             yield target, value
 

@@ -13,13 +13,14 @@ from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, cell
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
 from yahtzee_oracle.targets.binding.search.signatures import failing_call
-from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST_AMOUNTS = 3
 _FEWEST_BOXES = 6
 _BOX_ARGUMENT = re.compile(r", box\b|\(box,")
+_TYPED_TEXT = re.compile(r"(str\()?input\(.*\)")
 _Reasons = Iterator[tuple[str, str]]
 """Boxes, each with why it is in doubt."""
 
@@ -48,8 +49,9 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
     """Code that pays points, and that could not be called, may be the scorer of the real game."""
     tried = {each.column.call.callee.unit for each in choice.candidates}
     units = {box: each.column.call.callee.unit for box, each in choice.boxes.items()}
+    are_in_use = all(unit in bench.source.live for unit in units.values())
     for other in left_out:
-        if bench.question.suggests(other.file.stem, "advice"):
+        if are_in_use and bench.question.suggests(other.file.stem, "training"):
             continue
         decides = any(isinstance(node, (ast.If, ast.IfExp)) for node in other.nodes)
         amounts = amounts_paid(bench, other.nodes)
@@ -181,10 +183,7 @@ def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
         assigned = (
             bench.source.assigned.get(argument.id, []) if isinstance(argument, ast.Name) else []
         )
-        used = [{last_name(node) for node in ast.walk(value)} for value, _ in assigned]
-        return bool(used) and all(
-            "input" in names and not names & {"int", "eval"} for names in used
-        )
+        return bool(assigned) and all(_TYPED_TEXT.fullmatch(ast.unparse(v)) for v, _ in assigned)
 
     rolls = bench.question.rolls[: bench.question.samples]
     for box, each in choice.boxes.items():

@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from yahtzee_oracle.programs.limits import Endless, Stopped, meter
@@ -115,8 +115,9 @@ class Trials:
                 # It may be too faulty to recognize. Then it is called as its siblings are.
                 calls = list(islice(self._calls(callee), min(len(usual or ()), _USUAL_WAYS)))
                 dice = self.bench.question.rolls[0]
-                running = (c for c in calls if not (is_odd or c.attempt(self.bench, dice, None)))
-                if not (call := next(running, calls[0])).has_box:
+                without_error = (c for c in calls if c.attempt(self.bench, dice, None) is None)
+                call = calls[0] if is_odd else next(without_error, calls[0])
+                if not call.has_box:
                     found[callee] = 0, columns_of(self.bench, call, [None])
         return [column for _, columns in found.values() for column in columns]
 
@@ -125,6 +126,7 @@ class Trials:
         for callee in (each for each in callees if each not in self._put_off):
             start = meter.used
             quality = self._try(callee, _FIRST_WORK, found)
+            # One heavy call may have used all that a second round would allow.
             if quality < 1 and _FIRST_WORK < meter.used - start < _WORK_A_CALLEE:
                 self._put_off.add(callee)
         for callee in (each for each in callees if each in self._put_off):
@@ -152,9 +154,10 @@ class Trials:
         few = _few(tokens, question.holds)
         best: tuple[float, list[Column]] = (0, [])
         seen: set[str] = set()
-        start, tabulated = 0, 0
-        for call in islice(self._calls(callee), tries):
-            start = start or meter.used  # Listing the calls takes work too, at first.
+        calls = islice(self._calls(callee), tries)
+        first = list(islice(calls, 1))  # This makes the program's objects, which is shared work.
+        start, tabulated = meter.used, 0
+        for call in chain(first, calls):
             allowed = work if best[0] < 1 else _WORK_A_CALLEE
             if meter.used - start > allowed or self._runaways[callee] > _MOST_RUNAWAYS:
                 break
@@ -164,8 +167,9 @@ class Trials:
             seen.add(sign)
             columns = columns_of(self.bench, call, list(tokens) if call.has_box else [None])
             paying = [each for each in columns if any(each.pays) and not each.is_test]
+            # `full_house(dice, card)` pays the same for any text that we give as its card.
             is_one_column = len({tuple(each.values) for each in paying}) == 1
-            is_ignored = is_one_box and is_one_column and len({c.token for c in paying}) > _ROW / 3
+            is_ignored = is_one_box and is_one_column and len({c.token for c in paying}) > 2
             if paying and (is_ignored or all(each.is_default for each in paying)):
                 continue  # The box makes no difference, so it belongs elsewhere in the call.
             tabulated += 1
@@ -175,7 +179,7 @@ class Trials:
             # With a guessed argument, a box that does not work may need a better guess.
             is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
             # A program may write out an empty card in several ways, as with 0 and with `None`.
-            is_guess |= any(" = {" in line for pick in call.arguments for line in pick.make)
+            is_guess |= any(pick.is_written_out for pick in call.arguments)
             # With dice in the wrong form, many of the boxes that pay are unlike any box.
             differing = {each.token: tuple(each.values) for each in paying if not each.is_default}
             is_much_amiss = 3 * quality < 2 * len(set(differing.values()))

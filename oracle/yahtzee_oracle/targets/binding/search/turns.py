@@ -16,10 +16,10 @@ from yahtzee_oracle.programs.playing import Site
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, MOST_ODD, is_most, likeness_to
 from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell, outcome_of
+from yahtzee_oracle.targets.binding.search.console_menu import Menu
 from yahtzee_oracle.targets.binding.search.filling import Filling
 from yahtzee_oracle.targets.binding.search.hints import prior_of
 from yahtzee_oracle.targets.binding.search.move import ALIKE, Move
-from yahtzee_oracle.targets.binding.search.moves import Menu
 from yahtzee_oracle.targets.binding.search.question import Answer, RuleSet
 from yahtzee_oracle.targets.binding.search.routes import Driver
 from yahtzee_oracle.targets.binding.search.source import Unit

@@ -1,4 +1,4 @@
-"""What each answer in a console game's menu earns, and which box it is meant for."""
+"""Tries each answer to a console game's menu, and keeps the best one for each box."""
 
 from __future__ import annotations
 
