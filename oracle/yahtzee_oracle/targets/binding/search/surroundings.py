@@ -58,8 +58,9 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
         if other in tried or not decides or len(amounts) < _FEWEST_AMOUNTS:
             continue
         place = bench.place(other.file, other.line)
-        for box, unit in units.items():
-            # A caller may put its own points in place of the scorer's, as a joker does.
+        # A caller may put its own points in place of the scorer's, as a joker does.
+        is_caller = any(unit and unit.name in other.reads for unit in tried)
+        for box, unit in units.items() if is_caller else []:
             if set(choice.rules.points[box]) <= {0, *amounts} and unit in bench.source.reach(other):
                 yield box, f"is called by the code at {place}, which may pay other points instead"
         apart = [
