@@ -339,3 +339,24 @@ def test_a_scorer_does_not_stand_in_for_the_one_action_that_is_refused(tmp_path)
     """
     with bind(written(tmp_path, program(environment))) as binding:
         assert binding.unbound_boxes == ("chance",)
+
+
+def test_a_helper_that_adds_up_the_dice_is_not_taken_for_chance(tmp_path):
+    text = program(SCORER, names=NAMES[:8], points=YAHTZEE[:8]) + "def pips(d): return sum(d)\n"
+    with bind(written(tmp_path, text)) as binding:
+        assert "chance" in binding.unbound_boxes
+
+
+def test_a_box_that_needs_a_missing_library_is_not_blamed_under_another_name(tmp_path):
+    table = """
+        import not_installed
+        BOX_{identifier} = {index}  # {points}
+        def score(category, d):
+            return TABLE[category](d) if "Full House" else 0
+        TABLE = {{
+            {index}: lambda d: {points},
+        }}
+    """
+    text = program(table).replace("25 if sorted(", "25 if not_installed.counts(")
+    with bind(written(tmp_path, text)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())

@@ -18,12 +18,12 @@ FORMS = {
     """,
     "flags that the game works out from dice with an unknown name": """
         import random
-        aaa, ooo, xxx = [0] * 5, [False] * 13, [False] * 13
+        aaa, ooo, xxx, got = [0] * 5, [False] * 13, [False] * 13, 0
         def fff(flags, d):
             flags[{index}] = bool({points})
             return flags
-        def ggg(uuu, vvv, www, got):
-            at = uuu.index(True)
+        def ggg(uuu_list, vvv, www, got):
+            at = uuu_list.index(True)
             if at == 0: got = vvv.count(1)
             if at == 1: got = vvv.count(2) * 2
             if at == 2: got = vvv.count(3) * 3
@@ -33,7 +33,7 @@ FORMS = {
         while True:
             for n in range(5): aaa[n] = random.randint(1, 6)
             ooo = fff(ooo, aaa)
-            got = ggg(xxx, aaa, ooo, 0)
+            got = ggg(xxx, aaa, ooo, got)
     """,
     "a window that is slow to build": """
         import tkinter

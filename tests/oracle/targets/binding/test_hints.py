@@ -61,3 +61,18 @@ def test_boxes_that_only_the_turn_reaches_show_the_game(tmp_path):
     with bind(written(tmp_path, text)) as binding:
         assert (binding.rules.name, len(binding.calls)) == ("yatzy", 12)
         assert wrong_boxes(binding) == set()
+
+
+def test_a_library_with_the_scorers_of_two_games_is_asked_which(tmp_path):
+    yatzy = """
+def alike(d, n): return [f for f in range(6, 0, -1) if d.count(f) >= n] + [0]
+def one_pair(d): return 2 * alike(d, 2)[0]
+def two_pairs(d): return 2 * sum(alike(d, 2)) * (len(alike(d, 2)) == 3)
+def three_of_a_kind(d): return 3 * alike(d, 3)[0]
+def four_of_a_kind(d): return 4 * alike(d, 4)[0]
+def small_straight(d): return 15 * (sorted(d) == [1, 2, 3, 4, 5])
+def large_straight(d): return 20 * (sorted(d) == [2, 3, 4, 5, 6])
+def full_house(d): return sum(d) * (sorted(map(d.count, set(d))) == [2, 3])
+"""
+    with pytest.raises(InputError, match="not clear: Yatzy or Yahtzee"):
+        bind(written(tmp_path, program(SCORER) + yatzy, "yatzy.py")).__enter__()

@@ -171,7 +171,9 @@ def _is_rival(other: Choice, choice: Choice) -> bool:
     is_close = choice.likeness - other.likeness < CLEAR_LEAD
     # Such as Yatzy's points on a card without its pairs.
     is_closer_in_points = other.exact_boxes - choice.exact_boxes > MOST_ODD
-    return other is not choice and differs and (is_close or is_closer_in_points)
+    # A library may have the scorers of both games.
+    is_whole = other.exact_boxes == len(other.rules.points)
+    return other is not choice and differs and (is_close or is_closer_in_points or is_whole)
 
 
 def _alike(question: Question, answer: Answer) -> list[str]:

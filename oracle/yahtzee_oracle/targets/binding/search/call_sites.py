@@ -32,9 +32,15 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
             found.append((argument, unit))
     # What the function itself puts in its parameter is its result, and no argument.
     found += [each for each in bench.source.assigned.get(parameter, []) if each[1].name != function]
+    # In `points = score(dice, points)`, the first call gets what `points` was before.
+    found = [each for each in found if not _is_call_of(each[0], function)]
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])
     lists = [f"[{item}]" for item in first_items(bench, parameter)]
     return [text for text in dict.fromkeys([*texts, *lists]) if text]
+
+
+def _is_call_of(value: ast.expr, function: str) -> bool:
+    return isinstance(value, ast.Call) and last_name(value.func) == function
 
 
 def gets_dice(bench: Workbench, function: str, position: int) -> bool:

@@ -292,7 +292,12 @@ class Caller:
         if is_declared and not any(getattr(node, "id", "") == name for node in nodes):
             # It is never used. Only a box's own function may ignore its dice.
             return [Option("None"), Option("dice", 5, has_dice=True)]
+        others = self.values.for_parameter(callee.unit, function, at, name)
         is_dice = self.bench.is_dice(name) or call_sites.gets_dice(self.bench, function, at)
+        # `selected_list` is no list of dice, if the game passes a flag for each box.
+        flags = [each for each in others if _are_box_flags(self.values.sample(each))]
+        is_dice = is_dice and not flags
+        needs_dice = is_dice or any(each.has_dice for each in flags)
         is_box = question.suggests(name, "box")
         is_card, is_counts = question.suggests(name, "card"), question.suggests(name, "counts")
         dice_cost = 0 if is_dice or is_counts else 3 if is_box or is_card else 1
@@ -319,19 +324,17 @@ class Caller:
             box_cost = -1  # An excerpt's likeliest variable for the box comes last.
         options.append(Option("box", box_cost + bool(question.box_in(callee.name)), has_box=True))
         options += [each.dearer(box_cost) for each in self._rows(callee, name)]
-        others = self.values.for_parameter(callee.unit, function, at, name)
         for other in others:
             value = self.values.sample(other)
             is_object = self.bench.is_own(type(value))
-            is_flags = isinstance(value, list) and {*map(type, value)} == {bool}
             # Flags that the code sets are its answer, and not our choice of a box.
-            if is_flags and len(value) > _ROW and len(rows_written(callee.unit, name)) < _ROW:
+            if _are_box_flags(value) and len(rows_written(callee.unit, name)) < _ROW:
                 ticked = f"[place == box for place in range({len(value)})]"
                 options.append(Option(ticked, box_cost - 0.1, has_box=True))
             if other.make and (is_object or isinstance(value, dict)):
                 options += [way.dearer(0.2) for way in self.giver.holding(other)]
             options.append(
-                other.dearer(1 if is_dice and not is_object and not other.has_dice else 0)
+                other.dearer(1 if needs_dice and not is_object and not other.has_dice else 0)
             )
         used = attributes_used(callee.unit, name).union(
             *(attributes_used(unit, name) for unit in callee.units)
@@ -416,6 +419,10 @@ class Caller:
                 alias, name = text.split(".")
                 found.append((alias, places.Attribute(name)))
         return list(dict.fromkeys(found))
+
+
+def _are_box_flags(value: object) -> bool:
+    return isinstance(value, list) and {*map(type, value)} == {bool} and len(value) > _ROW
 
 
 def _form_used(nodes: list[ast.AST], name: str) -> str:

@@ -50,6 +50,7 @@ def doubt(
     _doubt_a_roller_from_zero(bench, choice, upper)
     _doubt_a_shifted_row(chosen, upper)
     _doubt_a_lone_count(chosen, upper)
+    _doubt_a_lone_sum(chosen, points)
     _doubt_numbers(bench, chosen, points)
     _doubt_shared_places(choice)
     _doubt_the_uncounted(bench, choice, columns)
@@ -154,6 +155,13 @@ def _doubt_a_lone_count(chosen: list[Candidate], upper: list[str]) -> None:
     row = [each for each in chosen if each.box in upper and not each.doubt]
     if [each.box for each in row] == upper[:1] and not row[0].is_named:
         row[0].add_doubt("may only count the dice, as no other upper box was found")
+
+
+def _doubt_a_lone_sum(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+    """Any helper that adds up the dice pays like the box that takes every roll."""
+    for each in chosen if len(points) - len(chosen) > MOST_ODD else []:
+        if all(points[each.box]) and not each.is_named and each.coverage <= 2:
+            each.add_doubt("may only add up the dice for other boxes, as the card is not whole")
 
 
 def _doubt_shared_places(choice: Choice) -> None:

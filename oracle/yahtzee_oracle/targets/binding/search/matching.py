@@ -70,6 +70,8 @@ class Matcher:
         # A round's number and a flag are written for any dice, and make a call no wider.
         varying = (each for each in columns if len(set(each.values)) > 1)
         self._widths = Counter((each.call, each.token) for each in varying)
+        stopped = (each for each in columns if each.token and each.place == RESULT)
+        self._partly_unusable = {each.call for each in stopped if UNUSABLE in each.values}
         self._writers = {each.call for each in columns if each.place != RESULT and any(each.pays)}
 
     def candidates(self) -> list[Candidate]:
@@ -217,6 +219,12 @@ class Matcher:
         by_enum = Counter(c.column.call for c in found if _takes_a_member(c) and not c.is_dead)
         half = len(self._rules.points) / 2
         found = [c for c in found if _takes_a_member(c) or by_enum[c.column.call] <= half]
+        # If a box's own token could not be followed, one that fails as nonsense does is not it.
+        found = [
+            c
+            for c in found
+            if not (c.column.is_default and c.is_dead and c.column.call in self._partly_unusable)
+        ]
         # A function may know a box by several tokens, of which the first is kept.
         best: dict[object, Candidate] = {}
         for each in sorted(found, key=self._unlikeliness):
