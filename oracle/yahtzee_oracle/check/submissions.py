@@ -75,7 +75,7 @@ class BoundReport(CheckReport):
         blocks = [super().as_text()]
         for heading, rows, notes in (
             ("How it was called", calls, self.how),
-            ("Not bound", [], self.not_bound),
+            ("What was left out", [], self.not_bound),
         ):
             lines = [*rows, *(printable(wrapped(note, WIDTH - 2, "  ")) for note in notes)]
             blocks += [f"{heading}:\n" + indent("\n".join(lines), "  ")] * bool(lines)

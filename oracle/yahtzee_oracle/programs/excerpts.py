@@ -6,7 +6,7 @@ import ast
 import copy
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
@@ -33,6 +33,15 @@ class Surroundings:
     """The class that they are in."""
     first_values: dict[str, ast.stmt]
     """The first constant that each of their variables gets, as the way there may not set it."""
+    throws: bool = False
+    """Whether the statements themselves may throw dice that are not rigged."""
+
+    def for_a_throw(self) -> Surroundings:
+        """Without the rest of the turn, which would change the dice or slow each throw."""
+        # The game seeds its generator once, and not for each of our throws.
+        unseeded = [each for each in self.before if "seed(" not in ast.unparse(each)]
+        before = _bearing_on(names_in(self.statements), unseeded, with_actions=False)
+        return replace(self, before=before, after=[], throws=True)
 
 
 def blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:
@@ -86,11 +95,13 @@ def surroundings(tree: ast.Module, first: int, last: int) -> Surroundings:
     return found
 
 
-def _bearing_on(needed: set[str], statements: list[ast.stmt]) -> list[ast.stmt]:
+def _bearing_on(
+    needed: set[str], statements: list[ast.stmt], with_actions: bool = True
+) -> list[ast.stmt]:
     """A backward slice. A call of a function, or a jump, may bear on anything."""
     kept: list[ast.stmt] = []
     for statement in reversed(statements):
-        acts = any(
+        acts = with_actions and any(
             isinstance(node, _JUMPS)
             or (isinstance(node, ast.Expr) and _called(node.value) not in ("", "print"))
             for node in ast.walk(statement)
@@ -160,7 +171,7 @@ class Excerpt:
         names = tuple(given)
         if names not in self._functions:
             self._functions[names] = self._compile(names)
-        run = _Run(given, list(supply.answers))
+        run = _Run(given, list(supply.answers), self._around.throws)
         may_draw, supply.may_draw = supply.may_draw, False
         answer()
         try:
@@ -246,8 +257,8 @@ class _Run:
     failures = (Exception, Stopped, SystemExit)
     locals = staticmethod(locals)
 
-    def __init__(self, given: dict[str, Any], answers: list[str]) -> None:
-        self._given, self._answers = given, answers
+    def __init__(self, given: dict[str, Any], answers: list[str], throws: bool) -> None:
+        self._given, self._answers, self._throws = given, answers, throws
         self.variables: dict[str, Any] = {}
 
     def value(self, name: str) -> Any:
@@ -269,4 +280,4 @@ class _Run:
 
     def arrive(self) -> None:
         answer(*self._answers)
-        supply.unanswered = None
+        supply.unanswered, supply.may_draw = None, self._throws

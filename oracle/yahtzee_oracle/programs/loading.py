@@ -50,7 +50,7 @@ class Program:
         """The file and line of each statement that did not run to its end, and why."""
         self._may_stand_in = True
         self._imported: dict[object, Any] = {}
-        self._excerpts: dict[tuple[str, int, int], Excerpt] = {}
+        self._excerpts: dict[tuple[str, int, int, bool], Excerpt] = {}
         self._scripts: dict[Path, CodeType] = {}
         self._snapshot = Snapshot([])
         self._start = meter.used
@@ -85,13 +85,18 @@ class Program:
         """Lets `at_most` stop the program's loops, as it does while they load."""
         self._builtins.update(__step__=step, __while__=step)
 
-    def lines(self, file: str, first: int, last: int) -> Excerpt:
-        """These lines of a loaded file, as a function from some variables to those they change."""
-        if (file, first, last) not in self._excerpts:
+    def lines(self, file: str, first: int, last: int, *, throws: bool = False) -> Excerpt:
+        """These lines of a loaded file, as a function from some variables to those they change.
+
+        With `throws`, they may throw dice, and only the statements that they need run with them.
+        """
+        key = file, first, last, throws
+        if key not in self._excerpts:
             path = self.folder / file
             around = surroundings(ast.parse(path.read_bytes()), first, last)
-            self._excerpts[file, first, last] = Excerpt(self.modules[path], around)
-        return self._excerpts[file, first, last]
+            around = around.for_a_throw() if throws else around
+            self._excerpts[key] = Excerpt(self.modules[path], around)
+        return self._excerpts[key]
 
     def play(
         self, file: str, dice: Sequence[int], *answers: object, then: str | None = None

@@ -254,12 +254,17 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
     lines += [f"  {sentence}" for sentence in found]
     if not answer.modules:
+        lines += ["Put that right, and check it again."]
         return "\n".join(
-            [*lines, "Put that right, so that Python 3 can run it, and check it again."]
+            [*lines, "If it is written for a newer Python, name that with `--python PATH`."]
         )
     if given_call:
         lines += ["See that the arguments are in the right order, or have the call found for you:"]
         return "\n".join([*lines, f"  {check}"])
+    if answer.doubts:
+        lines += [
+            "If that shows a slip in your code, mend it and check again. `--call` would hide it."
+        ]
     if answer.versions:
         lines += ["If the folder has several versions of the game, check just one:"]
         lines += [f"  {each}" for each in _version_checks(answer)]

@@ -1,5 +1,7 @@
 """A box is left unchecked where the verdict might come of how it is called."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.oracle.targets.binding.shapes import (
@@ -12,6 +14,7 @@ from tests.oracle.targets.binding.shapes import (
     wrong_boxes,
 )
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.programs import Program
 from yahtzee_oracle.targets.binding import bind
 
@@ -360,3 +363,38 @@ def test_a_box_that_needs_a_missing_library_is_not_blamed_under_another_name(tmp
     text = program(table).replace("25 if sorted(", "25 if not_installed.counts(")
     with bind(written(tmp_path, text)) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())
+
+
+def test_a_sum_that_only_other_boxes_use_is_not_taken_for_chance(tmp_path):
+    text = program("def {identifier}(d): return {points}", names=NAMES[:12], points=YAHTZEE[:12])
+    text = text.replace("sum(d)", "add_up(d)") + "def add_up(d): return sum(d)\n"
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("chance",)
+
+
+@pytest.mark.parametrize(
+    ("slip", "unchecked", "wrong"),
+    [("upper(d, 1)", (), {"twos"}), ("upper(d, 2) > 0", ("twos",), set())],
+)
+def test_a_helper_does_not_hide_a_box_that_pays_little(slip, unchecked, wrong, tmp_path):
+    points = [*(f"upper(d, {face})" for face in range(1, 7)), *YAHTZEE[6:]]
+    points[1] = slip
+    text = program("def {identifier}(d): return {points}", points=points)
+    with bind(written(tmp_path, text + "def upper(d, n): return n * d.count(n)")) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (unchecked, wrong)
+
+
+def test_a_rule_set_of_two_boxes_can_be_bound(tmp_path):
+    rules = """
+        extends card, turn
+        row upper_row = three_of_a_kind, chance
+        ## Three alike earn the sum of the dice.
+        box three_of_a_kind(dice) = pips(dice) if alike(dice, 3) else 0
+        ## Any dice earn their sum.
+        box chance(dice) = pips(dice)
+    """
+    spec = load_spec(written(tmp_path, dedent(rules), "tiny.rules"))
+    text = "def of_a_kind(d, n): return sum(d) * (max(map(d.count, d)) >= n)\n"
+    text += "def chance(d): return sum(d)\nprint(of_a_kind([1] * 5, 3))\n"
+    with bind(written(tmp_path, text), spec) as binding:
+        assert set(binding.calls) == {"three_of_a_kind", "chance"}

@@ -7,6 +7,7 @@ from tests.oracle.targets.binding.shapes import (
     SCORER,
     YAHTZEE,
     program,
+    verdict,
     written,
     wrong_boxes,
 )
@@ -63,8 +64,7 @@ def test_boxes_that_only_the_turn_reaches_show_the_game(tmp_path):
         assert wrong_boxes(binding) == set()
 
 
-def test_a_library_with_the_scorers_of_two_games_is_asked_which(tmp_path):
-    yatzy = """
+YATZY = """
 def alike(d, n): return [f for f in range(6, 0, -1) if d.count(f) >= n] + [0]
 def one_pair(d): return 2 * alike(d, 2)[0]
 def two_pairs(d): return 2 * sum(alike(d, 2)) * (len(alike(d, 2)) == 3)
@@ -74,5 +74,15 @@ def small_straight(d): return 15 * (sorted(d) == [1, 2, 3, 4, 5])
 def large_straight(d): return 20 * (sorted(d) == [2, 3, 4, 5, 6])
 def full_house(d): return sum(d) * (sorted(map(d.count, set(d))) == [2, 3])
 """
+
+
+def test_a_library_with_the_scorers_of_two_games_is_asked_which(tmp_path):
     with pytest.raises(InputError, match="not clear: Yatzy or Yahtzee"):
-        bind(written(tmp_path, program(SCORER) + yatzy, "yatzy.py")).__enter__()
+        bind(written(tmp_path, program(SCORER) + YATZY, "yatzy.py")).__enter__()
+
+
+def test_a_yatzy_card_with_yachts_straights_is_yatzy(tmp_path):
+    names, points = [*NAMES[:6], "Yatzy", "Chance"], [*YAHTZEE[:6], *YAHTZEE[11:]]
+    text = program("def {identifier}(d): return {points}", names=names, points=points)
+    text += YATZY.replace("15 *", "30 *").replace("20 *", "30 *")
+    assert verdict(tmp_path, text) == {"small_straight", "large_straight"}

@@ -1,4 +1,4 @@
-"""The card and the roller, and the adapter that `adapt` drafts."""
+"""The card, and the adapter that `adapt` drafts."""
 
 import pytest
 
@@ -65,40 +65,6 @@ def test_faults_of_the_total_are_found(total, rules, tmp_path):
     status, report = checked(written(tmp_path, card(total)))
     assert "card" in report["levels"]
     assert (status, [each["rule"] for each in report["findings"]]) == (int(bool(rules)), rules)
-
-
-ROLL = "def roll_dice(): return [random.randint(1, 5) for _ in range(5)]"
-REROLL = """
-class Cup:
-    def __init__(self): self.dice = sorted(random.randint(1, 6) for _ in range(5))
-    def roll(self, place): self.dice[place - 1] = random.randint(1, 6)
-"""
-
-
-def test_the_roller_is_offered(tmp_path):
-    with bind(written(tmp_path, f"import random\n{ROLL}\n{card()}")) as binding:
-        throws = replies(binding, [{"op": "throw"}] * 100)[1:]
-        assert {face for each in throws for face in each["dice"]} == {1, 2, 3, 4, 5}
-
-
-@pytest.mark.parametrize(
-    ("roller", "reason"),
-    [
-        (ROLL.replace("1, 5", "0, 5"), "gives faces from 0 to 5"),
-        (ROLL.replace("return", "random.seed(1); return"), "calls `seed` at every throw"),
-    ],
-)
-def test_the_report_says_why_an_odd_roller_is_not_tested(roller, reason, tmp_path):
-    with bind(written(tmp_path, f"import random\n{roller}\n{card()}")) as binding:
-        assert "dice" not in levels(binding)
-        assert f"not tested, since `roll_dice` (game.py:2) {reason}" in " ".join(binding.notes)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("code", [REROLL, f"{ROLL}\n{ROLL.replace('roll_', 'throw_')}"])
-def test_a_roller_that_may_not_be_the_games_is_not_offered(code, tmp_path):
-    with bind(written(tmp_path, f"import random\n{code}\n{card()}")) as binding:
-        assert "dice" not in levels(binding)
 
 
 @pytest.mark.slow

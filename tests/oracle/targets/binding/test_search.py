@@ -172,7 +172,7 @@ def test_when_unsure_it_gives_the_next_step_and_that_step_works(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "call", "said"),
     [
-        ("game.py", "print 'hello'", None, "cannot read game.py:1"),
+        ("game.py", "print 'hello'", None, r"Python 3\.\d+ cannot read game.py:1(.|\n)*--python"),
         ("game.py", "", "score(dice, box)", "has no `score`"),
         ("game.py", program(SCORER), "score(box, dice)", r"right order.*\n.* check \S+$"),
         ("game.py", "", "score(dice,", "one Python expression"),

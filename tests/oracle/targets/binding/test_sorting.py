@@ -69,3 +69,8 @@ def press(name):
 button = Button(command=press)
 """
     assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == set()
+
+
+def test_a_sort_that_only_makes_a_key_does_not_count(tmp_path):
+    game = "seen = {}\nwhile True: dice = throw(); seen[tuple(sorted(dice))] = score(dice, 'Ones')"
+    assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == {"large_straight"}

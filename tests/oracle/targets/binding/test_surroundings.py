@@ -298,3 +298,34 @@ def test_calls_that_only_look_wrong_are_trusted(tmp_path):
             score = Rules.score(row, [1] * 5)
     """
     assert outcome(written(tmp_path, program(rules, "fours"))) == (set(), {"fours"})
+
+
+@pytest.mark.parametrize(
+    "typing",
+    [
+        "at = input().split()[0]",
+        "at = input() or '13'",
+        "at = ask()",
+        "at = ask(); at = at.strip()",
+    ],
+)
+def test_a_number_that_is_left_as_text_is_not_passed(typing, tmp_path):
+    text = program("def score(d, at):\n    if at == {number}: return {points}")
+    text += f"def ask(): return input()\nwhile True: {typing}; score([1, 2, 3, 4, 5], at)\n"
+    with pytest.raises(InputError, match=r"the text that is typed(.|\n)*`--call` would hide it"):
+        outcome(written(tmp_path, text))
+
+
+def test_a_windows_sizes_are_not_taken_for_a_jokers_points(tmp_path):
+    window = """
+import pygame
+def main():
+    margin = 25
+    row_height = 30
+    top = 40
+    for event in pygame.event.get():
+        if event.type == pygame.KEYUP:
+            score(event.dice, event.name)
+main()
+"""
+    assert verdict(tmp_path, program(SCORER, "small_straight") + window) == {"small_straight"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.oracle.targets.binding.console_game import WRITING, game
+from tests.oracle.targets.binding.console_game import SCORERS, WRITING, game
 from tests.oracle.targets.binding.shapes import (
     NAMES,
     SCORER,
@@ -91,3 +91,10 @@ def test_the_original_gives_way_to_a_newer_game(tmp_path):
     written(tmp_path, game(), "game.py")
     with bind(tmp_path) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())
+
+
+def test_an_old_games_turn_does_not_overrule_the_new_scorer(tmp_path):
+    written(tmp_path, program(SCORERS, "fours"), "scoring.py")
+    written(tmp_path, game(), "old/game.py")
+    with bind(tmp_path) as binding:
+        assert binding.unbound_boxes == ("fours",)

@@ -172,7 +172,11 @@ def _is_rival(other: Choice, choice: Choice) -> bool:
     # Such as Yatzy's points on a card without its pairs.
     is_closer_in_points = other.exact_boxes - choice.exact_boxes > MOST_ODD
     # A library may have the scorers of both games.
-    is_whole = other.exact_boxes == len(other.rules.points)
+    right_here = {each.box for each in choice.candidates if each.fit == 1}
+    right_there = {each.column for each in other.candidates if each.fit == 1}
+    seconds = (each for each in choice.candidates if each.fit < 1 and each.box in right_here)
+    has_both = any(each.column in right_there for each in seconds)
+    is_whole = has_both and other.exact_boxes == len(other.rules.points)
     return other is not choice and differs and (is_close or is_closer_in_points or is_whole)
 
 

@@ -6,6 +6,7 @@ import ast
 import builtins
 import copy
 import re
+from collections.abc import Sequence
 
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -13,6 +14,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _DEPTH = 3
 _MOST = 4
 _LONGEST = 900
+_TEXT_METHODS = ("strip", "lstrip", "rstrip", "lower", "upper", "title", "split", "replace")
 
 
 class _Unknown(Exception):
@@ -27,16 +29,20 @@ def passed(bench: Workbench, function: str, position: int, parameter: str) -> li
         for argument in given or call.args[position : position + 1]:
             # A variable is better made afresh than shared with the program's last game.
             if not isinstance(argument, ast.Subscript):
-                assigned = bench.source.assigned.get(last_name(argument), [])
+                assigned = _assigned_outside(bench, last_name(argument), function)
                 found += sorted(assigned, key=lambda each: each[1] is not unit)[:_MOST]
             found.append((argument, unit))
-    # What the function itself puts in its parameter is its result, and no argument.
-    found += [each for each in bench.source.assigned.get(parameter, []) if each[1].name != function]
+    found += _assigned_outside(bench, parameter, function)
     # In `points = score(dice, points)`, the first call gets what `points` was before.
     found = [each for each in found if not _is_call_of(each[0], function)]
     texts = (portable(bench, *each) for each in found[: 4 * _MOST])
     lists = [f"[{item}]" for item in first_items(bench, parameter)]
     return [text for text in dict.fromkeys([*texts, *lists]) if text]
+
+
+def _assigned_outside(bench: Workbench, name: str, function: str) -> list[tuple[ast.expr, Unit]]:
+    """What the function itself puts in a variable is its result, and no argument."""
+    return [each for each in bench.source.assigned.get(name, []) if each[1].name != function]
 
 
 def _is_call_of(value: ast.expr, function: str) -> bool:
@@ -52,6 +58,29 @@ def gets_dice(bench: Workbench, function: str, position: int) -> bool:
         for each in given
         if not isinstance(each, ast.Subscript)
     )
+
+
+def is_typed(bench: Workbench, value: ast.expr | None, seen: frozenset[str] = frozenset()) -> bool:
+    """Whether it is always text from `input()`, at most trimmed, split or given a default."""
+    source, name = bench.source, last_name(getattr(value, "func", value or ast.Pass()))
+    origins: Sequence[ast.expr | None] = []
+    if isinstance(value, ast.Subscript):
+        origins = [value.value]
+    elif isinstance(value, ast.BoolOp):
+        origins = [each for each in value.values if type(getattr(each, "value", 0)) is not str]
+    elif isinstance(value, ast.Name):
+        if name in seen:  # As in `choice = choice.strip()`.
+            return True
+        origins, seen = [each for each, _ in source.assigned.get(name, [])], seen | {name}
+    elif isinstance(value, ast.Call):
+        if name in ("input", "str"):
+            return name == "input" or any(is_typed(bench, each, seen) for each in value.args)
+        if isinstance(value.func, ast.Attribute) and name in _TEXT_METHODS:
+            origins = [value.func.value]
+        elif name not in seen:
+            nodes = (node for unit in source.named.get(name, []) for node in unit.nodes)
+            origins, seen = [n.value for n in nodes if isinstance(n, ast.Return)], seen | {name}
+    return bool(origins) and all(is_typed(bench, each, seen) for each in origins)
 
 
 def first_items(bench: Workbench, variable: str) -> list[str]:

@@ -102,9 +102,9 @@ class Chooser:
 
         def gives_faces(each: Candidate) -> bool:
             """It never exceeds a face, so it may only list the dice to keep for each box."""
-            alike = (c.column for c in choice.candidates if c.column.call is each.column.call)
+            alike = [c.column for c in choice.candidates if c.column.call is each.column.call]
             numbers = [value for column in alike for value in column.values if type(value) is int]
-            return each.coverage > _FEWEST and max(numbers, default=0) <= question.faces[-1]
+            return len(alike) > _FEWEST and max(numbers, default=0) <= question.faces[-1]
 
         def lets_us_pick_the_box(each: Candidate) -> bool:
             """A computer player calls the scorer too, but pays only in the box that it picks."""

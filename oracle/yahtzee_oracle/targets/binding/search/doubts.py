@@ -50,7 +50,7 @@ def doubt(
     _doubt_a_roller_from_zero(bench, choice, upper)
     _doubt_a_shifted_row(chosen, upper)
     _doubt_a_lone_count(chosen, upper)
-    _doubt_a_lone_sum(chosen, points)
+    _doubt_a_lone_sum(bench, chosen, points)
     _doubt_numbers(bench, chosen, points)
     _doubt_shared_places(choice)
     _doubt_the_uncounted(bench, choice, columns)
@@ -61,7 +61,9 @@ def doubt(
     for each in chosen:
         if most_are_disputed and each.fit < 1:
             each.add_doubt("may not be the game's, as most boxes have two scorers")
-    if sum(each.fit >= GOOD and not each.doubt for each in chosen) < _FEWEST_BOXES:
+    if sum(each.fit >= GOOD and not each.doubt for each in chosen) < min(
+        _FEWEST_BOXES, len(points)
+    ):
         for each in chosen:
             each.add_doubt("may score it, but too little else was found to be sure")
     if 2 * sum(each.is_named or each.coverage > 2 for each in chosen) < len(points):
@@ -157,11 +159,17 @@ def _doubt_a_lone_count(chosen: list[Candidate], upper: list[str]) -> None:
         row[0].add_doubt("may only count the dice, as no other upper box was found")
 
 
-def _doubt_a_lone_sum(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+def _doubt_a_lone_sum(
+    bench: Workbench, chosen: list[Candidate], points: dict[str, list[int]]
+) -> None:
     """Any helper that adds up the dice pays like the box that takes every roll."""
-    for each in chosen if len(points) - len(chosen) > MOST_ODD else []:
+    scorers = {each.column.call.callee.unit for each in chosen if each.is_named}
+    for each in chosen:
         if all(points[each.box]) and not each.is_named and each.coverage <= 2:
-            each.add_doubt("may only add up the dice for other boxes, as the card is not whole")
+            unit = each.column.call.callee.unit
+            users = {other for other in bench.source.units if unit and unit.name in other.reads}
+            if len(points) - len(chosen) > MOST_ODD or (users and users <= scorers):
+                each.add_doubt("may only add up the dice for other boxes")
 
 
 def _doubt_shared_places(choice: Choice) -> None:
@@ -203,7 +211,8 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
     usual = {origin for origin, count in boxes.items() if 2 * count > len(choice.rules.points)}
     for box, each in choice.boxes.items():
         takes_a_number = each.column.token and each.column.token.number is not None
-        is_helper = not each.is_named or (takes_a_number and each.coverage <= _FEWEST_BOXES)
+        is_for_few = min(each.coverage, boxes[each.column.call]) <= _FEWEST_BOXES
+        is_helper = not each.is_named or (takes_a_number and is_for_few)
         is_outvoted = each.column.call not in usual and any(
             usual & (origins(other) - origins(each))
             or (is_helper and other.coverage > each.coverage)
@@ -230,7 +239,9 @@ def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]
             inner = each.column.call.callee.unit
             if each.coverage > len(usual) and all(inner in units_run(c.column) for c in usual):
                 name = outer.callee.name
-                each.add_doubt(f"is reached through `{name}` for every box but this one")
+                each.add_doubt(
+                    f"is reached through `{name}` for every other box. That may refuse this one"
+                )
                 choice.conflicts.add(each.box)
 
 

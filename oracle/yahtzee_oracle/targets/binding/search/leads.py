@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from yahtzee_oracle.programs.guards import Forbidden
 from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.programs.widgets import CONTENT
@@ -14,6 +16,7 @@ from yahtzee_oracle.targets.binding.search.turns import PLAY
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _SHOWN = 4
+_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 _HELPERS = {
     "program.lines(": "`program.lines` runs those lines of the file with the variables shown.",
     PLAY: "`program.play` starts the game with these dice, and types the answers. '' is Enter.",
@@ -27,14 +30,14 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     bench = trials.bench
     if names := sorted(bench.program.stand_ins):
         answer.notes.append(f"Stand-ins that do nothing took the place of: {', '.join(names)}.")
-    calls = " ".join(line for lines in answer.boxes.values() for line in lines)
+    calls = " ".join(line for lines in (*answer.boxes.values(), answer.roller) for line in lines)
     answer.notes += [sentence for helper, sentence in _HELPERS.items() if helper in calls]
     errors = [error for _, error in bench.unreadable] + [e for _, _, e in bench.program.skipped]
     for error in errors:
         if isinstance(error, SyntaxError) and error.filename:
             place = bench.place(error.filename, error.lineno or 1)
             stop = "" if error.msg.endswith(("?", ".")) else "."
-            answer.leads.append(f"Python cannot read {place}: {error.msg}{stop}")
+            answer.leads.append(f"Python {_VERSION} cannot read {place}: {error.msg}{stop}")
     for file, line, error in bench.program.skipped:
         if isinstance(error, Forbidden):
             answer.notes.append(

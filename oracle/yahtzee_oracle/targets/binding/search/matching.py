@@ -219,7 +219,7 @@ class Matcher:
         by_enum = Counter(c.column.call for c in found if _takes_a_member(c) and not c.is_dead)
         half = len(self._rules.points) / 2
         found = [c for c in found if _takes_a_member(c) or by_enum[c.column.call] <= half]
-        # If a box's own token could not be followed, one that fails as nonsense does is not it.
+        # A box's real token may be among the unusable ones, so no unknown token is blamed for it.
         found = [
             c
             for c in found

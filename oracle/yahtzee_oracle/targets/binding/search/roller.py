@@ -3,143 +3,181 @@
 from __future__ import annotations
 
 import ast
-import inspect
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
+from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.programs.supplying import supply
-from yahtzee_oracle.targets.binding.search import call_sites, places
-from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
-from yahtzee_oracle.targets.binding.search.callees import Callee
-from yahtzee_oracle.targets.binding.search.question import Answer, words_of
-from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
+from yahtzee_oracle.targets.binding.search import places, throws
+from yahtzee_oracle.targets.binding.search.question import Answer
+from yahtzee_oracle.targets.binding.search.source import DRAWS, last_name
+from yahtzee_oracle.targets.binding.search.throws import Throw
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workbench
 
 _THROWS = 40
+_MOST_STEPS = 1000
+"""For one throw by an excerpt, with the making of its object. A check needs 30,000 throws."""
 
 
 class _Untestable(Exception):
     """It throws the dice, but in a way that may or may not be a fault."""
 
 
+class _Roller(NamedTuple):
+    throw: Throw
+    lines: list[str]
+    """They end in a list of faces."""
+    throws_all: bool
+    """Whether one call throws every die."""
+
+
 def find_roller(trials: Trials, answer: Answer) -> None:
     """Fills in the answer's roller, or a note if the only ones cannot be tested."""
     bench = trials.bench
-    source = bench.source
-    callees = [
-        (callee, callee.unit)
-        for callee in (*trials.callees.functions(), *trials.callees.methods())
-        if callee.unit and callee.parameters is not None and _is_roller(bench, callee, callee.unit)
-    ]
-    if any(unit.draws for unit in source.live):
-        callees = [(callee, unit) for callee, unit in callees if unit in source.live]
-    found, odd = [], []
-    for callee, unit in callees:
-        where = f"`{unit.name}` ({bench.place(unit.file, unit.line)})"
-        ways = (
-            lines for call in _calls(trials, callee) for lines in _readings(trials, unit, *call)
-        )
-        try:
-            if way := next(ways, None):
-                found.append((callee, unit, *way))
-        except _Untestable as reason:
-            odd.append(f"{where} {reason}")
-        if any(last_name(call.func) == "seed" and call.args for call in unit.calls):
-            odd.append(f"{where} calls `seed` at every throw. The same seed gives the same dice")
-    if odd and not found:
-        answer.notes.append(f"The dice were not tested, since {odd[0]}.")
-    found = [each for each in found if each[3]] or found
+    found, reasons = _rollers(trials, throws.functions(trials))
+    if not (found or reasons or other_dice_count(bench)):
+        found, reasons = _rollers(trials, throws.lines(trials))
+    found = [each for each in found if each.throws_all] or found
     # The second throw of a turn often has a function of its own.
-    found = [each for each in found if not bench.question.suggests(each[0].name, "again")] or found
-    generators = {next(u for u in source.reach(unit) if u.draws) for _, unit, _, _ in found}
-    if len(generators) == 1:
-        answer.roller = min(found, key=lambda each: len(source.reach(each[1])))[2]
+    found = [r for r in found if not bench.question.suggests(r.throw.unit.name, "again")] or found
+    ways = {each.throw.draws: each.throw for each in reversed(found)}
+    if len(ways) == 1:
+        roller = min(found, key=lambda each: len(bench.source.reach(each.throw.unit)))
+        answer.roller = roller.lines
+        answer.notes += _other_draws(bench, roller.throw)[:1]
+    elif ways:
+        one, other, *_ = sorted(_where(bench, each) for each in ways.values())
+        answer.notes.append(f"The dice were not tested, since {one} and {other} draw differently.")
+    elif reasons:
+        answer.notes.append(f"The dice were not tested, since {reasons[0]}.")
 
 
-def _is_roller(bench: Workbench, callee: Callee, unit: Unit) -> bool:
-    suggests = bench.question.suggests
-    draws = any(each.draws for each in bench.source.reach(unit))
-    return (
-        draws
-        and suggests(callee.name, "roll")
-        and not suggests(f"{callee.owner} {callee.name}", "advice")
-    )
+def _rollers(
+    trials: Trials, candidates: Iterable[Iterable[Throw]]
+) -> tuple[list[_Roller], list[str]]:
+    """The first way that works for each candidate, and why any other cannot be tested."""
+    found, reasons = [], []
+    for ways in candidates:
+        for throw in ways:
+            try:
+                roller = next(_readings(trials, throw), None)
+            except _Untestable as reason:
+                reasons.append(f"{_where(trials.bench, throw)} {reason}")
+                break
+            if roller:
+                found.append(roller)
+                break
+    return found, reasons
 
 
-def _calls(trials: Trials, callee: Callee) -> Iterator[tuple[list[str], str, bool]]:
-    """Statements before the call, the call, and whether any argument was guessed."""
-    bench, count = trials.bench, trials.bench.question.count
-    needs = [each for each in callee.parameters or [] if each.default is inspect.Parameter.empty]
-    makes: list[list[str]] = [[]]
-    name = ""
-    if callee.kind:
-        name = bench.variable("_".join(words_of(callee.kind.__name__)) or "it")
-        fresh = trials.values.instances(callee.owner, callee.kind)
-        makes = [list(each.replaced(IT, name).make) for each in fresh[:1] if not each.guessed]
-    given = [""]
-    if len(needs) == 1:
-        passed = call_sites.passed(bench, callee.name, 0, needs[0].name)
-        given = [*[text for text in passed if not mentions(text, "dice")][:2], str(count), "[]"]
-    for make in makes if len(needs) < 2 else []:
-        for argument in given:
-            yield make, f"{callee.text.replace(IT, name)}({argument})", bool(needs)
+def _where(bench: Workbench, throw: Throw) -> str:
+    place = bench.place(throw.unit.file, throw.line)
+    return f"the code at {place}" if throw.is_excerpt else f"`{throw.unit.name}` ({place})"
 
 
-def _readings(
-    trials: Trials, unit: Unit, make: list[str], call: str, has_argument: bool
-) -> Iterator[tuple[list[str], bool]]:
-    """Lines that end in a list of faces, and whether one call throws them all."""
-    bench = trials.bench
-    bench.value([*make, "None"])
+def _other_draws(bench: Workbench, throw: Throw) -> list[str]:
+    """A slip in the code for a reroll would pass unseen."""
+    source = bench.source
+    return [
+        f"Dice are also drawn by `{text}` at {bench.place(unit.file, value.lineno)}, "
+        "which was not tested."
+        for unit in source.units
+        if unit in source.live
+        for node in unit.nodes
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
+        if bench.question.suggests(last_name(node.targets[0]), "surely_dice")
+        for value in throws.draws_in(node.value)
+        if (text := ast.unparse(value)) not in throw.draws
+    ]
+
+
+def _readings(trials: Trials, throw: Throw) -> Iterator[_Roller]:
+    bench, count, call = trials.bench, trials.bench.question.count, throw.text
+    start = meter.used
+    bench.value([*throw.make, "None"])
     before = supply.draws
-    if bench.then([call]) is FAILED:
+    if bench.then([call]) is FAILED or (throw.is_excerpt and meter.used - start > _MOST_STEPS):
         return
     # Only `random` is counted. With another generator, an argument might pick some dice only.
     draws = supply.draws - before
-    throws_all = draws == bench.question.count or not (draws or (has_argument and make))
-    roots = [("result",), *((line.partition(" = ")[0],) for line in make if " = " in line)]
-    found = places.leaves(bench, roots + trials.caller.globals_of(bench.source.reach(unit)))
-    groups: dict[tuple[places.Place, places.Place], int] = {}
-    for place in found:
-        for at, key in enumerate(place):
-            if type(key) is int:
-                groups[place[:at], place[at + 1 :]] = (
-                    groups.get((place[:at], place[at + 1 :]), 0) + 1
-                )
-    for (holder, inside), size in groups.items():
+    may_pick_some = throw.make and throw.arguments and not throw.is_excerpt
+    throws_all = draws == count or not (draws or may_pick_some)
+    found = _leaves(trials, throw)
+    one_by_one = [*throw.make, f"[{call} for _ in range({count})]"]
+    is_one_die = draws < 2 and not throw.arguments and type(found.get(("result",))) is int
+    for lines in _lists_of_faces(bench, throw, found) if throws_all else []:
+        if _counts_dice(trials, throw, len(found)) and (tested := _verified(bench, throw, lines)):
+            yield _Roller(throw, tested, True)
+    if is_one_die and (tested := _verified(bench, throw, one_by_one)):
+        yield _Roller(throw, tested, False)
+
+
+def _leaves(trials: Trials, throw: Throw) -> dict[places.Place, Any]:
+    """All that the throw which has just run may have put its dice in."""
+    bench = trials.bench
+    roots = [("result",), *((line.partition(" = ")[0],) for line in throw.make if " = " in line)]
+    return places.leaves(bench, roots + trials.caller.globals_of(bench.source.reach(throw.unit)))
+
+
+def _lists_of_faces(
+    bench: Workbench, throw: Throw, found: dict[places.Place, Any]
+) -> list[list[str]]:
+    """Statements that end in a list, for each row that is as long as a roll."""
+    rows = Counter(
+        (place[:at], place[at + 1 :])
+        for place in found
+        for at, key in enumerate(place)
+        # An excerpt may throw each die into a variable of its own.
+        if type(key) is int or (throw.is_excerpt and at == 1 and place[0] == "result")
+    )
+    lists = []
+    for holder, inside in (row for row, size in rows.items() if size == bench.question.count):
         is_result = holder[0] == "result"
-        dice = places.text_of(bench, holder, call if is_result else "")
-        if throws_all and size == bench.question.count and dice:
+        if dice := places.text_of(bench, holder, throw.text if is_result else ""):
             dice += ".values()" * isinstance(places.read(bench, holder), dict)
             faces = f"[int({places.text_of(bench, ('die', *inside))}) for die in {dice}]"
-            if lines := _verified(bench, [*make, *[call] * (not is_result), faces]):
-                yield lines, True
-    is_one_die = draws < 2 and not has_argument and type(found.get(("result",))) is int
-    one_by_one = [*make, f"[{call} for _ in range({bench.question.count})]"]
-    if is_one_die and (lines := _verified(bench, one_by_one)):
-        yield lines, False
+            lists.append([*throw.make, *[throw.text] * (not is_result), faces])
+    return lists
 
 
-def _verified(bench: Workbench, lines: list[str]) -> list[str]:
-    """The lines, if they throw every die anew. Raises `_Untestable` if faces start at 0."""
-    throws: list[Any] = []
+def _counts_dice(trials: Trials, throw: Throw, leaves: int) -> bool:
+    """Whether each number that we guessed says how many dice to throw, and not how many sides."""
+    for at in throw.counts:
+        result = trials.bench.value([*throw.make, throw.with_one_more(at).text])
+        if result is not FAILED and len(_leaves(trials, throw)) == leaves:
+            return False
+    return True
+
+
+def _verified(bench: Workbench, throw: Throw, lines: list[str]) -> list[str]:
+    """The lines, if they throw every die anew. Raises `_Untestable` for an odd roller."""
+    rolls: list[Any] = []
     draws = set()
     for _ in range(_THROWS):
         before = supply.draws
-        throws.append(bench.value(lines))
+        rolls.append(bench.value(lines))
         draws.add(supply.draws - before)
-    if len(draws) > 1:
-        return []  # It is a whole turn, which keeps some dice.
-    if FAILED in throws or any(len(set(faces)) < 2 for faces in zip(*throws)):
+    if len(draws) > 1 or FAILED in rolls:
+        return []  # It may be a whole turn, which keeps some dice.
+    seeds = [c.args[0] for c in throw.unit.calls if last_name(c.func) == "seed" and c.args]
+    if any(len(set(faces)) < 2 for faces in zip(*rolls)):
+        if seeds:
+            raise _Untestable("calls `seed` at every throw. The same seed gives the same dice")
         return []
-    faces, seen = bench.question.faces, {face for throw in throws for face in throw}
+    # An excerpt leaves that call out, and would seem fair.
+    if throw.is_excerpt and any(type(getattr(each, "value", "")) is int for each in seeds):
+        raise _Untestable("runs with a fixed `seed`. The same seed gives the same dice")
+    faces, seen = bench.question.faces, {face for roll in rolls for face in roll}
     if seen == {face - 1 for face in faces}:
         raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
-    if min(seen) < 0 or max(seen) > 2 * faces[-1]:
+    # No name says that an excerpt throws dice, so its numbers must be much like faces.
+    is_unlike_dice = throw.is_excerpt and len(seen.symmetric_difference(faces)) > 1
+    if min(seen) < 0 or max(seen) > 2 * faces[-1] or is_unlike_dice:
         return []
     is_sorted = any(
-        all(each == sorted(each, reverse=way) for each in throws) for way in (False, True)
+        all(each == sorted(each, reverse=way) for each in rolls) for way in (False, True)
     )
     last = f"shuffled({lines[-1]})" if is_sorted else lines[-1]
     return [RESET] * bench.changes_globals(lines) + [*lines[:-1], last]

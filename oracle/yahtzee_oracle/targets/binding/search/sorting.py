@@ -142,7 +142,10 @@ def _sorts(bench: Workbench, unit: Unit) -> list[ast.Call]:
             kept += value.args * (value.func.attr in _KEEPING_METHODS)
         elif isinstance(value, ast.Call) and last_name(value.func) in ("map", "reversed"):
             kept += value.args
-    sorts = (call for call in unit.calls if last_name(call.func) in ("sort", "sorted"))
+    # In `table[tuple(sorted(dice))] = points`, the sort only makes a key.
+    stores = (n for n in unit.nodes if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store)
+    in_keys = {node for store in stores for node in ast.walk(store.slice)}
+    sorts = (c for c in unit.calls if last_name(c.func) in ("sort", "sorted") and c not in in_keys)
     return [call for call in sorts if call in kept and _may_be_dice(bench, _subject(call))]
 
 

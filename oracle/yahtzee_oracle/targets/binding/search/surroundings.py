@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from yahtzee_oracle.targets.binding.search import menus
+from yahtzee_oracle.targets.binding.search import call_sites, menus
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, cell
 from yahtzee_oracle.targets.binding.search.inline import amounts_paid
@@ -20,7 +20,6 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _FEWEST_AMOUNTS = 3
 _FEWEST_BOXES = 6
 _BOX_ARGUMENT = re.compile(r", box\b|\(box,")
-_TYPED_TEXT = re.compile(r"(str\()?input\(.*\)")
 _Reasons = Iterator[tuple[str, str]]
 """Boxes, each with why it is in doubt."""
 
@@ -53,14 +52,16 @@ def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _R
     for other in left_out:
         if are_in_use and bench.question.suggests(other.file.stem, "training"):
             continue
-        decides = any(isinstance(node, (ast.If, ast.IfExp)) for node in other.nodes)
+        choices = [node for node in other.nodes if isinstance(node, (ast.If, ast.IfExp))]
         amounts = amounts_paid(bench, other.nodes)
-        if other in tried or not decides or len(amounts) < _FEWEST_AMOUNTS:
+        if other in tried or not choices or len(amounts) < _FEWEST_AMOUNTS:
             continue
         place = bench.place(other.file, other.line)
         # A caller may put its own points in place of the scorer's, as a joker does.
-        is_caller = any(unit and unit.name in other.reads for unit in tried)
-        for box, unit in units.items() if is_caller else []:
+        calls_a_scorer = any(unit and unit.name in other.reads for unit in tried)
+        # Numbers that it sets whatever happens are sizes, as of a window's rows.
+        pays_sometimes = amounts_paid(bench, [n for each in choices for n in ast.walk(each)])
+        for box, unit in units.items() if calls_a_scorer and pays_sometimes else []:
             if set(choice.rules.points[box]) <= {0, *amounts} and unit in bench.source.reach(other):
                 yield box, f"is called by the code at {place}, which may pay other points instead"
         apart = [
@@ -179,13 +180,6 @@ def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
 
 def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
     """A scorer that knows boxes by number may only ever get the text that is typed."""
-
-    def is_typed(argument: ast.expr) -> bool:
-        assigned = (
-            bench.source.assigned.get(argument.id, []) if isinstance(argument, ast.Name) else []
-        )
-        return bool(assigned) and all(_TYPED_TEXT.fullmatch(ast.unparse(v)) for v, _ in assigned)
-
     rolls = bench.question.rolls[: bench.question.samples]
     for box, each in choice.boxes.items():
         column = each.column
@@ -194,7 +188,9 @@ def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
         if not (unit and token and type(token.value) is int) or at is None:
             continue
         sites = bench.source.call_sites.get(unit.name, [])
-        if sites and all(any(map(is_typed, call.args[at : at + 1])) for call, _ in sites):
+        if sites and all(
+            at < len(c.args) and call_sites.is_typed(bench, c.args[at]) for c, _ in sites
+        ):
             as_text = replace(column, token=Token(repr(str(token.value)), str(token.value)))
             if [cell(bench.value(as_text.statements(bench), d)) for d in rolls] != column.values:
                 yield box, "pays for a number, but the game gives it the text that is typed"

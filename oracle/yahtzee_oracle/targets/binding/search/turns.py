@@ -54,7 +54,8 @@ def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit]) -> None:
     if game.rules is not called:
         answer.boxes = _renamed(answer.boxes, called, game.rules)
         answer.rules, answer.doubts = game.rules.name, _renamed(answer.doubts, called, game.rules)
-    if foreign := bench.versions.of_other_games(routes[0].file, scorers):
+    is_old = bench.question.suggests(bench.file_name(routes[0].file), "old")
+    if foreign := bench.versions.of_other_games(routes[0].file, scorers, is_old):
         game.dispute(answer, routes[0].file, foreign[0].file)
     else:
         game.overrule(answer)
@@ -128,7 +129,7 @@ class _Game:
         if same := [box for box in called if box in self.moves and box not in doubts]:
             answer.notes.append(
                 f"In {len(same)} of these boxes, the game's own first turn was played too, with "
-                "sample dice. That changed no verdict."
+                "sample dice. That changed no verdict on them."
             )
         if found == called:
             return

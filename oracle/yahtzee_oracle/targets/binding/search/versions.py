@@ -32,8 +32,10 @@ class Versions:
         users = {f: [main for main in mains if self._uses[main] & files == {f}] for f in files}
         return {some[0] if len(some) == 1 else file for file, some in users.items()}
 
-    def of_other_games(self, script: Path, units: Iterable[Unit]) -> list[Unit]:
-        """Those that this game does not have, and that another game runs."""
+    def of_other_games(self, script: Path, units: Iterable[Unit], is_old: bool) -> list[Unit]:
+        """Those that this game does not have, and that another game runs or that replace it."""
+        if is_old:
+            return [unit for unit in units if unit.file not in self._uses[script]]
         others = [self._uses[each] for each in self.scripts if script not in self._uses[each]]
         files = set().union(*others) - self._uses[script]
         return [unit for unit in units if unit.file in files and unit in self._source.live]

@@ -1,0 +1,171 @@
+"""Everything in a program that may throw its dice: functions, and lines within other code."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, islice, product
+
+from yahtzee_oracle.programs import excerpts
+from yahtzee_oracle.targets.binding.search import call_sites
+from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
+from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.question import words_of
+from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
+from yahtzee_oracle.targets.binding.search.trials import Trials
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_MOST_BLOCKS = 12
+_MOST_WAYS = 40
+
+
+@dataclass(frozen=True)
+class Throw:
+    """One way to run code that may throw."""
+
+    unit: Unit
+    line: int
+    draws: frozenset[str]
+    """The calls that give it its random numbers, as they are written."""
+    make: tuple[str, ...]
+    """The statements that make its object."""
+    call: str = ""
+    arguments: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+    """The places of the arguments that we guess to be the number of dice."""
+    is_excerpt: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.call}({', '.join(self.arguments)})"
+
+    def with_one_more(self, at: int) -> Throw:
+        more = f"{self.arguments[at]} + 1"
+        return replace(self, arguments=(*self.arguments[:at], more, *self.arguments[at + 1 :]))
+
+
+def functions(trials: Trials) -> Iterator[Iterator[Throw]]:
+    """For each function that is named as a roller, the ways to call it."""
+    bench = trials.bench
+    for callee in (*trials.callees.functions(), *trials.callees.methods()):
+        is_roller = callee.parameters is not None and bench.question.suggests(callee.name, "roll")
+        is_advice = bench.question.suggests(f"{callee.owner} {callee.name}", "advice")
+        if callee.unit and is_roller and not is_advice and _may_throw(bench, callee.unit):
+            yield _calls(trials, callee, callee.unit)
+
+
+def lines(trials: Trials) -> Iterator[Iterator[Throw]]:
+    """For each run of lines that draws, the ways to run it."""
+    bench = trials.bench
+    found = (
+        (unit, block)
+        for unit in bench.source.units
+        if unit.draws and _may_throw(bench, unit)
+        if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
+        for block in _drawing_blocks([unit.node])  # type: ignore[list-item]
+    )
+    for unit, block in islice(found, _MOST_BLOCKS):
+        yield islice(_runs(trials, unit, block), _MOST_WAYS)
+
+
+def draws_in(code: ast.AST) -> list[ast.Call]:
+    calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
+    return [call for call in calls if last_name(call.func) in DRAWS]
+
+
+def _may_throw(bench: Workbench, unit: Unit) -> bool:
+    """Code that the game never runs counts only if the game draws nothing, as in a library."""
+    source = bench.source
+    is_used = unit in source.live or not any(each.draws for each in source.live)
+    return is_used and any(each.draws for each in source.reach(unit))
+
+
+def _objects(trials: Trials, text: str, kind: type) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The statements that make a new object, and its variable, unless that takes a guess."""
+    name = trials.bench.variable("_".join(words_of(kind.__name__)) or "it")
+    for each in trials.values.instances(text, kind)[:1]:
+        if not each.guessed:
+            yield each.replaced(IT, name).make, name
+
+
+def _passed(bench: Workbench, function: str, position: int, parameter: str) -> list[str]:
+    passed = call_sites.passed(bench, function, position, parameter)
+    return [text for text in passed if not mentions(text, "dice")][:2]
+
+
+def _calls(trials: Trials, callee: Callee, unit: Unit) -> Iterator[Throw]:
+    bench = trials.bench
+    needs = [each for each in callee.parameters or [] if each.default is inspect.Parameter.empty]
+    drawer = next(each for each in bench.source.reach(unit) if each.draws)
+    draws = frozenset(map(ast.unparse, draws_in(drawer.node)))
+    for make, name in _objects(trials, callee.owner, callee.kind) if callee.kind else [((), "")]:
+        throw = Throw(unit, unit.line, draws, make, callee.text.replace(IT, name))
+        if not needs:
+            yield throw
+        elif len(needs) == 1:
+            for text in _passed(bench, callee.name, 0, needs[0].name):
+                yield replace(throw, arguments=(text,))
+            yield replace(throw, arguments=(str(bench.question.count),), counts=(0,))
+            yield replace(throw, arguments=("[]",))
+
+
+def _drawing_blocks(statements: list[ast.stmt]) -> Iterator[list[ast.stmt]]:
+    """Plain statements in a row that each draw, and then each loop around them."""
+    for is_plain, row in groupby(statements, lambda s: bool(draws_in(s)) and not _holds_code(s)):
+        if is_plain:
+            yield list(row)
+            continue
+        for statement in filter(draws_in, row):
+            for block in excerpts.blocks_of(statement):
+                yield from _drawing_blocks(block)
+            if isinstance(statement, (ast.For, ast.While)):
+                yield [statement]
+
+
+def _holds_code(statement: ast.stmt) -> bool:
+    return any(excerpts.blocks_of(statement))
+
+
+def _runs(trials: Trials, unit: Unit, block: list[ast.stmt]) -> Iterator[Throw]:
+    bench, count = trials.bench, trials.bench.question.count
+    first, last = block[0].lineno, block[-1].end_lineno or 0
+    around = excerpts.surroundings(bench.program.trees[unit.file], first, last).for_a_throw()
+    used = excerpts.names_in(around.before + block)
+    file = unit.file.relative_to(bench.program.folder).as_posix()
+    draws = frozenset(ast.unparse(call) for each in block for call in draws_in(each))
+    call = f"program.lines({file!r}, {first}, {last}, throws=True)"
+    # Old dice, and flags that keep or throw every die. Lists of one value cannot bias a draw.
+    guesses = [f"[0] * {count}", f"[True] * {count}", f"[False] * {count}", "[]", str(count)]
+    own = {
+        name: texts
+        for function in around.functions
+        for name, texts in _own_values(bench, function).items()
+        if name in used
+    }
+    values = {name: list(dict.fromkeys(texts + guesses)) for name, texts in own.items()}
+    makes: list[tuple[str, ...]] = [()]
+    if "self" in values:
+        kinds = [each for each in bench.classes if each[1].__name__ == unit.owner]
+        objects = [each for kind in kinds[:1] for each in _objects(trials, *kind)]
+        makes, values["self"] = [make for make, _ in objects], [name for _, name in objects]
+    for make, chosen in product(makes, product(*values.values())):
+        arguments = tuple(f"{name}={text}" for name, text in zip(values, chosen))
+        guessed = (text if text not in own[name] else "" for name, text in zip(values, chosen))
+        counts = tuple(at for at, text in enumerate(guessed) if text == str(count))
+        yield Throw(unit, first, draws, make, call, arguments, counts, is_excerpt=True)
+
+
+def _own_values(
+    bench: Workbench, function: ast.FunctionDef | ast.AsyncFunctionDef
+) -> dict[str, list[str]]:
+    """For each parameter, what the program passes to it, and its default."""
+    names = [each.arg for each in function.args.args]
+    defaults = dict(zip(reversed(names), reversed(function.args.defaults)))
+    found: dict[str, list[str]] = {"self": []} if "self" in names else {}
+    for position, name in enumerate(each for each in names if each != "self"):
+        default = defaults.get(name)
+        found[name] = _passed(bench, function.name, position, name)
+        found[name] += [ast.unparse(default)] if isinstance(default, ast.Constant) else []
+    return found

@@ -1,0 +1,138 @@
+"""The code that throws the dice is found, and nothing else is tested in its place."""
+
+import pytest
+
+from tests.oracle.targets.binding.shapes import SCORER, program, replies, written
+from tests.running import command
+from yahtzee_oracle.cli.main import main
+from yahtzee_oracle.targets.binding import bind
+
+ROLL = "def roll_dice(): return [random.randint(1, 5) for _ in range(5)]"
+IN_A_LOOP = """
+while True:
+    hand = [random.randint(1, 5) for _ in range(5)]
+    print(score(hand, input()))
+"""
+NO_SIXES = {
+    "a function": ROLL,
+    "a line of the game's loop": IN_A_LOOP,
+    "a function that is told what to keep": """
+def roll_dice(dice, keep):
+    for at in range(5):
+        if not keep[at]:
+            dice[at] = random.randint(1, 5)
+""",
+    "a function that is told what to throw": """
+def roll_dice(dice, wanted):
+    at = 0
+    while at < 5:
+        if wanted[at] is True:
+            dice[at] = random.randrange(1, 6)
+        at += 1
+""",
+    "a function that throws one die unless told": """
+def shake(how_many=1, sides=5):
+    return [random.randint(1, sides) for _ in range(how_many)]
+""",
+    "a variable for each die": """
+def turn():
+"""
+    + "".join(f"    d{at} = random.randint(1, 5)\n" for at in range(5))
+    + "    input()\n",
+    "a global list that grows": """
+cup = []
+def turn():
+    for _ in range(5):
+        cup.append(random.choice([1, 2, 3, 4, 5]))
+    input()
+""",
+    "an environment": """
+import numpy
+class Env:
+    def __init__(self): self.rng, self.dice = numpy.random.default_rng(), None
+    def reset(self):
+        self.dice = self.rng.integers(1, 6, size=5)
+""",
+    "two functions that draw alike": f"{ROLL}\n{ROLL.replace('roll_', 'throw_')}",
+}
+NO_ROLLERS = {
+    "one die's reroll": """
+class Cup:
+    def __init__(self, dice): self.dice = dice
+    def roll(self, place): self.dice[place - 1] = random.randint(1, 6)
+""",
+    "a number that is the sides": "def roll(n): return [random.randint(1, n) for _ in range(5)]",
+    "a choice of dice to keep": "def think(): return [random.randint(0, 1) for _ in range(5)]",
+    "a choice of places": "def think(): return [random.randrange(5) for _ in range(5)]",
+    "a computer player's trial": "def simulate(): return [random.randint(1, 5) for _ in range(5)]",
+    "code that the game never runs": f"{ROLL}\nwhile True: print(random.random(), input())",
+}
+
+
+def game(folder, code):
+    return written(folder, f"import random\n{program(SCORER)}{code}\n")
+
+
+def faces_thrown(binding):
+    if "dice" not in replies(binding, [])[0]["levels"]:
+        return None
+    return {face for each in replies(binding, [{"op": "throw"}] * 100)[1:] for face in each["dice"]}
+
+
+@pytest.mark.parametrize("code", NO_SIXES.values(), ids=NO_SIXES)
+def test_the_games_own_dice_are_offered(code, tmp_path):
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) == {1, 2, 3, 4, 5}
+
+
+@pytest.mark.parametrize("code", NO_ROLLERS.values(), ids=NO_ROLLERS)
+def test_other_random_numbers_are_not_taken_for_dice(code, tmp_path):
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        (ROLL.replace("1, 5", "0, 5"), "`roll_dice` (game.py:17) gives faces from 0 to 5"),
+        (
+            ROLL.replace("return", "random.seed(1); return"),
+            "`roll_dice` (game.py:17) calls `seed` at every throw",
+        ),
+        (
+            IN_A_LOOP.replace("hand =", "random.seed(1)\n    hand ="),
+            "the code at game.py:20 runs with a fixed `seed`",
+        ),
+        (
+            f"{ROLL}\n{ROLL.replace('roll_', 'throw_').replace('1, 5', '1, 6')}",
+            "`roll_dice` (game.py:17) and `throw_dice` (game.py:18) draw differently",
+        ),
+    ],
+)
+def test_the_report_says_why_an_odd_roller_is_not_tested(code, reason, tmp_path):
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) is None
+        assert f"The dice were not tested, since {reason}" in " ".join(binding.notes)
+
+
+def test_a_seed_that_the_game_never_gives_is_no_reason(tmp_path):
+    code = "def roll_dice(seed=None):\n    if seed: random.seed(seed)\n    "
+    with bind(game(tmp_path, code + ROLL.partition(": ")[2])) as binding:
+        assert faces_thrown(binding) == {1, 2, 3, 4, 5}
+
+
+def test_the_report_names_a_reroll_that_draws_in_another_way(tmp_path):
+    code = IN_A_LOOP.replace("1, 5", "1, 6") + "    hand[int(input())] = random.randint(1, 5)"
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) == {1, 2, 3, 4, 5, 6}
+        assert "`random.randint(1, 5)` at game.py:21, which was not" in " ".join(binding.notes)
+
+
+@pytest.mark.slow
+def test_dice_in_the_games_loop_are_blamed_with_their_line_by_a_draft_too(tmp_path):
+    path, adapter = game(tmp_path, IN_A_LOOP), tmp_path / "adapter.py"
+    (finding,) = command("check", path, "--json").json["findings"]
+    assert (finding["rule"], finding["lines"][0]["line"]) == ("fair_dice", 19)
+    assert main(["adapt", str(path), "--output", str(adapter)]) == 0
+    (finding,) = command("check", f"{adapter}:target", "--json").json["findings"]
+    assert finding["rule"] == "fair_dice"
