@@ -46,6 +46,23 @@ def turn():
         cup.append(random.choice([1, 2, 3, 4, 5]))
     input()
 """,
+    "die objects that roll themselves": """
+class Die:
+    def roll(self): self.up = random.randint(1, 5)
+cup = [Die() for _ in range(5)]
+while True:
+    for die in cup:
+        die.roll()
+    input()
+""",
+    "a generator": """
+def faces(n):
+    for _ in range(n):
+        yield random.randint(1, 5)
+while True:
+    hand = list(faces(5))
+    input()
+""",
     "an environment": """
 import numpy
 class Env:
@@ -63,6 +80,7 @@ class Cup:
 """,
     "a number that is the sides": "def roll(n): return [random.randint(1, n) for _ in range(5)]",
     "a choice of dice to keep": "def think(): return [random.randint(0, 1) for _ in range(5)]",
+    "flags under a roller's name": "def dice_to_roll(): return random.choices([0, 1], k=5)",
     "a choice of places": "def think(): return [random.randrange(5) for _ in range(5)]",
     "a computer player's trial": "def simulate(): return [random.randint(1, 5) for _ in range(5)]",
     "code that the game never runs": f"{ROLL}\nwhile True: print(random.random(), input())",

@@ -98,3 +98,13 @@ def test_an_old_games_turn_does_not_overrule_the_new_scorer(tmp_path):
     written(tmp_path, game(), "old/game.py")
     with bind(tmp_path) as binding:
         assert binding.unbound_boxes == ("fours",)
+
+
+def test_a_version_is_not_chosen_for_naming_a_few_more_boxes_alike(tmp_path):
+    written(tmp_path, program(SCORERS, "small_straight"), "first.py")
+    second = program(SCORERS)
+    for name in ("full_house", "chance", "yahtzee"):
+        second = second.replace(f"def {name}", f"def score_{name}")
+    written(tmp_path, second, "second.py")
+    with bind(tmp_path) as binding:
+        assert ("small_straight" in binding.unbound_boxes, wrong_boxes(binding)) == (True, set())

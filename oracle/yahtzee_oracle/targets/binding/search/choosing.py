@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import combinations
 
 from yahtzee_oracle.targets.binding.search import places
-from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
+from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice, is_most
 from yahtzee_oracle.targets.binding.search.columns import RESULT, Column, fit
 from yahtzee_oracle.targets.binding.search.doubts import doubt, picks_the_box
 from yahtzee_oracle.targets.binding.search.gates import never_declines
@@ -157,7 +158,7 @@ class Chooser:
 
         in_games = filter(self._is_in_a_game, candidates)
         is_the_only_game_old = set(map(is_in_an_old_copy, in_games)) == {True}
-        most = len(choice.rules.points)
+        enough = self._enough_boxes(candidates, len(choice.rules.points))
         preferences: list[Callable[[Candidate], object]] = [
             lambda each: each.is_named or each.coverage > 2,
             lambda each: not is_advice(each),
@@ -170,7 +171,7 @@ class Chooser:
             lambda each: not each.is_dead,
             lambda each: _has_own_place(each.column),
             lambda each: not is_only_a_sum(each),
-            lambda each: min(each.coverage, most - MOST_ODD),
+            lambda each: min(each.coverage, enough),
             lambda each: each.is_named,
             lambda each: not question.suggests(places.name_of(each.column.place[-1]), "whole"),
             is_recorded,
@@ -181,6 +182,14 @@ class Chooser:
                 marks = [preference(each) for each in candidates]
                 candidates = [c for c, mark in zip(candidates, marks) if mark == max(marks)]  # type: ignore[type-var]
         return sorted(candidates, key=lambda each: (-each.coverage, each.column.length))
+
+    def _enough_boxes(self, candidates: list[Candidate], boxes: int) -> int:
+        """Beyond this, more boxes do not speak for a scorer. Two versions may each have most."""
+        wide = [each for each in candidates if is_most(each.coverage, boxes)]
+        files = {unit.file for each in wide if (unit := each.column.call.callee.unit)}
+        if all(self._bench.versions.are_together(*pair) for pair in combinations(files, 2)):
+            return boxes - MOST_ODD
+        return min(each.coverage for each in wide)
 
     def _is_in_a_game(self, candidate: Candidate) -> bool:
         """Whether it is used together with code that throws dice."""

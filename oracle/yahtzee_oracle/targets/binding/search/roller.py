@@ -118,7 +118,9 @@ def _leaves(trials: Trials, throw: Throw) -> dict[places.Place, Any]:
     """All that the throw which has just run may have put its dice in."""
     bench = trials.bench
     roots = [("result",), *((line.partition(" = ")[0],) for line in throw.make if " = " in line)]
-    return places.leaves(bench, roots + trials.caller.globals_of(bench.source.reach(throw.unit)))
+    shared = trials.caller.globals_of(bench.source.reach(throw.unit))
+    # Apart, or a loop's last die would be seen only under the loop's variable.
+    return places.leaves(bench, roots) | places.leaves(bench, shared)
 
 
 def _lists_of_faces(
@@ -172,9 +174,9 @@ def _verified(bench: Workbench, throw: Throw, lines: list[str]) -> list[str]:
     faces, seen = bench.question.faces, {face for roll in rolls for face in roll}
     if seen == {face - 1 for face in faces}:
         raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
-    # No name says that an excerpt throws dice, so its numbers must be much like faces.
-    is_unlike_dice = throw.is_excerpt and len(seen.symmetric_difference(faces)) > 1
-    if min(seen) < 0 or max(seen) > 2 * faces[-1] or is_unlike_dice:
+    # `dice_to_roll` may give flags or places. For an excerpt, not even a name speaks of dice.
+    odd = seen.symmetric_difference(faces) if throw.is_excerpt else set(faces) - seen
+    if min(seen) < 0 or max(seen) > 2 * faces[-1] or len(odd) > 1:
         return []
     is_sorted = any(
         all(each == sorted(each, reverse=way) for each in rolls) for way in (False, True)

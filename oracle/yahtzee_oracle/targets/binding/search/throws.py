@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, islice, product
 
@@ -51,23 +51,30 @@ def functions(trials: Trials) -> Iterator[Iterator[Throw]]:
     bench = trials.bench
     for callee in (*trials.callees.functions(), *trials.callees.methods()):
         is_roller = callee.parameters is not None and bench.question.suggests(callee.name, "roll")
-        is_advice = bench.question.suggests(f"{callee.owner} {callee.name}", "advice")
+        is_advice = bench.question.suggests(callee.owner, "advice")
         if callee.unit and is_roller and not is_advice and _may_throw(bench, callee.unit):
             yield _calls(trials, callee, callee.unit)
 
 
 def lines(trials: Trials) -> Iterator[Iterator[Throw]]:
-    """For each run of lines that draws, the ways to run it."""
+    """For each run of lines that draws, or calls a function that does, the ways to run it."""
     bench = trials.bench
+    units = [unit for unit in bench.source.units if _may_throw(bench, unit)]
+    drawers = [unit for unit in units if unit.draws and unit.is_function]
+
+    def draws_of(code: ast.AST) -> frozenset[str]:
+        called = {last_name(node.func) for node in ast.walk(code) if isinstance(node, ast.Call)}
+        reached = [code, *(unit.node for unit in drawers if unit.name in called)]
+        return frozenset(ast.unparse(call) for each in reached for call in draws_in(each))
+
     found = (
         (unit, block)
-        for unit in bench.source.units
-        if unit.draws and _may_throw(bench, unit)
-        if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
-        for block in _drawing_blocks([unit.node])  # type: ignore[list-item]
+        for unit in sorted(units, key=lambda each: not each.draws)
+        for block in _drawing_blocks([unit.node], draws_of)  # type: ignore[list-item]
     )
     for unit, block in islice(found, _MOST_BLOCKS):
-        yield islice(_runs(trials, unit, block), _MOST_WAYS)
+        draws = frozenset().union(*map(draws_of, block))
+        yield islice(_runs(trials, unit, block, draws), _MOST_WAYS)
 
 
 def draws_in(code: ast.AST) -> list[ast.Call]:
@@ -79,7 +86,8 @@ def _may_throw(bench: Workbench, unit: Unit) -> bool:
     """Code that the game never runs counts only if the game draws nothing, as in a library."""
     source = bench.source
     is_used = unit in source.live or not any(each.draws for each in source.live)
-    return is_used and any(each.draws for each in source.reach(unit))
+    is_advice = bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
+    return is_used and not is_advice and any(each.draws for each in source.reach(unit))
 
 
 def _objects(trials: Trials, text: str, kind: type) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -111,15 +119,17 @@ def _calls(trials: Trials, callee: Callee, unit: Unit) -> Iterator[Throw]:
             yield replace(throw, arguments=("[]",))
 
 
-def _drawing_blocks(statements: list[ast.stmt]) -> Iterator[list[ast.stmt]]:
+def _drawing_blocks(
+    statements: list[ast.stmt], draws: Callable[[ast.AST], object]
+) -> Iterator[list[ast.stmt]]:
     """Plain statements in a row that each draw, and then each loop around them."""
-    for is_plain, row in groupby(statements, lambda s: bool(draws_in(s)) and not _holds_code(s)):
+    for is_plain, row in groupby(statements, lambda s: bool(draws(s)) and not _holds_code(s)):
         if is_plain:
             yield list(row)
             continue
-        for statement in filter(draws_in, row):
+        for statement in filter(draws, row):
             for block in excerpts.blocks_of(statement):
-                yield from _drawing_blocks(block)
+                yield from _drawing_blocks(block, draws)
             if isinstance(statement, (ast.For, ast.While)):
                 yield [statement]
 
@@ -128,13 +138,14 @@ def _holds_code(statement: ast.stmt) -> bool:
     return any(excerpts.blocks_of(statement))
 
 
-def _runs(trials: Trials, unit: Unit, block: list[ast.stmt]) -> Iterator[Throw]:
+def _runs(
+    trials: Trials, unit: Unit, block: list[ast.stmt], draws: frozenset[str]
+) -> Iterator[Throw]:
     bench, count = trials.bench, trials.bench.question.count
     first, last = block[0].lineno, block[-1].end_lineno or 0
     around = excerpts.surroundings(bench.program.trees[unit.file], first, last).for_a_throw()
     used = excerpts.names_in(around.before + block)
     file = unit.file.relative_to(bench.program.folder).as_posix()
-    draws = frozenset(ast.unparse(call) for each in block for call in draws_in(each))
     call = f"program.lines({file!r}, {first}, {last}, throws=True)"
     # Old dice, and flags that keep or throw every die. Lists of one value cannot bias a draw.
     guesses = [f"[0] * {count}", f"[True] * {count}", f"[False] * {count}", "[]", str(count)]
