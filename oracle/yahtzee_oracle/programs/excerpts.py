@@ -38,7 +38,7 @@ class Surroundings:
 
     def for_a_throw(self) -> Surroundings:
         """Without the rest of the turn, which would change the dice or slow each throw."""
-        # The game seeds its generator once, and not for each of our throws.
+        # The game may seed its generator once, and not for each of our throws.
         unseeded = [each for each in self.before if "seed(" not in ast.unparse(each)]
         before = _bearing_on(names_in(self.statements), unseeded, with_actions=False)
         return replace(self, before=before, after=[], throws=True)

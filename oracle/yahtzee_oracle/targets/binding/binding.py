@@ -233,8 +233,6 @@ def _notes(answer: Answer) -> Iterator[str]:
     if card := answer.card:
         entry = "; ".join([*card.new, *next(iter(card.enter.values()))])
         yield f"A card is filled as in `{entry}`, and its total is `{'; '.join(card.total)}`."
-    if answer.roller:
-        yield f"The dice are thrown by `{'; '.join(answer.roller)}`."
     yield from answer.notes
     yield from answer.leads
 
@@ -262,9 +260,7 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
         lines += ["See that the arguments are in the right order, or have the call found for you:"]
         return "\n".join([*lines, f"  {check}"])
     if answer.doubts:
-        lines += [
-            "If that shows a slip in your code, mend it and check again. `--call` would hide it."
-        ]
+        lines += ["If that shows a slip in your code, mend it and check again. If not, read on."]
     if answer.versions:
         lines += ["If the folder has several versions of the game, check just one:"]
         lines += [f"  {each}" for each in _version_checks(answer)]

@@ -365,9 +365,10 @@ def test_a_box_that_needs_a_missing_library_is_not_blamed_under_another_name(tmp
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("full_house",), set())
 
 
-def test_a_sum_that_only_other_boxes_use_is_not_taken_for_chance(tmp_path):
+@pytest.mark.parametrize("other_use", ["", "print(add_up([1] * 5))"])
+def test_a_sum_that_other_boxes_use_is_not_taken_for_chance(other_use, tmp_path):
     text = program("def {identifier}(d): return {points}", names=NAMES[:12], points=YAHTZEE[:12])
-    text = text.replace("sum(d)", "add_up(d)") + "def add_up(d): return sum(d)\n"
+    text = text.replace("sum(d)", "add_up(d)") + "def add_up(d): return sum(d)\n" + other_use
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("chance",)
 

@@ -13,6 +13,7 @@ while True:
     hand = [random.randint(1, 5) for _ in range(5)]
     print(score(hand, input()))
 """
+FAIR = IN_A_LOOP.replace("1, 5", "1, 6")
 NO_SIXES = {
     "a function": ROLL,
     "a line of the game's loop": IN_A_LOOP,
@@ -63,6 +64,11 @@ while True:
     hand = list(faces(5))
     input()
 """,
+    "a throw beside a die that says who starts": "def roll(): return random.randint(1, 6)\nroll()"
+    + IN_A_LOOP,
+    "faces that are shifted on the next line": IN_A_LOOP.replace("1, 5", "0, 4").replace(
+        "    print", "    hand = [die + 1 for die in hand]\n    print"
+    ),
     "an environment": """
 import numpy
 class Env:
@@ -81,6 +87,7 @@ class Cup:
     "a number that is the sides": "def roll(n): return [random.randint(1, n) for _ in range(5)]",
     "a choice of dice to keep": "def think(): return [random.randint(0, 1) for _ in range(5)]",
     "flags under a roller's name": "def dice_to_roll(): return random.choices([0, 1], k=5)",
+    "an animation": "def spin(): shown = [random.randint(1, 5) for _ in range(5)]",
     "a choice of places": "def think(): return [random.randrange(5) for _ in range(5)]",
     "a computer player's trial": "def simulate(): return [random.randint(1, 5) for _ in range(5)]",
     "code that the game never runs": f"{ROLL}\nwhile True: print(random.random(), input())",
@@ -113,24 +120,40 @@ def test_other_random_numbers_are_not_taken_for_dice(code, tmp_path):
     ("code", "reason"),
     [
         (ROLL.replace("1, 5", "0, 5"), "`roll_dice` (game.py:17) gives faces from 0 to 5"),
+        (ROLL.replace("return", "random.seed(1); return"), "the game calls `seed` at game.py:17"),
         (
-            ROLL.replace("return", "random.seed(1); return"),
-            "`roll_dice` (game.py:17) calls `seed` at every throw",
-        ),
-        (
-            IN_A_LOOP.replace("hand =", "random.seed(1)\n    hand ="),
-            "the code at game.py:20 runs with a fixed `seed`",
+            "def mix(): random.seed(SEED)" + IN_A_LOOP.replace("hand =", "mix()\n    hand ="),
+            "the game calls `seed` at game.py:17",
         ),
         (
             f"{ROLL}\n{ROLL.replace('roll_', 'throw_').replace('1, 5', '1, 6')}",
             "`roll_dice` (game.py:17) and `throw_dice` (game.py:18) draw differently",
         ),
+        (
+            "def roll_animation(): return random.sample(range(1, 7), 5)"
+            + FAIR.replace("hand =", "roll_animation()\n    hand ="),
+            "`roll_animation` (game.py:17) and the code at game.py:20 draw differently",
+        ),
+        (
+            FAIR + "    hand = kept + [random.randint(1, 5) for _ in range(5 - len(kept))]",
+            "the code at game.py:19 and `random.randint(1, 5)` (game.py:21) draw differently",
+        ),
+        (FAIR.replace("range(5)", "range(int(input()))"), "no code was found that throws them"),
     ],
 )
 def test_the_report_says_why_an_odd_roller_is_not_tested(code, reason, tmp_path):
     with bind(game(tmp_path, code)) as binding:
         assert faces_thrown(binding) is None
         assert f"The dice were not tested, since {reason}" in " ".join(binding.notes)
+
+
+def test_one_die_that_is_copied_five_times_is_offered_as_it_is(tmp_path):
+    code = (
+        "def roll(): return random.randint(1, 6)\nwhile True:\n    dice = [roll()] * 5\n    input()"
+    )
+    with bind(game(tmp_path, code)) as binding:
+        throws = replies(binding, [{"op": "throw"}] * 20)[1:]
+        assert {len(set(each["dice"])) for each in throws} == {1}
 
 
 def test_a_seed_that_the_game_never_gives_is_no_reason(tmp_path):
@@ -140,10 +163,10 @@ def test_a_seed_that_the_game_never_gives_is_no_reason(tmp_path):
 
 
 def test_the_report_names_a_reroll_that_draws_in_another_way(tmp_path):
-    code = IN_A_LOOP.replace("1, 5", "1, 6") + "    hand[int(input())] = random.randint(1, 5)"
+    code = FAIR + "    hand[int(input())] = random.randint(1, 5)"
     with bind(game(tmp_path, code)) as binding:
         assert faces_thrown(binding) == {1, 2, 3, 4, 5, 6}
-        assert "`random.randint(1, 5)` at game.py:21, which was not" in " ".join(binding.notes)
+        assert "`random.randint(1, 5)` (game.py:21), which was not" in " ".join(binding.notes)
 
 
 @pytest.mark.slow

@@ -71,6 +71,13 @@ button = Button(command=press)
     assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == set()
 
 
-def test_a_sort_that_only_makes_a_key_does_not_count(tmp_path):
-    game = "seen = {}\nwhile True: dice = throw(); seen[tuple(sorted(dice))] = score(dice, 'Ones')"
+@pytest.mark.parametrize(
+    "use",
+    [
+        "seen[tuple(sorted(dice))] = score(dice, 'Ones')",
+        "dice.sort(key=dice.copy().count); score(dice, 'Ones')",
+    ],
+)
+def test_a_sort_that_only_makes_a_key_or_groups_the_dice_does_not_count(use, tmp_path):
+    game = f"seen = {{}}\nwhile True: dice = throw(); {use}"
     assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == {"large_straight"}

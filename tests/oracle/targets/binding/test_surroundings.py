@@ -312,7 +312,7 @@ def test_calls_that_only_look_wrong_are_trusted(tmp_path):
 def test_a_number_that_is_left_as_text_is_not_passed(typing, tmp_path):
     text = program("def score(d, at):\n    if at == {number}: return {points}")
     text += f"def ask(): return input()\nwhile True: {typing}; score([1, 2, 3, 4, 5], at)\n"
-    with pytest.raises(InputError, match=r"the text that is typed(.|\n)*`--call` would hide it"):
+    with pytest.raises(InputError, match=r"the text that is typed(.|\n)*mend it and check again"):
         outcome(written(tmp_path, text))
 
 

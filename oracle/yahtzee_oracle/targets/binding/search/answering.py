@@ -29,11 +29,12 @@ from yahtzee_oracle.targets.binding.search.columns import (
     cell,
     outcome_of,
 )
+from yahtzee_oracle.targets.binding.search.draws import other_dice_count
 from yahtzee_oracle.targets.binding.search.given_call import columns_of_call
 from yahtzee_oracle.targets.binding.search.inline import inline_scorers
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
-from yahtzee_oracle.targets.binding.search.roller import find_roller, other_dice_count
+from yahtzee_oracle.targets.binding.search.roller import find_roller
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import RESET, Workbench
 
@@ -174,9 +175,11 @@ def _is_rival(other: Choice, choice: Choice) -> bool:
     # A library may have the scorers of both games.
     right_here = {each.box for each in choice.candidates if each.fit == 1}
     right_there = {each.column for each in other.candidates if each.fit == 1}
-    seconds = (each for each in choice.candidates if each.fit < 1 and each.box in right_here)
-    has_both = any(each.column in right_there for each in seconds)
-    is_whole = has_both and other.exact_boxes == len(other.rules.points)
+    has_a_box_for_each_game = any(
+        each.box in right_here and each.fit < 1 and each.column in right_there
+        for each in choice.candidates
+    )
+    is_whole = has_a_box_for_each_game and other.exact_boxes == len(other.rules.points)
     return other is not choice and differs and (is_close or is_closer_in_points or is_whole)
 
 

@@ -168,8 +168,16 @@ def _doubt_a_lone_sum(
         if all(points[each.box]) and not each.is_named and each.coverage <= 2:
             unit = each.column.call.callee.unit
             users = {other for other in bench.source.units if unit and unit.name in other.reads}
-            if len(points) - len(chosen) > MOST_ODD or (users and users <= scorers):
+            is_helper = users & scorers and (users <= scorers or not _is_named(bench, each.box))
+            if is_helper or len(points) - len(chosen) > MOST_ODD:
                 each.add_doubt("may only add up the dice for other boxes")
+
+
+def _is_named(bench: Workbench, box: str) -> bool:
+    """Whether any text or name in the program speaks of the box."""
+    words = (each for unit in bench.source.units for each in (*unit.constants, *unit.reads))
+    texts = (each for each in words if isinstance(each, str))
+    return any(box in text.lower() or bench.question.box_in(text) == box for text in texts)
 
 
 def _doubt_shared_places(choice: Choice) -> None:

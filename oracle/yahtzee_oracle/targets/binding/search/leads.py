@@ -30,7 +30,7 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     bench = trials.bench
     if names := sorted(bench.program.stand_ins):
         answer.notes.append(f"Stand-ins that do nothing took the place of: {', '.join(names)}.")
-    calls = " ".join(line for lines in (*answer.boxes.values(), answer.roller) for line in lines)
+    calls = " ".join(line for lines in answer.boxes.values() for line in lines)
     answer.notes += [sentence for helper, sentence in _HELPERS.items() if helper in calls]
     errors = [error for _, error in bench.unreadable] + [e for _, _, e in bench.program.skipped]
     for error in errors:

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places, throws
+from yahtzee_oracle.targets.binding.search.draws import other_dice_count, other_draws, seeding_place
 from yahtzee_oracle.targets.binding.search.question import Answer
-from yahtzee_oracle.targets.binding.search.source import DRAWS, last_name
 from yahtzee_oracle.targets.binding.search.throws import Throw
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workbench
 
-_THROWS = 40
+_THROWS = 80
+_NOT_FOUND = "no code was found that throws them all. An adapter can offer the level `dice`"
 _MOST_STEPS = 1000
 """For one throw by an excerpt, with the making of its object. A check needs 30,000 throws."""
 
 
 class _Untestable(Exception):
-    """It throws the dice, but in a way that may or may not be a fault."""
+    """Says why a verdict on the dice would be a guess."""
 
 
 class _Roller(NamedTuple):
@@ -31,27 +32,44 @@ class _Roller(NamedTuple):
     """They end in a list of faces."""
     throws_all: bool
     """Whether one call throws every die."""
+    habits: object
+    """Two rollers that are equal in this get the same verdict."""
 
 
 def find_roller(trials: Trials, answer: Answer) -> None:
-    """Fills in the answer's roller, or a note if the only ones cannot be tested."""
+    """Fills in the answer's roller. A note says how the dice are thrown, or why that is unknown."""
     bench = trials.bench
-    found, reasons = _rollers(trials, throws.functions(trials))
-    if not (found or reasons or other_dice_count(bench)):
-        found, reasons = _rollers(trials, throws.lines(trials))
+    try:
+        roller = _the_games_roller(trials)
+    except _Untestable as reason:
+        if any(unit.draws for unit in bench.source.units):
+            answer.notes.append(f"The dice were not tested, since {reason}.")
+        return
+    throw, answer.roller = roller.throw, roller.lines
+    how = _where(bench, throw) if throw.is_excerpt else f"`{'; '.join(roller.lines)}`"
+    answer.notes.insert(0, f"The dice are thrown by {how}.")
+    if others := other_draws(bench, throw.draws):
+        answer.notes.insert(1, f"Dice are also drawn by {others[0].place}, which was not tested.")
+
+
+def _the_games_roller(trials: Trials) -> _Roller:
+    """Raises `_Untestable` unless all that may be the first throw agrees."""
+    bench = trials.bench
+    if place := seeding_place(bench):
+        raise _Untestable(f"the game calls `seed` at {place}. The same seed gives the same dice")
+    lines = () if other_dice_count(bench) else throws.lines(trials)
+    found, reasons = _rollers(trials, chain(throws.functions(trials), lines))
     found = [each for each in found if each.throws_all] or found
     # The second throw of a turn often has a function of its own.
     found = [r for r in found if not bench.question.suggests(r.throw.unit.name, "again")] or found
-    ways = {each.throw.draws: each.throw for each in reversed(found)}
-    if len(ways) == 1:
-        roller = min(found, key=lambda each: len(bench.source.reach(each.throw.unit)))
-        answer.roller = roller.lines
-        answer.notes += _other_draws(bench, roller.throw)[:1]
-    elif ways:
-        one, other, *_ = sorted(_where(bench, each) for each in ways.values())
-        answer.notes.append(f"The dice were not tested, since {one} and {other} draw differently.")
-    elif reasons:
-        answer.notes.append(f"The dice were not tested, since {reasons[0]}.")
+    if not found:
+        raise _Untestable(reasons[0] if reasons else _NOT_FOUND)
+    roller = min(found, key=lambda r: (r.throw.is_excerpt, len(bench.source.reach(r.throw.unit))))
+    rivals = [_where(bench, each.throw) for each in found if each.habits != roller.habits]
+    rivals += [each.place for each in other_draws(bench, roller.throw.draws) if each.may_be_first]
+    if rivals:
+        raise _Untestable(f"{_where(bench, roller.throw)} and {rivals[0]} draw differently")
+    return roller
 
 
 def _rollers(
@@ -61,6 +79,8 @@ def _rollers(
     found, reasons = [], []
     for ways in candidates:
         for throw in ways:
+            if trials.bench.is_overdue:
+                raise _Untestable("the search ran out of time")
             try:
                 roller = next(_readings(trials, throw), None)
             except _Untestable as reason:
@@ -77,41 +97,36 @@ def _where(bench: Workbench, throw: Throw) -> str:
     return f"the code at {place}" if throw.is_excerpt else f"`{throw.unit.name}` ({place})"
 
 
-def _other_draws(bench: Workbench, throw: Throw) -> list[str]:
-    """A slip in the code for a reroll would pass unseen."""
-    source = bench.source
-    return [
-        f"Dice are also drawn by `{text}` at {bench.place(unit.file, value.lineno)}, "
-        "which was not tested."
-        for unit in source.units
-        if unit in source.live
-        for node in unit.nodes
-        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
-        if bench.question.suggests(last_name(node.targets[0]), "surely_dice")
-        for value in throws.draws_in(node.value)
-        if (text := ast.unparse(value)) not in throw.draws
-    ]
-
-
 def _readings(trials: Trials, throw: Throw) -> Iterator[_Roller]:
     bench, count, call = trials.bench, trials.bench.question.count, throw.text
-    start = meter.used
+    start, at_first = meter.used, supply.draws
     bench.value([*throw.make, "None"])
-    before = supply.draws
+    when_made = supply.draws
     if bench.then([call]) is FAILED or (throw.is_excerpt and meter.used - start > _MOST_STEPS):
         return
-    # Only `random` is counted. With another generator, an argument might pick some dice only.
-    draws = supply.draws - before
-    may_pick_some = throw.make and throw.arguments and not throw.is_excerpt
-    throws_all = draws == count or not (draws or may_pick_some)
+    draws = supply.draws - when_made
+    if not draws:
+        # Only `random` is counted. With NumPy, a method's argument may pick some of its old dice.
+        throws_all = throw.is_excerpt or not (throw.make and throw.arguments)
+    else:
+        # One draw that changes every die, as in `[die()] * 5`, is a throw too.
+        throws_all = draws == count or (draws == 1 and when_made == at_first)
     found = _leaves(trials, throw)
-    one_by_one = [*throw.make, f"[{call} for _ in range({count})]"]
-    is_one_die = draws < 2 and not throw.arguments and type(found.get(("result",))) is int
-    for lines in _lists_of_faces(bench, throw, found) if throws_all else []:
-        if _counts_dice(trials, throw, len(found)) and (tested := _verified(bench, throw, lines)):
-            yield _Roller(throw, tested, True)
-    if is_one_die and (tested := _verified(bench, throw, one_by_one)):
-        yield _Roller(throw, tested, False)
+    ways = [
+        (lines, True)
+        for lines in (_lists_of_faces(bench, throw, found) if throws_all else [])
+        if _counts_dice(trials, throw, len(found))
+    ]
+    if draws < 2 and not throw.arguments and type(found.get(("result",))) is int:
+        ways.append(([*throw.make, f"[{call} for _ in range({count})]"], False))
+    for lines, at_once in ways:
+        if rolls := _sample(bench, lines):
+            faces = frozenset(face for roll in rolls for face in roll)
+            are_alike = all(len(set(roll)) == 1 for roll in rolls)
+            # Otherwise one draw has picked a whole roll from a list, such as of examples.
+            if are_alike or not (at_once and draws == 1):
+                habits = throw.draws, faces, are_alike
+                yield _Roller(throw, _for_the_check(bench, lines, rolls), at_once, habits)
 
 
 def _leaves(trials: Trials, throw: Throw) -> dict[places.Place, Any]:
@@ -137,11 +152,22 @@ def _lists_of_faces(
     lists = []
     for holder, inside in (row for row, size in rows.items() if size == bench.question.count):
         is_result = holder[0] == "result"
+        if throw.is_excerpt and not _is_named_for_dice(bench, throw, holder, found):
+            continue
         if dice := places.text_of(bench, holder, throw.text if is_result else ""):
             dice += ".values()" * isinstance(places.read(bench, holder), dict)
             faces = f"[int({places.text_of(bench, ('die', *inside))}) for die in {dice}]"
             lists.append([*throw.make, *[throw.text] * (not is_result), faces])
     return lists
+
+
+def _is_named_for_dice(
+    bench: Workbench, throw: Throw, holder: places.Place, found: Iterable[places.Place]
+) -> bool:
+    """Lines may as well draw the frames of an animation."""
+    keys = holder[1:] or next(iter(found))[1:2]  # With a variable for each die, the first.
+    names = (throw.unit.name if key == "return" else places.name_of(key) for key in keys)
+    return any(bench.question.suggests(n, kind) for n in names for kind in ("dice", "roll"))
 
 
 def _counts_dice(trials: Trials, throw: Throw, leaves: int) -> bool:
@@ -153,56 +179,29 @@ def _counts_dice(trials: Trials, throw: Throw, leaves: int) -> bool:
     return True
 
 
-def _verified(bench: Workbench, throw: Throw, lines: list[str]) -> list[str]:
-    """The lines, if they throw every die anew. Raises `_Untestable` for an odd roller."""
+def _sample(bench: Workbench, lines: list[str]) -> list[list[int]]:
+    """Some rolls, if the lines throw every die anew. Raises `_Untestable` if faces start at 0."""
     rolls: list[Any] = []
     draws = set()
     for _ in range(_THROWS):
         before = supply.draws
         rolls.append(bench.value(lines))
         draws.add(supply.draws - before)
-    if len(draws) > 1 or FAILED in rolls:
-        return []  # It may be a whole turn, which keeps some dice.
-    seeds = [c.args[0] for c in throw.unit.calls if last_name(c.func) == "seed" and c.args]
+        if len(draws) > 1 or rolls[-1] is FAILED or len(rolls[-1]) != bench.question.count:
+            return []  # It may be a whole turn, which keeps some dice.
     if any(len(set(faces)) < 2 for faces in zip(*rolls)):
-        if seeds:
-            raise _Untestable("calls `seed` at every throw. The same seed gives the same dice")
         return []
-    # An excerpt leaves that call out, and would seem fair.
-    if throw.is_excerpt and any(type(getattr(each, "value", "")) is int for each in seeds):
-        raise _Untestable("runs with a fixed `seed`. The same seed gives the same dice")
     faces, seen = bench.question.faces, {face for roll in rolls for face in roll}
     if seen == {face - 1 for face in faces}:
         raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
-    # `dice_to_roll` may give flags or places. For an excerpt, not even a name speaks of dice.
-    odd = seen.symmetric_difference(faces) if throw.is_excerpt else set(faces) - seen
-    if min(seen) < 0 or max(seen) > 2 * faces[-1] or len(odd) > 1:
-        return []
+    # `dice_to_roll` may give flags or places.
+    is_dice = min(seen) >= 0 and max(seen) <= 2 * faces[-1] and len(set(faces) - seen) <= 1
+    return rolls if is_dice else []
+
+
+def _for_the_check(bench: Workbench, lines: list[str], rolls: list[list[int]]) -> list[str]:
     is_sorted = any(
         all(each == sorted(each, reverse=way) for each in rolls) for way in (False, True)
     )
     last = f"shuffled({lines[-1]})" if is_sorted else lines[-1]
     return [RESET] * bench.changes_globals(lines) + [*lines[:-1], last]
-
-
-def other_dice_count(bench: Workbench) -> int:
-    """How many dice the program makes or throws in one go, if it is never the expected number."""
-    counts = set()
-    for unit in bench.source.units:
-        for node in unit.nodes:
-            loop = node.generators[0] if isinstance(node, ast.ListComp) else node
-            limits = getattr(getattr(loop, "iter", None), "args", [])
-            numbers = [getattr(each, "value", None) for each in limits]
-            is_range = numbers and all(type(each) is int for each in numbers)
-            body = [node.elt] if isinstance(node, ast.ListComp) else getattr(node, "body", [])
-            if is_range and len(body) == 1 and not hasattr(body[0], "body"):
-                called = {last_name(n.func) for n in ast.walk(body[0]) if isinstance(n, ast.Call)}
-                makers = (
-                    u
-                    for name in called
-                    for u in bench.source.named.get(name, [])
-                    if u.name == "__init__"
-                )
-                if called & DRAWS or any(bench.question.suggests(u.owner, "die") for u in makers):
-                    counts.add(len(range(*numbers)))  # type: ignore[arg-type]
-    return counts.pop() if len(counts) == 1 and counts != {bench.question.count} else 0

@@ -146,6 +146,8 @@ def _sorts(bench: Workbench, unit: Unit) -> list[ast.Call]:
     stores = (n for n in unit.nodes if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store)
     in_keys = {node for store in stores for node in ast.walk(store.slice)}
     sorts = (c for c in unit.calls if last_name(c.func) in ("sort", "sorted") and c not in in_keys)
+    # `key=dice.count` puts the alike together, and the faces in no order.
+    sorts = (c for c in sorts if not any(".count" in ast.unparse(word) for word in c.keywords))
     return [call for call in sorts if call in kept and _may_be_dice(bench, _subject(call))]
 
 

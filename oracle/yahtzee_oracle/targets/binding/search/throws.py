@@ -6,18 +6,20 @@ import ast
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, islice, product
+from functools import partial
+from itertools import islice, product, takewhile
 
 from yahtzee_oracle.programs import excerpts
 from yahtzee_oracle.targets.binding.search import call_sites
 from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
 from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.draws import draws_in
 from yahtzee_oracle.targets.binding.search.question import words_of
-from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
+from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
-_MOST_BLOCKS = 12
+_MOST_BLOCKS = 40
 _MOST_WAYS = 40
 
 
@@ -70,16 +72,11 @@ def lines(trials: Trials) -> Iterator[Iterator[Throw]]:
     found = (
         (unit, block)
         for unit in sorted(units, key=lambda each: not each.draws)
-        for block in _drawing_blocks([unit.node], draws_of)  # type: ignore[list-item]
+        for block in _drawing_blocks([unit.node], draws_of, bench.question.count)  # type: ignore[list-item]
     )
     for unit, block in islice(found, _MOST_BLOCKS):
         draws = frozenset().union(*map(draws_of, block))
         yield islice(_runs(trials, unit, block, draws), _MOST_WAYS)
-
-
-def draws_in(code: ast.AST) -> list[ast.Call]:
-    calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
-    return [call for call in calls if last_name(call.func) in DRAWS]
 
 
 def _may_throw(bench: Workbench, unit: Unit) -> bool:
@@ -120,22 +117,32 @@ def _calls(trials: Trials, callee: Callee, unit: Unit) -> Iterator[Throw]:
 
 
 def _drawing_blocks(
-    statements: list[ast.stmt], draws: Callable[[ast.AST], object]
+    statements: list[ast.stmt], draws: Callable[[ast.AST], object], count: int
 ) -> Iterator[list[ast.stmt]]:
-    """Plain statements in a row that each draw, and then each loop around them."""
-    for is_plain, row in groupby(statements, lambda s: bool(draws(s)) and not _holds_code(s)):
-        if is_plain:
-            yield list(row)
+    """Each statement that draws, a row of one for each die, and each loop around them."""
+    for at, statement in enumerate(statements):
+        if not draws(statement):
             continue
-        for statement in filter(draws, row):
-            for block in excerpts.blocks_of(statement):
-                yield from _drawing_blocks(block, draws)
-            if isinstance(statement, (ast.For, ast.While)):
-                yield [statement]
+        blocks = list(excerpts.blocks_of(statement))
+        for block in blocks:
+            yield from _drawing_blocks(block, draws, count)
+        if not blocks or isinstance(statement, (ast.For, ast.While)):
+            yield [statement, *takewhile(partial(_converts, statement), statements[at + 1 :])]
+        row = [s for s in statements[at : at + count] if isinstance(s, ast.Assign) and draws(s)]
+        if len(row) == count:
+            yield [*row]
 
 
-def _holds_code(statement: ast.stmt) -> bool:
-    return any(excerpts.blocks_of(statement))
+def _converts(throw: ast.stmt, later: ast.stmt) -> bool:
+    """As `dice = [die + 1 for die in dice]` does."""
+    if not isinstance(later, ast.Assign) or not isinstance(later.value, ast.ListComp):
+        return False
+    is_in_place = ast.unparse(later.targets[0]) == ast.unparse(later.value.generators[0].iter)
+    return (
+        is_in_place
+        and excerpts.names_in(later.targets) <= excerpts.changed_by([throw])
+        and not draws_in(later)
+    )
 
 
 def _runs(
