@@ -76,7 +76,7 @@ def bind(
     with _search(path, rules, call, python, deadline) as found:
         answer, copy = found.answer, found.copy
         if not answer.boxes or answer.rivals:
-            raise InputError(printable(_unsure(path, answer, call)))
+            raise InputError(printable(_unsure(path, found, call)))
         if not rules and (others := _played_with(answer.dice_count)):
             commands = [
                 f"  yahtzee-spec check {_quoted(path)} --rules {name}"
@@ -102,7 +102,7 @@ def bind(
             {box: "; ".join(lines) for box, lines in answer.boxes.items()},
             unbound,
             bool(answer.card and not answer.card.refuses),
-            tuple(_not_checked(path, answer, unbound)),
+            tuple(_not_checked(path, found, unbound)),
             tuple(_notes(answer)),
             copy.folder,
         )
@@ -140,7 +140,12 @@ def _search(
     with tempfile.TemporaryDirectory(prefix="yahtzee-spec-", ignore_cleanup_errors=True) as place:
         copy = copy_program(path, Path(place).resolve() / "searched")
         specs = [rules] if rules else [_shipped(name) for name in GAMES]
-        program = {"folder": str(copy.folder), "files": copy.sources, "call": call and call.strip()}
+        program = {
+            "folder": str(copy.folder),
+            "files": copy.sources,
+            "importers": copy.importers,
+            "call": call and call.strip(),
+        }
         answer = ask(question_about(specs) | program, interpreter, str(path), deadline)
         # The copy may be of a package around the folder that the user named.
         versions = (os.path.relpath(copy.origin / file, path) for file in answer.versions)
@@ -203,8 +208,12 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
         answer.card, answer.no_card = None, "these rules score by the throw, which needs an adapter"
 
 
-def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterator[str]:
+def _not_checked(path: Path, found: _Found, unbound: tuple[str, ...]) -> Iterator[str]:
+    answer = found.answer
     yield from _doubts(answer)
+    if found.copy.importers and (unbound or not answer.roller):
+        reason, command = _folder_check(path, found.copy)
+        yield f"{reason} To search both, run `{command}`."
     if answer.versions:
         commands = (f"`{each}`" for each in _version_checks(answer))
         yield f"To check just one version of the game, run {' or '.join(commands)}."
@@ -217,6 +226,14 @@ def _not_checked(path: Path, answer: Answer, unbound: tuple[str, ...]) -> Iterat
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
         yield "No illegal entry is tried, since these calls leave it to other code to refuse one."
+
+
+def _folder_check(path: Path, copy: Copy) -> tuple[str, str]:
+    """Why the named file may not be the whole game, and the command that checks its folder."""
+    importer = copy.importers[0]
+    steps = os.path.relpath((copy.origin / importer).parent, path.parent)
+    folder = os.path.normpath(path.parent / steps)
+    return f"{importer} imports this file.", f"yahtzee-spec check {_quoted(folder)}"
 
 
 def _version_checks(answer: Answer) -> list[str]:
@@ -237,8 +254,8 @@ def _notes(answer: Answer) -> Iterator[str]:
     yield from answer.leads
 
 
-def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
-    check = f"yahtzee-spec check {_quoted(path)}"
+def _unsure(path: Path, found: _Found, given_call: str | None) -> str:
+    answer, check = found.answer, f"yahtzee-spec check {_quoted(path)}"
     if answer.boxes:
         names = [answer.rules, *answer.rivals]
         lines = [
@@ -246,11 +263,11 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
             f"{' or '.join(GAMES[name]['title'] for name in names)}. Say which:"
         ]
         return "\n".join(lines + [f"  {check} --rules {name}" for name in names])
-    found = [*_doubts(answer), *answer.leads] or [
+    reasons = [*_doubts(answer), *answer.leads] or [
         "Nothing in it could be run as scoring code, neither a function nor a part of a turn."
     ]
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
-    lines += [f"  {sentence}" for sentence in found]
+    lines += [f"  {sentence}" for sentence in reasons]
     if not answer.modules:
         lines += ["Put that right, and check it again."]
         return "\n".join(
@@ -261,6 +278,9 @@ def _unsure(path: Path, answer: Answer, given_call: str | None) -> str:
         return "\n".join([*lines, f"  {check}"])
     if answer.doubts:
         lines += ["If that shows a slip in your code, mend it and check again. If not, read on."]
+    if found.copy.importers:
+        reason, command = _folder_check(path, found.copy)
+        lines += [f"{reason} Try searching both:", f"  {command}"]
     if answer.versions:
         lines += ["If the folder has several versions of the game, check just one:"]
         lines += [f"  {each}" for each in _version_checks(answer)]

@@ -26,6 +26,8 @@ class Copy:
     folder: Path
     sources: list[str]
     """The files to search, from the folder. What they import is searched too."""
+    importers: list[str]
+    """If a file was named, the files beside or above it that import it. They are not searched."""
 
 
 def copy_program(path: Path, into: Path) -> Copy:
@@ -71,7 +73,18 @@ def copy_program(path: Path, into: Path) -> Copy:
         except OSError as error:
             if file in sources:
                 raise InputError(f"Cannot read `{file}`: {error.strerror or error}.") from None
-    return Copy(origin, folder, [file.relative_to(origin).as_posix() for file in sources])
+    names = [file.relative_to(origin).as_posix() for file in sources]
+    importers = [] if path.is_dir() else sorted(_importers(folder / names[0], folder))
+    return Copy(origin, folder, names, importers)
+
+
+def _importers(module: Path, folder: Path) -> Iterator[str]:
+    name = re.escape(os.fsencode(module.stem))
+    importing = re.compile(rb"^[ \t]*(from|import) [\w., (]*\b%s\b" % name, re.MULTILINE)
+    for file in folder.rglob("*.py"):
+        is_near = file != module and file.parent in module.parents and file.is_file()
+        if is_near and _is_game(file, folder) and importing.search(file.read_bytes()):
+            yield file.relative_to(folder).as_posix()
 
 
 def _files(origin: Path) -> Iterator[Path]:

@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.oracle.targets.binding.shapes import SCORER, YAHTZEE, program, verdict
+from tests.oracle.targets.binding.shapes import (
+    SCORER,
+    YAHTZEE,
+    program,
+    verdict,
+    written,
+    wrong_boxes,
+)
+from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.targets.binding.binding import bind
 
 THROW = "import random\ndef throw(): return [random.randint(1, 6) for _ in range(5)]\n"
 SWAPS = """
@@ -81,3 +90,42 @@ button = Button(command=press)
 def test_a_sort_that_only_makes_a_key_or_groups_the_dice_does_not_count(use, tmp_path):
     game = f"seen = {{}}\nwhile True: dice = throw(); {use}"
     assert verdict(tmp_path, program(SCORER, "large_straight") + THROW + game) == {"large_straight"}
+
+
+MAIN = f"import game\n{THROW}dice = throw()\n%s\nprint(game.score(dice, input()))\n"
+
+
+@pytest.mark.parametrize("downwards", [False, True])
+def test_a_file_is_not_blamed_for_orders_that_its_importer_may_sort_away(downwards, tmp_path):
+    straights = [sorted(range(low, low + 5), reverse=downwards) for low in (1, 2)]
+    points = [*YAHTZEE[:10], f"40 * (d in {straights})", *YAHTZEE[11:]]
+    written(tmp_path, MAIN % f"dice.sort(reverse={downwards})", "main.py")
+    with bind(written(tmp_path, program(SCORER, "fours", points=points))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), {"fours"})
+        reason, step = binding.not_checked[:2]
+    assert reason.endswith("main.py may sort them first.")
+    assert step.endswith(f"run `yahtzee-spec check {tmp_path}`.")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("main.py", MAIN % "pass"),
+        ("test_game.py", MAIN % "assert sorted(dice)"),
+        ("other/main.py", MAIN % "dice.sort()"),
+        ("main.py", "import pygame  # A game.\nsorted([])"),
+    ],
+    ids=["no sort", "a test", "another folder", "no importer"],
+)
+def test_other_files_excuse_no_order(name, text, tmp_path):
+    written(tmp_path, text, name)
+    assert verdict(tmp_path, program(SCORER, "large_straight")) == {"large_straight"}
+
+
+def test_a_file_with_no_scorer_leads_to_the_folder_of_its_importer(tmp_path):
+    written(tmp_path, "from cup.dice import throw\n", "cup/main.py")
+    with pytest.raises(InputError) as error, bind(written(tmp_path, THROW, "cup/dice.py")):
+        pass
+    assert f"Try searching both:\n  yahtzee-spec check {tmp_path / 'cup'}\n" in str(error.value)

@@ -9,7 +9,9 @@ import sys
 import traceback
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from yahtzee_oracle.programs.guards import confine
@@ -266,9 +268,9 @@ def _guess_in(call: Call, error: BaseException) -> str:
 def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due: list[int]) -> str:
     """A program that lists its own rolls, or sorts some, may never score the other orders."""
 
-    def is_right(in_order: bool) -> bool:
+    def is_right(arrange: Callable[[list[int]], list[int]]) -> bool:
         for dice, points in zip(bench.question.rolls, due):
-            bench.start(dice, in_order=in_order)
+            bench.start(arrange(dice), in_order=False)
             if cell(bench.then(lines)) != points:
                 return False
         return True
@@ -276,11 +278,15 @@ def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due
     scorer = candidate.column.call.callee.unit
     if bench.question.call or not scorer:
         return ""
-    if not (sorting.has_unseen_dice(bench, scorer) or sorting.may_sort_in_time(bench, scorer)):
+    if importer := sorting.sorting_importer(bench):
+        reason, ways = f"{importer} may sort them first", [False, True]
+    elif sorting.has_unseen_dice(bench, scorer) or sorting.may_sort_in_time(bench, scorer):
+        reason, ways = "the program may never give it others", [bench.descending]
+    else:
         return ""
-    if is_right(in_order=False) or not is_right(in_order=True):
+    if is_right(list) or not any(is_right(partial(sorted, reverse=way)) for way in ways):
         return ""
-    return "is right only for sorted dice, and the program may never give it others"
+    return f"is right only for sorted dice, and {reason}"
 
 
 def _has_written(bench: Workbench, lines: list[str], dice: list[int]) -> bool:

@@ -98,6 +98,7 @@ class Question:
     words: dict[str, list[str]]
     folder: str = ""
     files: list[str] = field(default_factory=list)
+    importers: list[str] = field(default_factory=list)
     call: str | None = None
 
     @property
