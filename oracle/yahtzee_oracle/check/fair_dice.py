@@ -36,7 +36,7 @@ _CLOCK_SEED_SECONDS = 1.1
 
 _UNFAIR_DICE = Finding(FAIR_DICE, (), {}, {}, levels=("dice",), failing=[[Throw()]])
 _UNFAIR = "Draw each die with equal chances, as `random.randint(1, {faces})` does."
-_DEPENDENT = "Draw each die by itself. `sample` and `shuffle` never give a face twice."
+_DEPENDENT = "Draw each die by itself. `[die] * 5` copies one, and `sample` never repeats a face."
 _REMEMBERS = "Draw afresh for each throw, and seed the generator at most once."
 
 
@@ -100,7 +100,7 @@ def _fixed_seed(throws: list[Dice], start_again: Callable[[], list[Dice]]) -> Fi
         return None
     finding = _finding(
         f"Each time that it starts, it throws the same dice: {_shown(throws[:3])}, and so on.",
-        "Take out the fixed seed. In C, call `srand(time(NULL))` once, at the start.",
+        "Take out the fixed seed, as in `seed(42)`. In C, call `srand(time(NULL))` at the start.",
     )
     # No line that a throw runs is to blame.
     return replace(finding, failing=())
@@ -113,8 +113,9 @@ def judge(throws: Sequence[Dice], dice: DiceSet) -> Finding | None:
     unfair = _UNFAIR.format(faces=len(faces))
     if impossible := sorted(shown.keys() - set(faces)):
         cases = sum(not set(throw) <= set(faces) for throw in throws)
+        strays = [*map(str, impossible[:5]), *["more"] * (len(impossible) > 5)]
         return _finding(
-            f"A die shows {listed(impossible[:5], 'or')} in {cases:,} of "
+            f"A die shows {listed(strays, 'or')} in {cases:,} of "
             f"{counted(len(throws), 'throw')}, but the faces are 1 to {len(faces)}.",
             unfair,
             cases,

@@ -21,6 +21,7 @@ from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text, shor
 from yahtzee_oracle.targets.binding.asking import ask
 from yahtzee_oracle.targets.binding.copying import Copy, copy_program
 from yahtzee_oracle.targets.binding.examples import identifiers, question_about
+from yahtzee_oracle.targets.binding.importers import find_importers
 from yahtzee_oracle.targets.binding.search.question import Answer
 from yahtzee_oracle.targets.launch import Launch, find_python, python_target
 
@@ -59,6 +60,7 @@ class _Found:
     answer: Answer
     rules: Spec
     why: str
+    importer: Path | None
 
 
 @contextmanager
@@ -123,7 +125,9 @@ def draft(
     folder = "Path(__file__).parent" + f" / {relative!r}" * (relative != ".")
     gaps = tuple(box for box in found.rules.boxes if box not in answer.boxes)
     heading = f"Lets yahtzee-spec check a program against the rule set `{found.rules.name}`."
-    remarks = [f"Fill in each {GAP}."] * bool(gaps) + answer.notes + answer.leads
+    remarks = (
+        [f"Fill in each {GAP}."] * bool(gaps) + answer.notes + answer.untested_dice + answer.leads
+    )
     heading += "".join(f"\n\n{printable(remark)}" for remark in remarks) + "\n" * bool(remarks)
     heading = heading.replace("\\", "\\\\").replace('"', "'")
     text = adapter_text(answer, found.rules, heading, [f"program = Program({folder})"])
@@ -140,10 +144,11 @@ def _search(
     with tempfile.TemporaryDirectory(prefix="yahtzee-spec-", ignore_cleanup_errors=True) as place:
         copy = copy_program(path, Path(place).resolve() / "searched")
         specs = [rules] if rules else [_shipped(name) for name in GAMES]
+        importers = find_importers(path)
         program = {
             "folder": str(copy.folder),
             "files": copy.sources,
-            "importers": copy.importers,
+            "sorting_neighbours": [os.path.relpath(f, copy.origin) for f in importers.sorting],
             "call": call and call.strip(),
         }
         answer = ask(question_about(specs) | program, interpreter, str(path), deadline)
@@ -152,7 +157,7 @@ def _search(
         answer.versions = [os.path.normpath(path / file) for file in versions]
         spec, why = (rules, "") if rules else _chosen_rules(answer)
         _drop_doubtful_card(answer, spec)
-        yield _Found(copy, answer, spec, why)
+        yield _Found(copy, answer, spec, why, importers.outermost)
 
 
 @cache
@@ -211,9 +216,6 @@ def _drop_doubtful_card(answer: Answer, spec: Spec) -> None:
 def _not_checked(path: Path, found: _Found, unbound: tuple[str, ...]) -> Iterator[str]:
     answer = found.answer
     yield from _doubts(answer)
-    if found.copy.importers and (unbound or not answer.roller):
-        reason, command = _folder_check(path, found.copy)
-        yield f"{reason} To search both, run `{command}`."
     if answer.versions:
         commands = (f"`{each}`" for each in _version_checks(answer))
         yield f"To check just one version of the game, run {' or '.join(commands)}."
@@ -222,22 +224,23 @@ def _not_checked(path: Path, found: _Found, unbound: tuple[str, ...]) -> Iterato
         # An adapter would leave out a faulty menu as well, and so pass the box.
         first = "Look at that code first, and check again if you mend it. " * bool(answer.doubts)
         yield f"{first}To add the boxes that are left, run `{command}`."
+    if found.importer and (unbound or not answer.roller):
+        reason, command = _folder_check(found.importer)
+        yield f"{reason} To search both, run `{command}`."
+    yield from answer.untested_dice
     if answer.no_card:
         yield f"The card: {answer.no_card}."
     elif answer.card and not answer.card.refuses:
         yield "No illegal entry is tried, since these calls leave it to other code to refuse one."
 
 
-def _folder_check(path: Path, copy: Copy) -> tuple[str, str]:
-    """Why the named file may not be the whole game, and the command that checks its folder."""
-    importer = copy.importers[0]
-    steps = os.path.relpath((copy.origin / importer).parent, path.parent)
-    folder = os.path.normpath(path.parent / steps)
-    return f"{importer} imports this file.", f"yahtzee-spec check {_quoted(folder)}"
+def _folder_check(importer: Path) -> tuple[str, str]:
+    """Why the named code may not be the whole game, and the command that checks all of it."""
+    return f"{importer} imports this code.", f"yahtzee-spec check {_quoted(importer.parent)}"
 
 
 def _version_checks(answer: Answer) -> list[str]:
-    return [f"yahtzee-spec check {_quoted(file)}" for file in answer.versions]
+    return [f"yahtzee-spec check {_quoted(Path(file))}" for file in answer.versions]
 
 
 def _doubts(answer: Answer) -> Iterator[str]:
@@ -278,8 +281,8 @@ def _unsure(path: Path, found: _Found, given_call: str | None) -> str:
         return "\n".join([*lines, f"  {check}"])
     if answer.doubts:
         lines += ["If that shows a slip in your code, mend it and check again. If not, read on."]
-    if found.copy.importers:
-        reason, command = _folder_check(path, found.copy)
+    if found.importer:
+        reason, command = _folder_check(found.importer)
         lines += [f"{reason} Try searching both:", f"  {command}"]
     if answer.versions:
         lines += ["If the folder has several versions of the game, check just one:"]
@@ -300,6 +303,8 @@ def _unsure(path: Path, found: _Found, given_call: str | None) -> str:
 def _quoted(word: object) -> str:
     """Double quotes work in every shell, Windows' too."""
     text = str(word)
+    if isinstance(word, Path) and text.startswith("-"):  # It would be read as an option.
+        text = f"./{text}"
     if text == shlex.quote(text):
         return text
     return shlex.quote(text) if set(text) & set('"$`!') else f'"{text}"'

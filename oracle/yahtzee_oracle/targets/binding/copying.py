@@ -14,9 +14,10 @@ MOST_BYTES = 20 << 20
 MOST_FILES = 500
 MOST_SOURCES = 80
 _MOST_ENTRIES = 5000
-_LARGEST_FILE = 2 << 20
+LARGEST_FILE = 2 << 20
 _NEVER = {"__pycache__", "node_modules", "site-packages", "venv", "env", "build", "dist"}
 _TESTING = re.compile(rb"unittest|pytest|assert|def test")
+_ADAPTER = re.compile(rb"^from yahtzee_oracle\.programs import .*\bProgram\b", re.MULTILINE)
 _NOT_THE_GAME = {"test", "tests", "conftest", "setup", "spec", "docs"}
 
 
@@ -26,8 +27,6 @@ class Copy:
     folder: Path
     sources: list[str]
     """The files to search, from the folder. What they import is searched too."""
-    importers: list[str]
-    """If a file was named, the files beside or above it that import it. They are not searched."""
 
 
 def copy_program(path: Path, into: Path) -> Copy:
@@ -44,9 +43,7 @@ def copy_program(path: Path, into: Path) -> Copy:
         origin = origin.parent
     files = sorted(_files(origin), key=lambda file: file.suffix != ".py")
     if path.is_dir():
-        sources = [
-            f for f in files if f.suffix == ".py" and full in f.parents and _is_game(f, full)
-        ]
+        sources = [f for f in files if f.suffix == ".py" and full in f.parents and is_game(f, full)]
         if not sources:
             raise InputError(
                 f"There is no Python file in `{path}`, apart from tests, hidden folders, and "
@@ -63,7 +60,7 @@ def copy_program(path: Path, into: Path) -> Copy:
     for file in list(dict.fromkeys(sources + files))[:MOST_FILES]:
         try:
             size = file.stat().st_size
-            if size <= min(room, _LARGEST_FILE):
+            if size <= min(room, LARGEST_FILE):
                 target = folder / file.relative_to(origin)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, target)
@@ -73,18 +70,7 @@ def copy_program(path: Path, into: Path) -> Copy:
         except OSError as error:
             if file in sources:
                 raise InputError(f"Cannot read `{file}`: {error.strerror or error}.") from None
-    names = [file.relative_to(origin).as_posix() for file in sources]
-    importers = [] if path.is_dir() else sorted(_importers(folder / names[0], folder))
-    return Copy(origin, folder, names, importers)
-
-
-def _importers(module: Path, folder: Path) -> Iterator[str]:
-    name = re.escape(os.fsencode(module.stem))
-    importing = re.compile(rb"^[ \t]*(from|import) [\w., (]*\b%s\b" % name, re.MULTILINE)
-    for file in folder.rglob("*.py"):
-        is_near = file != module and file.parent in module.parents and file.is_file()
-        if is_near and _is_game(file, folder) and importing.search(file.read_bytes()):
-            yield file.relative_to(folder).as_posix()
+    return Copy(origin, folder, [file.relative_to(origin).as_posix() for file in sources])
 
 
 def _files(origin: Path) -> Iterator[Path]:
@@ -110,13 +96,14 @@ def _is_environment(folder: Path) -> bool:
     return any(os.path.exists(folder / mark) for mark in marks)
 
 
-def _is_game(file: Path, folder: Path) -> bool:
+def is_game(file: Path, folder: Path) -> bool:
     parts = file.relative_to(folder).with_suffix("").parts
     words = {word for part in parts for word in part.lower().replace("-", "_").split("_")}
     if words & _NOT_THE_GAME:
         return False
-    # Students also give such a name to the file that tries out, and holds, their game.
-    with suppress(OSError):
-        if file.stem.lower().startswith("test") or file.stem.endswith("Test"):
-            return file.stat().st_size < _LARGEST_FILE and not _TESTING.search(file.read_bytes())
+    with suppress(OSError), file.open("rb") as opened:
+        text = opened.read(LARGEST_FILE)
+        # Students also give such a name to the file that tries out, and holds, their game.
+        may_be_test = file.stem.lower().startswith("test") or file.stem.endswith("Test")
+        return not (_ADAPTER.search(text) or (may_be_test and _TESTING.search(text)))
     return True

@@ -138,13 +138,46 @@ def test_other_random_numbers_are_not_taken_for_dice(code, tmp_path):
             FAIR + "    hand = kept + [random.randint(1, 5) for _ in range(5 - len(kept))]",
             "the code at game.py:19 and `random.randint(1, 5)` (game.py:21) draw differently",
         ),
-        (FAIR.replace("range(5)", "range(int(input()))"), "no code was found that throws them"),
+        (FAIR.replace("range(5)", "range(int(input()))"), "no code was found that can throw"),
+        (IN_A_LOOP.replace("1, 5", "1, 4"), "the code at game.py:19 gives only 1, 2, 3, 4"),
+        (
+            "def roll(dice=[]):\n    for _ in range(5):\n"
+            "        dice.append(random.randint(1, 6))\n    return dice[:5]",
+            "`roll` (game.py:17) returned the same dice at every call",
+        ),
+        (
+            IN_A_LOOP.replace("1, 5", "1, 12")
+            + "    for at in range(5): hand[at] = hand[at] % 6 + 1",
+            "the code at game.py:19 can give 7, but the code at game.py:21 may put that right",
+        ),
+        (
+            "def roll(): return random.randint(0, 6)\nhand = []\nwhile len(hand) < 5:\n"
+            "    die = roll()\n    if die > 0: hand.append(die)",
+            "`roll` (game.py:17) can give 0, but the code at game.py:21 may put that right",
+        ),
     ],
 )
 def test_the_report_says_why_an_odd_roller_is_not_tested(code, reason, tmp_path):
     with bind(game(tmp_path, code)) as binding:
         assert faces_thrown(binding) is None
-        assert f"The dice were not tested, since {reason}" in " ".join(binding.notes)
+        assert f"The dice were not tested, since {reason}" in " ".join(binding.not_checked)
+
+
+@pytest.mark.parametrize("test", ["hand[0] == 3", "len(hand) > 0", "turn > 13"])
+def test_other_comparisons_excuse_no_seven(test, tmp_path):
+    code = IN_A_LOOP.replace("1, 5", "1, 7") + f"    if {test}: break"
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) == {1, 2, 3, 4, 5, 6, 7}
+
+
+def test_a_test_of_one_die_is_not_given_as_one_of_the_whole_throw(tmp_path):
+    code = (
+        "def roll(): return random.randint(1, 6)\nwhile True:\n    dice = [1] * 5\n"
+        "    for at in range(4): dice[at] = roll()\n    input()"
+    )
+    with bind(game(tmp_path, code)) as binding:
+        assert faces_thrown(binding) == {1, 2, 3, 4, 5, 6}
+        assert "Only `roll` (game.py:17) was tested" in " ".join(binding.not_checked)
 
 
 def test_one_die_that_is_copied_five_times_is_offered_as_it_is(tmp_path):
@@ -166,7 +199,7 @@ def test_the_report_names_a_reroll_that_draws_in_another_way(tmp_path):
     code = FAIR + "    hand[int(input())] = random.randint(1, 5)"
     with bind(game(tmp_path, code)) as binding:
         assert faces_thrown(binding) == {1, 2, 3, 4, 5, 6}
-        assert "`random.randint(1, 5)` (game.py:21), which was not" in " ".join(binding.notes)
+        assert "`random.randint(1, 5)` (game.py:21), which was not" in " ".join(binding.not_checked)
 
 
 @pytest.mark.slow

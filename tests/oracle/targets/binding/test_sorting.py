@@ -1,5 +1,7 @@
 """Dice are sorted first where the game sorts them in a less usual way."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.oracle.targets.binding.shapes import (
@@ -11,7 +13,8 @@ from tests.oracle.targets.binding.shapes import (
     wrong_boxes,
 )
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.targets.binding.binding import bind
+from yahtzee_oracle.targets.binding.binding import bind, draft
+from yahtzee_oracle.targets.binding.copying import copy_program
 
 THROW = "import random\ndef throw(): return [random.randint(1, 6) for _ in range(5)]\n"
 SWAPS = """
@@ -102,7 +105,7 @@ def test_a_file_is_not_blamed_for_orders_that_its_importer_may_sort_away(downwar
     written(tmp_path, MAIN % f"dice.sort(reverse={downwards})", "main.py")
     with bind(written(tmp_path, program(SCORER, "fours", points=points))) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), {"fours"})
-        reason, step = binding.not_checked[:2]
+        reason, _, step = binding.not_checked[:3]
     assert reason.endswith("main.py may sort them first.")
     assert step.endswith(f"run `yahtzee-spec check {tmp_path}`.")
     with bind(tmp_path) as binding:
@@ -122,6 +125,40 @@ def test_a_file_is_not_blamed_for_orders_that_its_importer_may_sort_away(downwar
 def test_other_files_excuse_no_order(name, text, tmp_path):
     written(tmp_path, text, name)
     assert verdict(tmp_path, program(SCORER, "large_straight")) == {"large_straight"}
+
+
+SORTS = "\ndice.sort()"
+GAMES_THAT_SORT = {
+    "in a third file": ("game.py", {"main.py": "import cup, game", "cup.py": SORTS}),
+    "by swaps": ("game.py", {"main.py": "import game\nd[0], d[1] = d[1], d[0]"}),
+    "after a byte order mark": ("game.py", {"main.py": "\ufeffimport game" + SORTS}),
+    "after a semicolon": ("game.py", {"main.py": "import random; import game" + SORTS}),
+    "beside a package": ("box/game.py", {"box/__init__.py": "", "main.py": "import box" + SORTS}),
+    "above another importer": (
+        "box/game.py",
+        {
+            "box/__init__.py": "",
+            "box/demo.py": "from . import (\n    game,\n)",
+            "run.py": "from box import game" + SORTS,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "files"), GAMES_THAT_SORT.values(), ids=GAMES_THAT_SORT)
+def test_a_sort_may_be_anywhere_in_the_game_around_a_file(name, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for file, text in files.items():
+        written(tmp_path / "-old", text, file)
+    with bind(written(Path("-old"), program(SCORER, "large_straight"), name)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), set())
+        assert "To search both, run `yahtzee-spec check ./-old`." in " ".join(binding.not_checked)
+
+
+def test_a_drafted_adapter_is_no_part_of_the_game(tmp_path):
+    path = written(tmp_path, program(SCORER, "fours"))
+    written(tmp_path, draft(path, tmp_path / "adapter.py", None, None, None).text, "adapter.py")
+    assert copy_program(tmp_path, tmp_path / ".copy").sources == ["game.py"]
 
 
 def test_a_file_with_no_scorer_leads_to_the_folder_of_its_importer(tmp_path):

@@ -278,8 +278,8 @@ def _unknown_order(bench: Workbench, candidate: Candidate, lines: list[str], due
     scorer = candidate.column.call.callee.unit
     if bench.question.call or not scorer:
         return ""
-    if importer := sorting.sorting_importer(bench):
-        reason, ways = f"{importer} may sort them first", [False, True]
+    if neighbour := sorting.sorting_neighbour(bench):
+        reason, ways = f"{neighbour} may sort them first", [False, True]
     elif sorting.has_unseen_dice(bench, scorer) or sorting.may_sort_in_time(bench, scorer):
         reason, ways = "the program may never give it others", [bench.descending]
     else:

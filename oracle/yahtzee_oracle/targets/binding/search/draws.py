@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from yahtzee_oracle.targets.binding.search.source import DRAWS, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+if TYPE_CHECKING:
+    from typing import TypeGuard
 
 
 class Draw(NamedTuple):
     place: str
     """The call as it is written, with its file and line."""
     may_be_first: bool
-    """Whether it builds a new list, and not just one die, in code that is not named for rerolls."""
+    """False where it may be for one die (`dice[i] = ...`, `die = call()`), or in a reroll."""
 
 
 def draws_in(code: ast.AST) -> list[ast.Call]:
@@ -39,6 +42,37 @@ def other_draws(bench: Workbench, known: Collection[str]) -> list[Draw]:
         for call in draws_in(node.value)
         if (text := ast.unparse(call)) not in known
     ]
+
+
+def correcting_place(bench: Workbench, draws: Collection[str]) -> str:
+    """Where the game tests what it drew against a number that is no face, or takes a remainder."""
+    drawers = {
+        unit.name
+        for unit in bench.source.units
+        if any(ast.unparse(call) in draws for call in draws_in(unit.node))
+    }
+
+    def is_drawn(code: ast.AST) -> bool:
+        calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
+        return any(ast.unparse(call) in draws or last_name(call.func) in drawers for call in calls)
+
+    for unit in bench.source.units:
+        assignments = (n for n in unit.nodes if isinstance(n, ast.Assign) and is_drawn(n.value))
+        drawn = {last_name(target) for node in assignments for target in node.targets} - {""}
+        for node in unit.nodes:
+            if _may_correct(node, bench.question.faces) and last_name(node.left) in drawn:
+                return bench.place(unit.file, node.lineno)
+    return ""
+
+
+def _may_correct(node: ast.AST, faces: Collection[int]) -> TypeGuard[ast.BinOp | ast.Compare]:
+    if isinstance(node, ast.BinOp):
+        return isinstance(node.op, ast.Mod)
+    if not isinstance(node, ast.Compare):
+        return False
+    number = getattr(node.comparators[0], "value", None)
+    # `die == 3` counts a face.
+    return type(number) is int and (number not in faces or not isinstance(node.ops[0], ast.Eq))
 
 
 def seeding_place(bench: Workbench) -> str:

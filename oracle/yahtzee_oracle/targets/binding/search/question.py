@@ -98,7 +98,8 @@ class Question:
     words: dict[str, list[str]]
     folder: str = ""
     files: list[str] = field(default_factory=list)
-    importers: list[str] = field(default_factory=list)
+    sorting_neighbours: list[str] = field(default_factory=list)
+    """Files of the game around the searched ones that may sort dice, from the folder."""
     call: str | None = None
 
     @property
@@ -174,6 +175,8 @@ class Answer:
     """Why a box was left unbound, though code for it was found."""
     card: CardCode | None = None
     no_card: str = ""
+    untested_dice: list[str] = field(default_factory=list)
+    """Sentences on the code for dice that the roller leaves out, or on why there is none."""
     roller: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     leads: list[str] = field(default_factory=list)

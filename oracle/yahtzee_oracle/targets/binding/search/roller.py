@@ -10,14 +10,23 @@ from typing import Any, NamedTuple
 from yahtzee_oracle.programs.limits import meter
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import places, throws
-from yahtzee_oracle.targets.binding.search.draws import other_dice_count, other_draws, seeding_place
+from yahtzee_oracle.targets.binding.search.draws import (
+    correcting_place,
+    other_dice_count,
+    other_draws,
+    seeding_place,
+)
 from yahtzee_oracle.targets.binding.search.question import Answer
+from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.throws import Throw
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET, Workbench
 
 _THROWS = 80
-_NOT_FOUND = "no code was found that throws them all. An adapter can offer the level `dice`"
+_NOT_FOUND = (
+    "no code was found that can throw them all on its own. "
+    "A function such as `roll_dice()`, which returns the dice, could be tested"
+)
 _MOST_STEPS = 1000
 """For one throw by an excerpt, with the making of its object. A check needs 30,000 throws."""
 
@@ -32,8 +41,14 @@ class _Roller(NamedTuple):
     """They end in a list of faces."""
     throws_all: bool
     """Whether one call throws every die."""
-    habits: object
-    """Two rollers that are equal in this get the same verdict."""
+    faces: frozenset[int]
+    are_alike: bool
+    """Whether all the dice of each throw were the same."""
+
+    def agrees_with(self, other: _Roller) -> bool:
+        """If so, both would get the same verdict."""
+        ours, theirs = ((r.throw.draws, r.faces, r.are_alike) for r in (self, other))
+        return ours == theirs
 
 
 def find_roller(trials: Trials, answer: Answer) -> None:
@@ -43,20 +58,30 @@ def find_roller(trials: Trials, answer: Answer) -> None:
         roller = _the_games_roller(trials)
     except _Untestable as reason:
         if any(unit.draws for unit in bench.source.units):
-            answer.notes.append(f"The dice were not tested, since {reason}.")
+            answer.untested_dice.append(f"The dice were not tested, since {reason}.")
         return
     throw, answer.roller = roller.throw, roller.lines
-    how = _where(bench, throw) if throw.is_excerpt else f"`{'; '.join(roller.lines)}`"
-    answer.notes.insert(0, f"The dice are thrown by {how}.")
+    where = _where(bench, throw)
+    if roller.throws_all:
+        how = where if throw.is_excerpt else f"`{'; '.join(roller.lines)}`"
+        answer.notes.insert(0, f"The dice are thrown by {how}.")
+    else:
+        answer.notes.insert(0, f"For a throw, {where} is run once for each die.")
+        answer.untested_dice.append(
+            f"The code that puts a whole throw together. Only {where} was tested, "
+            "which throws one die."
+        )
     if others := other_draws(bench, throw.draws):
-        answer.notes.insert(1, f"Dice are also drawn by {others[0].place}, which was not tested.")
+        answer.untested_dice.append(
+            f"Dice are also drawn by {others[0].place}, which was not tested."
+        )
 
 
 def _the_games_roller(trials: Trials) -> _Roller:
     """Raises `_Untestable` unless all that may be the first throw agrees."""
     bench = trials.bench
     if place := seeding_place(bench):
-        raise _Untestable(f"the game calls `seed` at {place}. The same seed gives the same dice")
+        raise _Untestable(f"the game calls `seed` at {place}. Equal seeds give equal dice")
     lines = () if other_dice_count(bench) else throws.lines(trials)
     found, reasons = _rollers(trials, chain(throws.functions(trials), lines))
     found = [each for each in found if each.throws_all] or found
@@ -65,10 +90,19 @@ def _the_games_roller(trials: Trials) -> _Roller:
     if not found:
         raise _Untestable(reasons[0] if reasons else _NOT_FOUND)
     roller = min(found, key=lambda r: (r.throw.is_excerpt, len(bench.source.reach(r.throw.unit))))
-    rivals = [_where(bench, each.throw) for each in found if each.habits != roller.habits]
+    rivals = [_where(bench, each.throw) for each in found if not each.agrees_with(roller)]
     rivals += [each.place for each in other_draws(bench, roller.throw.draws) if each.may_be_first]
     if rivals:
-        raise _Untestable(f"{_where(bench, roller.throw)} and {rivals[0]} draw differently")
+        raise _Untestable(
+            f"{_where(bench, roller.throw)} and {rivals[0]} draw differently. "
+            "If both throw dice, see that each gives every face"
+        )
+    strays = sorted(roller.faces - set(bench.question.faces))
+    if strays and (place := correcting_place(bench, roller.throw.draws)):
+        raise _Untestable(
+            f"{_where(bench, roller.throw)} can give {strays[0]}, "
+            f"but the code at {place} may put that right"
+        )
     return roller
 
 
@@ -76,20 +110,23 @@ def _rollers(
     trials: Trials, candidates: Iterable[Iterable[Throw]]
 ) -> tuple[list[_Roller], list[str]]:
     """The first way that works for each candidate, and why any other cannot be tested."""
-    found, reasons = [], []
+    found = []
+    reasons: dict[Unit, str] = {}
     for ways in candidates:
         for throw in ways:
+            if throw.unit in reasons:  # Its lines may look fair where the whole of it does not.
+                break
             if trials.bench.is_overdue:
                 raise _Untestable("the search ran out of time")
             try:
                 roller = next(_readings(trials, throw), None)
             except _Untestable as reason:
-                reasons.append(f"{_where(trials.bench, throw)} {reason}")
+                reasons[throw.unit] = f"{_where(trials.bench, throw)} {reason}"
                 break
             if roller:
                 found.append(roller)
                 break
-    return found, reasons
+    return found, list(reasons.values())
 
 
 def _where(bench: Workbench, throw: Throw) -> str:
@@ -119,14 +156,27 @@ def _readings(trials: Trials, throw: Throw) -> Iterator[_Roller]:
     ]
     if draws < 2 and not throw.arguments and type(found.get(("result",))) is int:
         ways.append(([*throw.make, f"[{call} for _ in range({count})]"], False))
+    if draws == count and not (throw.is_excerpt or throw.arguments) and _is_stuck(bench, throw):
+        raise _Untestable("returned the same dice at every call")
     for lines, at_once in ways:
         if rolls := _sample(bench, lines):
             faces = frozenset(face for roll in rolls for face in roll)
             are_alike = all(len(set(roll)) == 1 for roll in rolls)
             # Otherwise one draw has picked a whole roll from a list, such as of examples.
             if are_alike or not (at_once and draws == 1):
-                habits = throw.draws, faces, are_alike
-                yield _Roller(throw, _for_the_check(bench, lines, rolls), at_once, habits)
+                yield _Roller(throw, _for_the_check(bench, lines, rolls), at_once, faces, are_alike)
+
+
+def _is_stuck(bench: Workbench, throw: Throw) -> bool:
+    """As a function is that adds to a list of old dice, and returns the first five."""
+    lines = [*throw.make, throw.text]
+    first = bench.value(lines)
+    if type(first) is not list or len(first) != bench.question.count:
+        return False
+    if not all(type(die) is int and die in bench.question.faces for die in first):
+        return False
+    shown = repr(first)
+    return all(repr(bench.value(lines)) == shown for _ in range(_THROWS))
 
 
 def _leaves(trials: Trials, throw: Throw) -> dict[places.Place, Any]:
@@ -180,7 +230,7 @@ def _counts_dice(trials: Trials, throw: Throw, leaves: int) -> bool:
 
 
 def _sample(bench: Workbench, lines: list[str]) -> list[list[int]]:
-    """Some rolls, if the lines throw every die anew. Raises `_Untestable` if faces start at 0."""
+    """Some rolls, if the lines throw every die anew. Raises `_Untestable` if faces are odd."""
     rolls: list[Any] = []
     draws = set()
     for _ in range(_THROWS):
@@ -194,6 +244,8 @@ def _sample(bench: Workbench, lines: list[str]) -> list[list[int]]:
     faces, seen = bench.question.faces, {face for roll in rolls for face in roll}
     if seen == {face - 1 for face in faces}:
         raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
+    if seen < set(faces) and 2 < len(seen) < len(faces) - 1:
+        raise _Untestable(f"gives only {', '.join(map(str, sorted(seen)))}. No fair die does that")
     # `dice_to_roll` may give flags or places.
     is_dice = min(seen) >= 0 and max(seen) <= 2 * faces[-1] and len(set(faces) - seen) <= 1
     return rolls if is_dice else []

@@ -16,7 +16,6 @@ _SORTED_TOO_LATE = ["throw", "score", "sort"]
 _KEEPING_METHODS = ("join", "set", "append", "extend", "array")
 _SAID_TO_BE_SORTED = re.compile(rb"\bsorted(?!\s*\()\b", re.IGNORECASE)
 """The word in a comment, and not the function."""
-_SORTS = re.compile(rb"sort\w*\(", re.IGNORECASE)
 
 
 def sorts_downwards(bench: Workbench) -> bool:
@@ -104,11 +103,10 @@ def has_unseen_dice(bench: Workbench, scorer: Unit) -> bool:
     )
 
 
-def sorting_importer(bench: Workbench) -> str:
-    """A file that is not searched, but that imports the named one and sorts something."""
-    folder, names = bench.program.folder, bench.question.importers
-    unread = (name for name in names if folder / name not in bench.program.trees)
-    return next((name for name in unread if _SORTS.search((folder / name).read_bytes())), "")
+def sorting_neighbour(bench: Workbench) -> str:
+    """A file of the game that is not searched, and that may sort the dice."""
+    files = (bench.program.folder / name for name in bench.question.sorting_neighbours)
+    return next((file.name for file in files if file not in bench.program.trees), "")
 
 
 def _listing_place(bench: Workbench) -> str:
