@@ -245,7 +245,8 @@ def _sample(bench: Workbench, lines: list[str]) -> list[list[int]]:
     if seen == {face - 1 for face in faces}:
         raise _Untestable(f"gives faces from 0 to {max(seen)}. That is right only if 0 means 1")
     if seen < set(faces) and 2 < len(seen) < len(faces) - 1:
-        raise _Untestable(f"gives only {', '.join(map(str, sorted(seen)))}. No fair die does that")
+        shown = ", ".join(map(str, sorted(seen)))
+        raise _Untestable(f"gives only {shown}. If those are dice, some faces never show")
     # `dice_to_roll` may give flags or places.
     is_dice = min(seen) >= 0 and max(seen) <= 2 * faces[-1] and len(set(faces) - seen) <= 1
     return rolls if is_dice else []
