@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from yahtzee_oracle.targets.binding.search.source import DRAWS, last_name
+from yahtzee_oracle.targets.binding.search.source import DRAWS, Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -23,6 +23,13 @@ class Draw(NamedTuple):
 def draws_in(code: ast.AST) -> list[ast.Call]:
     calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
     return [call for call in calls if last_name(call.func) in DRAWS]
+
+
+def draws_through(code: ast.AST, units: Iterable[Unit]) -> frozenset[str]:
+    """The text of each draw in the code, and in those of the units that it calls."""
+    called = {last_name(node.func) for node in ast.walk(code) if isinstance(node, ast.Call)}
+    reached = [code, *(unit.node for unit in units if unit.name in called)]
+    return frozenset(ast.unparse(call) for each in reached for call in draws_in(each))
 
 
 def other_draws(bench: Workbench, known: Collection[str]) -> list[Draw]:
@@ -46,19 +53,14 @@ def other_draws(bench: Workbench, known: Collection[str]) -> list[Draw]:
 
 def correcting_place(bench: Workbench, draws: Collection[str]) -> str:
     """Where the game tests what it drew against a number that is no face, or takes a remainder."""
-    drawers = {
-        unit.name
-        for unit in bench.source.units
-        if any(ast.unparse(call) in draws for call in draws_in(unit.node))
-    }
-
-    def is_drawn(code: ast.AST) -> bool:
-        calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
-        return any(ast.unparse(call) in draws or last_name(call.func) in drawers for call in calls)
-
-    for unit in bench.source.units:
-        assignments = (n for n in unit.nodes if isinstance(n, ast.Assign) and is_drawn(n.value))
-        drawn = {last_name(target) for node in assignments for target in node.targets} - {""}
+    units = bench.source.units
+    for unit in units:
+        drawn = {
+            last_name(target)
+            for node in unit.nodes
+            if isinstance(node, ast.Assign) and draws_through(node.value, units).intersection(draws)
+            for target in node.targets
+        } - {""}
         for node in unit.nodes:
             if _may_correct(node, bench.question.faces) and last_name(node.left) in drawn:
                 return bench.place(unit.file, node.lineno)

@@ -13,9 +13,9 @@ from yahtzee_oracle.programs import excerpts
 from yahtzee_oracle.targets.binding.search import call_sites
 from yahtzee_oracle.targets.binding.search.arguments import IT, mentions
 from yahtzee_oracle.targets.binding.search.callees import Callee
-from yahtzee_oracle.targets.binding.search.draws import draws_in
+from yahtzee_oracle.targets.binding.search.draws import draws_in, draws_through
 from yahtzee_oracle.targets.binding.search.question import words_of
-from yahtzee_oracle.targets.binding.search.source import Unit, last_name
+from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -63,12 +63,7 @@ def lines(trials: Trials) -> Iterator[Iterator[Throw]]:
     bench = trials.bench
     units = [unit for unit in bench.source.units if _may_throw(bench, unit)]
     drawers = [unit for unit in units if unit.draws and unit.is_function]
-
-    def draws_of(code: ast.AST) -> frozenset[str]:
-        called = {last_name(node.func) for node in ast.walk(code) if isinstance(node, ast.Call)}
-        reached = [code, *(unit.node for unit in drawers if unit.name in called)]
-        return frozenset(ast.unparse(call) for each in reached for call in draws_in(each))
-
+    draws_of = partial(draws_through, units=drawers)
     found = (
         (unit, block)
         for unit in sorted(units, key=lambda each: not each.draws)
