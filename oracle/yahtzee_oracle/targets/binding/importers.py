@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yahtzee_oracle.targets.binding.copying import LARGEST_FILE, MOST_SOURCES, is_game
+from yahtzee_oracle.targets.binding.search.versions import imported_names
 
 _SORTS_OR_SWAPS = re.compile(rb"sort\w*\(|\b(\w+)\[[^\]\n]+\] *= *\1\[", re.IGNORECASE)
 
@@ -36,7 +37,7 @@ def find_importers(path: Path) -> Importers:
     for file, text in texts.items():
         # A package may pass on what the named file defines.
         names = {each.name for each in packages if each not in file.parents} | {named.stem}
-        if names & set(_imported_names(text)):
+        if _imports_any(text, names):
             importers.append(file)
     if not importers:
         return Importers(None, [])
@@ -54,14 +55,14 @@ def _texts(folder: Path) -> Iterator[tuple[Path, bytes]]:
                 yield file, file.read_bytes()
 
 
-def _imported_names(text: bytes) -> Iterator[str]:
+def _imports_any(text: bytes, names: set[str]) -> bool:
+    # Parsing is slow, and the folder may hold a whole class's work. An import spells out its
+    # name, unless it is `from . import x` or the file may have another encoding.
+    if all(name.isascii() and name != "__init__" and name.encode() not in text for name in names):
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            yield from (node.module or "__init__").split(".")
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (part for alias in node.names for part in alias.name.split("."))
+        return False
+    return bool(names & imported_names(tree))

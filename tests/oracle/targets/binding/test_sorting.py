@@ -13,8 +13,9 @@ from tests.oracle.targets.binding.shapes import (
     wrong_boxes,
 )
 from yahtzee_oracle.errors import InputError
-from yahtzee_oracle.targets.binding.binding import bind, draft
+from yahtzee_oracle.targets.binding import bind, draft
 from yahtzee_oracle.targets.binding.copying import copy_program
+from yahtzee_oracle.targets.binding.importers import find_importers
 
 THROW = "import random\ndef throw(): return [random.randint(1, 6) for _ in range(5)]\n"
 SWAPS = """
@@ -153,6 +154,15 @@ def test_a_sort_may_be_anywhere_in_the_game_around_a_file(name, files, tmp_path,
     with bind(written(Path("-old"), program(SCORER, "large_straight"), name)) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("large_straight",), set())
         assert "To search both, run `yahtzee-spec check ./-old`." in " ".join(binding.not_checked)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("__init__.py", "from . import score"), ("würfel.py", "# coding: latin-1\nimport würfel")],
+)
+def test_an_importer_need_not_spell_the_name_of_the_file(name, text, tmp_path):
+    (tmp_path / "main.py").write_text(text, encoding="latin-1")
+    assert find_importers(written(tmp_path, "", name)).outermost == tmp_path / "main.py"
 
 
 def test_a_drafted_adapter_is_no_part_of_the_game(tmp_path):

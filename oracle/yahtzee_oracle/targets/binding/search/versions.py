@@ -47,15 +47,19 @@ class Versions:
         return set(found)
 
 
+def imported_names(tree: ast.Module) -> set[str]:
+    """Each part of each name in its imports. `from . import x` also names `__init__`."""
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            names.update((node.module or "__init__").split("."))
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            names.update(part for alias in node.names for part in alias.name.split("."))
+    return names
+
+
 def _imported(file: Path, trees: dict[Path, ast.Module]) -> Iterator[Path]:
-    names = {
-        part
-        for node in ast.walk(trees[file])
-        if isinstance(node, (ast.Import, ast.ImportFrom))
-        for name in (getattr(node, "module", None) or "", *(each.name for each in node.names))
-        for part in name.split(".")
-    }
-    for name in names:
+    for name in imported_names(trees[file]):
         named = [each for each in trees if each != file and _module_name(each) == name]
         # Each version may have its own `dice.py`.
         yield from [each for each in named if each.parent == file.parent] or named
