@@ -25,7 +25,7 @@ def report_blocks(report: Report) -> list[str]:
 
 
 def headline(report: Report) -> str:
-    target, rules = one_line(report.target), one_line(report.machine.spec.name)
+    target, rules = one_line(_subject(report)), one_line(report.machine.spec.name)
     if report.error:
         return f"{target} could not be checked.\n{indent(printable(report.error), '   ')}"
     if report.findings:
@@ -45,12 +45,17 @@ def not_checked(report: Report) -> str:
     return f"Not checked: {'; '.join(report.not_checked)}." if report.not_checked else ""
 
 
+def _subject(report: Report) -> str:
+    """A sentence that starts with a dot reads as the end of another."""
+    return {".": "This folder", "..": "The folder above"}.get(report.target, report.target)
+
+
 def _follows(report: Report) -> list[str]:
     if not report.matches:
         return []
     first, *others = report.matches
     follows = (
-        f"{report.target} follows {first}, not {report.machine.spec.name}. "
+        f"{_subject(report)} follows {first}, not {report.machine.spec.name}. "
         f"If that is meant, check it with `--rules {first}`."
     )
     also = [wrapped(f"In what was checked, it also follows {listed(others)}.")] if others else []

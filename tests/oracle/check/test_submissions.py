@@ -16,6 +16,7 @@ from tests.running import command, shipped
 from yahtzee_oracle.check.class_reports import as_csv, summary_table, write_reports
 from yahtzee_oracle.check.report import CheckReport
 from yahtzee_oracle.reporting.finding import Citation, Finding
+from yahtzee_oracle.reporting.text import headline
 
 RIGHT = SHAPES["chain"]
 WRONG = RIGHT.replace("return 25", "return 26")
@@ -61,7 +62,11 @@ def test_each_report_gets_its_own_file_within_the_folder(tmp_path):
     write_reports(list(map(report, names)), tmp_path / "out")
     written = {path.name: path.read_text().split()[0] for path in tmp_path.rglob("*.txt")}
     files = ["a_game.py.txt", "a_game.py~2.txt", "A_game.py~3.txt", "target.txt"]
-    assert written == dict(zip(files, names, strict=True))
+    assert written == dict(zip(files, [*names[:-1], "This"], strict=True))
+
+
+def test_the_verdict_on_a_dot_names_the_folder():
+    assert headline(report(".")) == "This folder conforms to plain."
 
 
 def test_the_table_lists_the_findings_when_a_column_for_each_would_not_fit():

@@ -15,7 +15,7 @@ from yahtzee_oracle.errors import InputError
 from yahtzee_oracle.language.files import shipped_names, shipped_path
 from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.language.tree import Spec
-from yahtzee_oracle.reporting.layout import listed
+from yahtzee_oracle.reporting.layout import listed, wrapped
 from yahtzee_oracle.reporting.printable import printable
 from yahtzee_oracle.targets.binding.adapter import GAP, NAME, adapter_text, shortcuts_text
 from yahtzee_oracle.targets.binding.asking import ask
@@ -270,7 +270,7 @@ def _unsure(path: Path, found: _Found, given_call: str | None) -> str:
         "Nothing in it could be run as scoring code, neither a function nor a part of a turn."
     ]
     lines = [f"Could not tell how `{path}` scores the dice, so nothing was checked."]
-    lines += [f"  {sentence}" for sentence in reasons]
+    lines += [wrapped(f"  {sentence}", hanging="    ") for sentence in reasons]
     if not answer.modules:
         lines += ["Put that right, and check it again."]
         return "\n".join(

@@ -150,8 +150,11 @@ click(tkinter.Tk())
 
 
 def test_a_draft_is_not_checked_in_place_of_a_scorer_that_cannot_be_called(tmp_path):
-    with pytest.raises(InputError, match=r"the code at game.py:\d+ pays points too"):
+    with pytest.raises(InputError) as raised:
         verdict(tmp_path, program(FUNCTIONS, "fours") + WINDOW)
+    message = str(raised.value)
+    assert " ".join(message.split()).count("the code at game.py:16 pays points too") == 1
+    assert all(len(line) <= 100 for line in message.splitlines() if str(tmp_path) not in line)
 
 
 def test_the_other_version_of_a_game_is_checked_once_its_file_is_named(tmp_path):
@@ -245,7 +248,7 @@ def test_a_method_that_the_game_calls_on_its_class_is_not_passed(receiver, tmp_p
     rules = "class Rules:\n    def score(self, row, d):\n        if row == {index}: return {points}"
     text = program(rules) + f"while True:\n    score = {receiver}.score(int(input()), [1] * 5)"
     if receiver == "Rules":
-        with pytest.raises(InputError, match=r"cannot be called as the game does at game\.py:17"):
+        with pytest.raises(InputError, match=r"as\s+the\s+game\s+does\s+at\s+game\.py:17"):
             outcome(written(tmp_path, text))
     else:
         assert outcome(written(tmp_path, text)) == (set(), set())

@@ -59,10 +59,14 @@ class Chooser:
         if not self._bench.question.call:
             self._find_gates(choice)
             doubt(self._bench, choice, self._columns, self.units_run)
-        for box, candidate in list(choice.boxes.items()):
-            if candidate.doubt:
-                choice.doubts[box] = f"{self.where(candidate)} {candidate.doubt}"
-                choice.rivals.append(choice.boxes.pop(box))
+        doubted = [each for each in choice.boxes.values() if each.doubt]
+        for candidate in doubted:
+            wheres = [self.where(each) for each in doubted if each.doubt == candidate.doubt]
+            where = self.where(candidate)
+            if len(set(wheres)) > _FEWEST:  # One sentence will do for all of them.
+                where = f"the code for each, such as {wheres[0]},"
+            choice.doubts[candidate.box] = f"{where} {candidate.doubt}"
+            choice.rivals.append(choice.boxes.pop(candidate.box))
 
     def where(self, candidate: Candidate) -> str:
         callee = candidate.column.call.callee
