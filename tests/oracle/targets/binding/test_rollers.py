@@ -210,3 +210,11 @@ def test_dice_in_the_games_loop_are_blamed_with_their_line_by_a_draft_too(tmp_pa
     assert main(["adapt", str(path), "--output", str(adapter)]) == 0
     (finding,) = command("check", f"{adapter}:target", "--json").json["findings"]
     assert finding["rule"] == "fair_dice"
+
+
+def test_lines_that_throw_among_many_parameters_do_not_use_up_the_memory(tmp_path):
+    names = [f"sprite{number}" for number in range(12)]
+    throw = f"    hand = [random.randint(1, 5) for _ in range(5) if ({', '.join(names)})]\n"
+    code = f"def turn({', '.join(names)}):\n{throw}    print(score(hand, input()))\n"
+    with bind(game(tmp_path, f"{code}turn(*range(12))")) as binding:
+        assert binding.unbound_boxes == ()

@@ -163,7 +163,8 @@ def _runs(
         kinds = [each for each in bench.classes if each[1].__name__ == unit.owner]
         objects = [each for kind in kinds[:1] for each in _objects(trials, *kind)]
         makes, values["self"] = [make for make, _ in objects], [name for _, name in objects]
-    for make, chosen in product(makes, product(*values.values())):
+    # An outer `product` would list every combination first, and there may be millions.
+    for make, chosen in ((make, each) for make in makes for each in product(*values.values())):
         arguments = tuple(f"{name}={text}" for name, text in zip(values, chosen))
         guessed = (text if text not in own[name] else "" for name, text in zip(values, chosen))
         counts = tuple(at for at, text in enumerate(guessed) if text == str(count))
