@@ -399,3 +399,46 @@ def test_a_rule_set_of_two_boxes_can_be_bound(tmp_path):
     text += "def chance(d): return sum(d)\nprint(of_a_kind([1] * 5, 3))\n"
     with bind(written(tmp_path, text), spec) as binding:
         assert set(binding.calls) == {"three_of_a_kind", "chance"}
+
+
+def test_a_tally_that_a_function_hands_back_is_no_box(tmp_path):
+    text = program(SCORER, names=NAMES[6:], points=YAHTZEE[6:])
+    text += "".join(f"{name.upper()} = {at}\n" for at, name in enumerate(NAMES[:6]))
+    text += "def pad(counts, size): return counts[:6] + [0] * size\n"
+    with bind(written(tmp_path, text)) as binding:
+        assert (len(binding.calls), wrong_boxes(binding)) == (7, set())
+
+
+def test_a_count_of_the_ones_is_not_passed_beside_those_of_the_other_faces(tmp_path):
+    counts = [f"d.count({face})" for face in range(1, 7)]
+    with bind(written(tmp_path, program(SCORER, points=counts + YAHTZEE[6:]))) as binding:
+        assert binding.unbound_boxes == ("aces", "twos", "threes", "fours", "fives", "sixes")
+
+
+def test_our_name_for_a_box_is_not_tried_where_the_code_has_its_own(tmp_path):
+    card = """
+        class Card:
+            def __init__(self): self.rows = {{}}
+            def enter(self, category, d):
+                if category == {name!r}: self.rows[category] = {points}; return
+                self.rows[category] = sum(d)
+    """
+    text = program(card, points=["[][1]", *YAHTZEE[1:]], names=["Einser", *NAMES[1:]])
+    with bind(written(tmp_path, text)) as binding:
+        assert "'Einser'" in binding.calls["aces"] and wrong_boxes(binding) == {"aces"}
+
+
+def test_a_sum_does_not_stand_in_for_a_box_whose_own_function_is_broken(tmp_path):
+    broken = "max(d) if len(d) == 5 and min(d) == min(map(int, d)) > 0 else None"
+    text = program("def {identifier}(d): return {points}", points=[*YAHTZEE[:-1], broken])
+    text += "def upper_row(d): return sum(face * d.count(face) for face in range(1, 7))\n"
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("chance",)
+        assert "the box's own `chance` gave no points" in " ".join(binding.not_checked)
+
+
+def test_a_box_that_pays_does_not_hide_one_that_never_does_in_a_second_scorer(tmp_path):
+    second = program(SCORER.replace("score", "score_again"), "yahtzee")
+    loop = "while True: print(score(input(), input()), score_again(input(), input()))\n"
+    with bind(written(tmp_path, program(SCORER) + second + loop)) as binding:
+        assert binding.unbound_boxes == ("yahtzee",)

@@ -5,6 +5,18 @@ import pytest
 from tests.oracle.targets.binding.shapes import NAMES, SCORER, YAHTZEE, program, verdict
 
 FORMS = {
+    "rows for the boxes that pay, on a card that only the scorer shows": """
+        def offers(d, sheet):
+            found = []
+            if sheet[{index}] == "" and ({points}): found.append(({number}, {points}, "button"))
+            return found, False
+    """,
+    "several offers for a box, the least first": """
+        def offers(d):
+            found = {{}}
+            if {points}: found[{name!r}] = sorted({{min(d), {points}}})
+            return found
+    """,
     "dice beside their holds": """
         def score_{identifier}(dice): d = list(dice[1]); return {points}
     """,

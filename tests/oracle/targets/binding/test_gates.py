@@ -23,6 +23,12 @@ GATED = {
     def score(d, category):{PAYS}
         return PAID[{{names!r}}.index(category)]
     """,
+    "a status of 0 or -1": f"""
+    def status(d, category):
+        if category == {{name!r}}: return 0 if ({{points}}) else -1
+    def score(d, category):{PAYS}
+        return PAID[{{names!r}}.index(category)]
+    """,
     "a list of tests, and a card in two sections": f"""
     def qualifies(d):
         found = []

@@ -12,6 +12,7 @@ from tests.oracle.targets.binding.shapes import (
     wrong_boxes,
 )
 from yahtzee_oracle.errors import InputError
+from yahtzee_oracle.language.load import load_spec
 from yahtzee_oracle.targets.binding import bind
 
 HOUSE = "sum(d) if sorted(map(d.count, set(d))) == [2, 3] else 0"
@@ -86,3 +87,19 @@ def test_a_yatzy_card_with_yachts_straights_is_yatzy(tmp_path):
     text = program("def {identifier}(d): return {points}", names=names, points=points)
     text += YATZY.replace("15 *", "30 *").replace("20 *", "30 *")
     assert verdict(tmp_path, text) == {"small_straight", "large_straight"}
+
+
+def test_pairs_is_one_pair_beside_two_pairs(tmp_path):
+    pair = "max([2 * face for face in d if d.count(face) > 1], default=0)"
+    twos = "[2 * face for face in set(d) if d.count(face) > 1]"
+    names = [*NAMES[:6], "Pairs", "Two Pairs", "Chance", "Yatzy"]
+    points = [*YAHTZEE[:6], pair, f"sum({twos}) * (len(set(d)) < 4)", "sum(d)", YAHTZEE[11]]
+    text = program("def {identifier}(d): return {points}", names=names, points=points)
+    text += program(
+        "while input():\n    card[{name!r}] = {identifier}(hand)  # {points}",
+        names=names,
+        points=points,
+    )
+    with bind(written(tmp_path, text), load_spec("yatzy")) as binding:
+        assert binding.calls["one_pair"] == "game.pairs(dice)" and len(binding.calls) == len(names)
+        assert wrong_boxes(binding) == {"two_pairs"}

@@ -108,3 +108,27 @@ def test_a_version_is_not_chosen_for_naming_a_few_more_boxes_alike(tmp_path):
     written(tmp_path, second, "second.py")
     with bind(tmp_path) as binding:
         assert ("small_straight" in binding.unbound_boxes, wrong_boxes(binding)) == (True, set())
+
+
+def test_a_function_that_two_versions_share_is_no_second_scorer(tmp_path):
+    turn = """
+        import random
+        class Turn:
+            def __init__(self, sheet): self.sheet = sheet; self.roll()
+            def roll(self):
+                self.dice = d = [random.randint(1, 6) for _ in range(5)]
+                self.worth = [
+                    ({points}) if self.sheet[{index}] == -7 else 0,
+                ]
+    """
+    environment = """
+class Game:
+    def __init__(self): self.sheet = [-7] * 13; self.turn = Turn(self.sheet[:])
+    def action(self, choice): self.sheet[choice] = self.turn.worth[choice]
+Game().action(0)
+"""
+    written(tmp_path, program(turn, "fours") + environment, "first.py")
+    written(tmp_path, program(turn, "fours") + "print(Turn(list(b'x' * 13)).worth)", "second.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})
+        assert "program.lines" not in binding.calls["fours"]

@@ -29,6 +29,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     Call,
     Column,
     cell,
+    is_misspelling,
     outcome_of,
 )
 from yahtzee_oracle.targets.binding.search.draws import other_dice_count
@@ -238,6 +239,8 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         is_incomplete = is_unstarted and isinstance(error, AttributeError)
         if value == CRASHED and (is_incomplete or candidate.column.call.is_excerpt):
             return f"fails for the dice {dice}, perhaps for want of code that was left out"
+        if is_misspelling(bench, error):
+            continue
         if value == CRASHED and error and (name := _guess_in(candidate.column.call, error)):
             return f"fails for the dice {dice}, perhaps because `{name}` had to be guessed"
         if value == CRASHED and error and not bench.raised(error):

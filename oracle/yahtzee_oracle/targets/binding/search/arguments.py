@@ -176,6 +176,8 @@ class Values:
         options += [made("{}", 2 if wants_card else 4, True), made("[]", 4, True)]
         if len(rows := rows_written(unit, name)) > _CARD_SIZE:
             options.append(made(f"[0] * {max(rows) + 1}", 0.9, True))
+        if card := _card_tested_for(unit, name):
+            options.append(made(card, 0.9, True))
         options.append(made("Counter()", 2.2 if wants_card else 4.2, True))
         unique = {option.lines: option for option in sorted(options, key=lambda each: -each.cost)}
         return list(unique.values())
@@ -329,6 +331,23 @@ def rows_written(unit: Unit | None, variable: str) -> set[int]:
         if isinstance(node.slice, ast.Constant) and type(node.slice.value) is int
         if isinstance(node.ctx, ast.Store)
     }
+
+
+def _card_tested_for(unit: Unit | None, variable: str) -> str:
+    """An empty card, if the code asks of its rows whether they are free, as in `card[2] == ""`."""
+    tests = [
+        (node.left.slice.value, ast.unparse(node.comparators[0]))
+        for node in (unit.nodes if unit else [])
+        if isinstance(node, ast.Compare) and isinstance(node.left, ast.Subscript)
+        if getattr(node.left.value, "id", "") == variable
+        if isinstance(node.left.slice, ast.Constant)
+    ]
+    marks = [mark for _, mark in tests if mark in ("None", "''", "-1", "0", "False")]
+    rows = list(dict.fromkeys(row for row, _ in tests))
+    if min(len(marks), len(rows)) <= _CARD_SIZE:
+        return ""
+    mark, numbers = max(marks, key=marks.count), [row for row in rows if type(row) is int]
+    return f"[{mark}] * {max(numbers) + 1}" if numbers else f"dict.fromkeys({rows}, {mark})"
 
 
 def has_attribute(value: object, attribute: str) -> bool:

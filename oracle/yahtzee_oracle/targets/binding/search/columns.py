@@ -25,6 +25,7 @@ CRASHED = "crashed"
 UNUSABLE = "unusable"
 """We stopped the call, or it lacks something that we did not load: no fault of the program's."""
 RESULT = ("result",)
+OUR_TALLY = re.compile(r"dice\.count\(face\)|^Counter\(dice\)")
 _PLAIN_LACKS = re.compile(r"'(?:int|str|list|tuple|dict)' object has no attribute '(\w+)'")
 _LIBRARY_LACKS = re.compile(r"module '([\w.]+)' has no attribute")
 _WORK_A_CALL = 1_500_000
@@ -57,6 +58,10 @@ class Call:
     def guessed(self) -> bool:
         return self.is_excerpt or any(pick.guessed for pick in self.picks)
 
+    @property
+    def takes_our_tally(self) -> bool:
+        return any(OUR_TALLY.search(line) for pick in self.picks for line in pick.lines)
+
     def attempt(self, bench: Workbench, dice: Sequence[int], box: object) -> BaseException | None:
         bench.start(dice, box)
         bench.scope["result"] = None
@@ -83,6 +88,8 @@ class Column:
     """How deep in the place the key is that is missing for some rolls, if one is."""
     is_default: bool = False
     """Whether a token that means nothing gives the same."""
+    negatives: set[int] = field(default_factory=set)
+    """The places among its values at which 0 stands for a negative number."""
     _pays: list[bool] = field(default_factory=list)
 
     @property
@@ -163,6 +170,8 @@ def with_token(line: str, token: Token | None) -> str:
 def outcome_of(bench: Workbench, error: BaseException) -> int | str:
     if is_deliberate(error):
         return 0
+    if is_misspelling(bench, error):
+        return CRASHED
     if isinstance(error, NameError):
         name = str(error).split("'")[1:2]
         units = bench.source.units
@@ -185,6 +194,13 @@ def outcome_of(bench: Workbench, error: BaseException) -> int | str:
         return UNUSABLE  # We gave a plain value where the game gives an object of its own.
     is_ours = isinstance(error, (Stopped, Forbidden, OSError, MemoryError, NotImplementedError))
     return UNUSABLE if is_ours or "StandIn" in str(error) else CRASHED
+
+
+def is_misspelling(bench: Workbench, error: BaseException | None) -> bool:
+    """Whether the program uses a name that it defines nowhere. No way to call it can help that."""
+    if type(error) is not NameError or not bench.raised(error):
+        return False
+    return any(map(bench.source.never_defines, str(error).split("'")[1:2]))
 
 
 def cell(value: Any) -> Any:
@@ -261,6 +277,8 @@ def _pays_like(bench: Workbench, column: Column, box: str) -> bool:
 def _extend(bench: Workbench, columns: list[Column], error: BaseException | None) -> None:
     for column in columns:
         value = None if error else places.read(bench, column.place)
+        if type(value) is int and value < 0:
+            column.negatives.add(len(column.values))
         column.values.append(outcome_of(bench, error) if error else cell(value))
         if not error and value is None:
             column.optional = column.optional or places.missing_at(bench, column.place)

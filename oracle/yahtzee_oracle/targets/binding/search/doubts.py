@@ -8,9 +8,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from yahtzee_oracle.targets.binding.search import call_sites, places, surroundings
+from yahtzee_oracle.targets.binding.search import call_sites, places, substitutes, surroundings
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, RESULT, Call, Column, cell, fit
+from yahtzee_oracle.targets.binding.search.columns import (
+    CRASHED,
+    OUR_TALLY,
+    RESULT,
+    Call,
+    Column,
+    cell,
+    fit,
+    is_misspelling,
+)
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -18,7 +27,6 @@ from yahtzee_oracle.targets.binding.search.trials import GOOD
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 _FEWEST_BOXES = 3
-_OUR_TALLY = re.compile(r"dice\.count\(face\)|^Counter\(dice\)")
 _THEIR_TALLY = re.compile(r"[\w.]+\(dice\)")
 
 
@@ -43,7 +51,7 @@ def doubt(
     _doubt_counts(chosen, points, bench.question.faces[-1])
     _doubt_the_untested(chosen, points)
     _doubt_the_unpaid(bench, chosen, points)
-    _doubt_guesses(chosen, points)
+    _doubt_guesses(bench, chosen, points)
     _doubt_the_stale(bench, chosen, points, units_run)
     upper = list(points)[: len(bench.question.faces)]
     _doubt_the_unnamed(chosen, len(points) - len(upper))
@@ -54,9 +62,7 @@ def doubt(
     _doubt_numbers(bench, chosen, points)
     _doubt_shared_places(choice)
     _doubt_the_uncounted(bench, choice, columns)
-    _doubt_substitutes(bench, choice)
-    _doubt_inner_scorers(choice, units_run)
-    _doubt_other_versions(bench, choice)
+    substitutes.doubt(bench, choice, units_run)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
         if most_are_disputed and each.fit < 1:
@@ -208,71 +214,6 @@ def _doubt_the_uncounted(bench: Workbench, choice: Choice, columns: list[Column]
                 choice.conflicts.add(each.box)
 
 
-def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
-    """Where the game's code for a box is broken, other code may be found that hides the fault."""
-
-    def origins(candidate: Candidate) -> set[object]:
-        unit = candidate.column.call.callee.unit
-        return {candidate.column.call, unit and unit.file}
-
-    boxes = Counter(origin for each in choice.boxes.values() for origin in origins(each))
-    usual = {origin for origin, count in boxes.items() if 2 * count > len(choice.rules.points)}
-    for box, each in choice.boxes.items():
-        takes_a_number = each.column.token and each.column.token.number is not None
-        is_for_few = min(each.coverage, boxes[each.column.call]) <= _FEWEST_BOXES
-        is_helper = not each.is_named or (takes_a_number and is_for_few)
-        is_outvoted = each.column.call not in usual and any(
-            usual & (origins(other) - origins(each))
-            or (is_helper and other.coverage > each.coverage)
-            for other in choice.candidates
-            if other.box == box and other.is_named and other.column.values != each.column.values
-        )
-        if is_outvoted:
-            each.add_doubt("scores it otherwise than the code for most boxes does")
-        helper = each.column.call.callee.unit
-        for unit in bench.source.units if is_helper else []:
-            is_caller = unit.is_function and helper in bench.source.reach(unit)[1:]
-            # A game is named after a box, and so may be the function that plays it.
-            is_caller = is_caller and not any(u.draws for u in bench.source.reach(unit))
-            if is_caller and bench.question.box_in(unit.name, choice.rules) == box:
-                each.add_doubt(f"only helps `{unit.name}`, which gave no points")
-
-
-def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
-    """A call may hand every box but one to a scorer. Asking that scorer would hide the gap."""
-    calls = Counter(each.column.call for each in choice.boxes.values())
-    for outer in (call for call, count in calls.items() if count == len(choice.rules.points) - 1):
-        usual = [each for each in choice.boxes.values() if each.column.call is outer]
-        for each in (each for each in choice.boxes.values() if each not in usual):
-            inner = each.column.call.callee.unit
-            if each.coverage > len(usual) and all(inner in units_run(c.column) for c in usual):
-                name = outer.callee.name
-                each.add_doubt(
-                    f"is reached through `{name}` for every other box. That may refuse this one"
-                )
-                choice.conflicts.add(each.box)
-
-
-def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:
-    """A second game in the folder must not fill the gaps of the one that has most boxes."""
-    file_of = {c: unit.file for c in choice.candidates if (unit := c.column.call.callee.unit)}
-    chosen = [each for each in choice.boxes.values() if each in file_of]
-    candidates_with = {
-        file: [each for each in file_of if bench.versions.are_together(file, file_of[each])]
-        for file, _ in Counter(file_of[each] for each in chosen).most_common()
-    }
-    if len(candidates_with) < 2:
-        return
-    main = max(candidates_with, key=lambda file: len({c.box for c in candidates_with[file]}))
-    in_main = candidates_with[main]
-    # A file that only has other boxes is no version: it may be the other half of a card.
-    boxes = {each.box for each in in_main}
-    other_versions = {file_of[c] for c in file_of if c not in in_main and c.box in boxes}
-    for each in (each for each in chosen if file_of[each] in other_versions):
-        if not any(c.box == each.box and c.column.values == each.column.values for c in in_main):
-            each.add_doubt(f"seems to be of another version than {bench.file_name(main)}")
-
-
 def _other_tally(bench: Workbench, column: Column) -> str:
     """The game's own count of the dice, if the scorer would give other points with that."""
     call, rolls = column.call, bench.question.rolls[: bench.question.samples]
@@ -285,7 +226,7 @@ def _other_tally(bench: Workbench, column: Column) -> str:
         return [cell(bench.value(lines, dice)) for dice in rolls]
 
     for at, (parameter, pick) in enumerate(zip(takes, picks)):
-        if _OUR_TALLY.search(pick.text):
+        if OUR_TALLY.search(pick.text):
             passed = call_sites.passed(bench, call.callee.unit.name, at, parameter.name)
             theirs = [
                 text
@@ -383,37 +324,47 @@ def _is_mostly_right(call: Call, chosen: list[Candidate], points: dict[str, list
 
 
 def _always_slips(bench: Workbench, column: Column) -> bool:
-    """Whether a box that the code names always crashes, in a way that no form of dice explains."""
+    """Whether a box that the code names crashes in a way that no form of dice explains."""
     call, token = column.call, column.token
-    if (
-        call.guessed
-        or not (token and token.is_own and token.name)
-        or set(column.values) != {CRASHED}
-    ):
+    if CRASHED not in column.values:
         return False
-    error = call.attempt(bench, bench.question.rolls[0], token.value)
+    dice = bench.question.rolls[column.values.index(CRASHED)]
+    error = call.attempt(bench, dice, token and token.value)
+    if is_misspelling(bench, error) and not call.is_excerpt and not column.is_default:
+        return True
+    is_own = token and token.is_own and token.name
+    if call.guessed or not is_own or set(column.values) != {CRASHED}:
+        return False
     return type(error) is NameError or "invalid literal for int" in str(error)
 
 
-def _doubt_guesses(chosen: list[Candidate], points: dict[str, list[int]]) -> None:
+def _doubt_guesses(bench: Workbench, chosen: list[Candidate], points: dict[str, list[int]]) -> None:
     for each in chosen:
         call = each.column.call
         is_guess = any(pick.guessed and not pick.has_dice for pick in call.picks)
         # If most boxes score rightly, the guessed argument is not the points to award.
         is_unsure = is_guess and not _is_mostly_right(call, chosen, points)
-        if is_unsure and not each.column.is_exact(points[each.box]):
+        is_unpaid = not each.column.is_exact(points[each.box])
+        if is_unsure and is_unpaid and not _always_slips(bench, each.column):
             each.add_doubt("never paid what is due, but an argument had to be guessed")
 
 
 def _doubt_counts(chosen: list[Candidate], points: dict[str, list[int]], top_face: int) -> None:
     """Boxes that never pay more than a die's top face. A lone one on a whole card is a fault."""
+    reason = "gives a count or a face, which the game may turn into points elsewhere"
     small = [
         each
         for each in chosen
-        if not each.is_dead and max(_numbers(each.column)) <= top_face < max(points[each.box])
+        if not each.is_dead and each.fit < 1
+        if max(_numbers(each.column)) <= top_face < max(points[each.box])
     ]
     for each in small if len(small) > 1 or len(chosen) < len(points) else []:
-        each.add_doubt("gives a count or a face, which the game may turn into points elsewhere")
+        each.add_doubt(reason)
+    # A count of the ones is right by chance, beside the counts of the other faces.
+    counters = Counter(each.column.call for each in small)
+    for each in chosen:
+        if max(points[each.box]) <= top_face and counters[each.column.call] > MOST_ODD:
+            each.add_doubt(reason)
 
 
 def _numbers(column: Column) -> list[int]:

@@ -53,10 +53,21 @@ def gates_among(bench: Workbench, columns: list[Column]) -> list[Gate]:
             tests[call] = []
         elif call.has_box or sum(len(set(each.values)) > 1 for each in flags) < _FEWEST:
             tests[call] = [each for each in alike if each not in flags]
-    return [
+    return _negative_statuses(bench, columns) + [
         Gate(each, _is_mostly_one(alike) and _may_be_a_status(bench, call))
         for call, alike in tests.items()
         for each in alike
+    ]
+
+
+def _negative_statuses(bench: Workbench, columns: list[Column]) -> list[Gate]:
+    """Tests that give 0 for yes and -1 for no, both of which read as no points."""
+    return [
+        Gate(replace(each, values=[int(at in each.negatives) for at in rolls], _pays=[]), True)
+        for each in columns
+        if each.place == RESULT and set(each.values) == {0}
+        if 0 < len(each.negatives) < len(rolls := range(len(each.values)))
+        if _may_be_a_status(bench, each.call)
     ]
 
 

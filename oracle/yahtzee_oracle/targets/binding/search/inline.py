@@ -139,7 +139,7 @@ def _callee(bench: Workbench, unit: Unit, block: list[ast.stmt], name: str) -> C
     needed = read | excerpts.names_in(each for each in around.before if each not in playing)
     left_open = excerpts.changed_by(playing) & needed | set(filter(bench.is_dice, used))
     functions = {unit.name for unit in bench.source.units if unit.is_function}
-    left_open -= {*taken, *functions, *bench.modules}
+    left_open -= {*taken, *functions, *bench.modules, *filter(bench.source.never_defines, used)}
     tests = [n for each in block for n in ast.walk(each) if isinstance(n, ast.Compare)]
     tested = Counter(name for test in tests for name in excerpts.names_in([test]))
     tested.update(excerpts.names_in(each.subject for each in block if hasattr(each, "subject")))

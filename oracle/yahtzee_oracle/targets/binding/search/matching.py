@@ -59,13 +59,14 @@ class Matcher:
         texts = {each for unit in bench.source.units for each in unit.constants}
         rolls = bench.question.rolls[: bench.question.samples]
         faces = list(map(list, zip(*(sorted(dice) for dice in rolls))))
+        echoes = _tallies_given_back(bench, columns)
         self._columns = [
             each
             for each in columns
             # A key such as "Pair of 3" is there only for some of the dice that qualify.
             if not (each.optional and each.title not in texts and any(map(str.isdigit, each.title)))
             if UNUSABLE not in each.values and each.values not in faces
-            if not _is_a_die(bench, each, faces)
+            if not _is_a_die(bench, each, faces) and each not in echoes
         ]
         # A round's number and a flag are written for any dice, and make a call no wider.
         varying = (each for each in columns if len(set(each.values)) > 1)
@@ -81,8 +82,11 @@ class Matcher:
             if not column.is_test and not (is_idle_result and not any(column.pays)):
                 groups[self._group(column)].append(column)
         found = []
+        # A box that always crashes shows no place, so it may belong in any group of its call.
+        crashing = [c for c in self._columns if c.token and set(c.values) == {CRASHED}]
         for columns in _joined(list(groups.values())):
-            matched = self._match(columns)
+            lost = (c for c in crashing if c.call is columns[0].call and c not in columns)
+            matched = self._match([*columns, *(c for c in lost if not c.is_default)])
             patterns = Counter(self._pattern(each) for each in matched if not each.is_dead)
             for candidate in matched:
                 candidate.coverage = patterns[self._pattern(candidate)]
@@ -322,6 +326,18 @@ def _is_a_die(bench: Workbench, column: Column, faces: list[list[int]]) -> bool:
     return is_in_a_roll and any(
         all(value in (0, face) for value, face in zip(column.values, die)) for die in faces
     )
+
+
+def _tallies_given_back(bench: Workbench, columns: list[Column]) -> set[Column]:
+    """Any function may hand back the count of each face that we gave it. Those are no points."""
+    rolls = bench.question.rolls[: bench.question.samples]
+    tally = {tuple(dice.count(face) for dice in rolls) for face in bench.question.faces}
+    rows: dict[object, list[Column]] = defaultdict(list)
+    for each in columns:
+        if tuple(each.values) in tally and each.call.takes_our_tally:
+            rows[each.call, each.token, each.place[:-1]].append(each)
+    whole = (row for row in rows.values() if {tuple(each.values) for each in row} == tally)
+    return {each for row in whole for each in row}
 
 
 def _takes_a_member(candidate: Candidate) -> bool:

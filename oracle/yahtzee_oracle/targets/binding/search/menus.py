@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from yahtzee_oracle.targets.binding.search.choice import Choice
+from yahtzee_oracle.targets.binding.search.question import words_of
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
@@ -87,7 +88,10 @@ def _branch(
     if len(called) != 1:
         return None
     box, call = called.popitem()
-    names = (bench.question.box_in(name, choice.rules) for name in keys_in(nodes))
+    # A key that is written as the scorer's name is its box, whatever else the word may mean.
+    scorer = words_of(last_name(getattr(call, "func", call)))
+    keys = ((key, words_of(key) == scorer) for key in keys_in(nodes))
+    names = (box if is_its else bench.question.box_in(key, choice.rules) for key, is_its in keys)
     equal = test if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq) else None
     tested = getattr(equal.comparators[0], "value", None) if equal else None
     is_a_choice = isinstance(tested, (int, str)) and isinstance(

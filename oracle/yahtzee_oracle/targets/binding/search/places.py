@@ -13,7 +13,7 @@ from yahtzee_oracle.programs.widgets import CONTENT, Holder
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 Place = tuple[Any, ...]
-"""A variable's name, and then keys, `Attribute`s, `Paired`s and `Listed`s."""
+"""A variable's name, and then keys, `Attribute`s, `Paired`s, `Listed`s and `Offered`s."""
 
 _DEPTH = 6
 _WIDTH = 40
@@ -37,6 +37,14 @@ class Listed(NamedTuple):
 
     name: str
     in_values: bool
+
+
+class Offered(NamedTuple):
+    """The most points that are offered for this box, of which there may be none or several."""
+
+    name: Any
+    in_rows: bool
+    """In rows that start with the box and its points, and not in a dict of lists."""
 
 
 _PAIRINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
@@ -94,6 +102,9 @@ def leaves(bench: Workbench, roots: list[Place], depth: int = _DEPTH) -> dict[Pl
             pending += [((*place, key), part) for key, part in parts_of(bench, value)]
             if place == ("result",):
                 found.update({(*place, key): True for key in _listed(bench, value)})
+            if place[0] == "result" and len(place) <= 2:
+                offers = ((*place, key) for key in _offers(bench, value))
+                found.update({at: read(bench, at) for at in offers})
     meter.used += 2 * len(pending)
     return found
 
@@ -106,6 +117,15 @@ def _listed(bench: Workbench, value: Any) -> list[Listed]:
     return [Listed(text, is_dict) for text in texts if bench.question.box_in(text)]
 
 
+def _offers(bench: Workbench, value: Any) -> list[Offered]:
+    if type(value) is dict:
+        lists = (k for k, v in value.items() if type(v) is list and {*map(type, v)} == {int})
+        return [Offered(key, False) for key in lists if bench.question.box_in(name_of(key))]
+    rows = value if type(value) is list and len(value) <= _WIDTH and not _pairs(value) else []
+    are_rows = all(type(row) is tuple and len(row) > 1 and type(row[1]) is int for row in rows)
+    return [Offered(row[0], True) for row in rows if are_rows and bench.text_of(row[0])]
+
+
 def read(bench: Workbench, place: Place) -> Any:
     """What is there now, or `None` if there is no such place."""
     value: Any = bench.scope.get(place[0])
@@ -115,6 +135,10 @@ def read(bench: Workbench, place: Place) -> Any:
                 value = getattr(value, key)
             elif isinstance(key, Paired):
                 value = dict(_PAIRINGS[key.way][0](value))[key.name]
+            elif isinstance(key, Offered) and key.in_rows:
+                value = max((row[1] for row in value if row[0] == key.name), default=0)
+            elif isinstance(key, Offered):
+                value = max(value.get(key.name) or [0])
             elif isinstance(key, Listed):
                 value = key.name in (value.values() if key.in_values else value)
             else:
@@ -148,6 +172,11 @@ def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -
             text = f"{text}.{key}"
         elif isinstance(key, Paired):
             text = f"dict({_PAIRINGS[key.way][1].format(text)}).get({key.name!r})"
+        elif isinstance(key, Offered) and key.in_rows:
+            points = f"row[1] for row in {text} if row[0] == {bench.text_of(key.name)}"
+            text = f"max(({points}), default=0)"
+        elif isinstance(key, Offered):
+            text = f"max({text}.get({bench.text_of(key.name)}) or [0])"
         elif isinstance(key, Listed):
             text = f"({key.name!r} in {text}{'.values()' * key.in_values})"
         elif not (written := bench.text_of(key)):
@@ -162,6 +191,7 @@ def text_of(bench: Workbench, place: Place, root: str = "", optional: int = 0) -
 
 def name_of(key: object) -> str:
     """The words in a key."""
+    key = key.name if isinstance(key, Offered) else key
     return (
         key.name if isinstance(key, (Enum, Paired, Listed)) else key if isinstance(key, str) else ""
     )
@@ -169,6 +199,7 @@ def name_of(key: object) -> str:
 
 def number_of(key: object) -> int | None:
     """A key as a position on the card."""
+    key = key.name if isinstance(key, Offered) else key
     if isinstance(key, Enum):
         return list(type(key)).index(key) if key in list(type(key)) else None
     if isinstance(key, Paired):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -73,6 +74,7 @@ class Source:
         self._held: dict[str, set[str]] = defaultdict(set)
         """For an attribute that is a table, the names of what is in it."""
         self._reach: dict[Unit, list[Unit]] = {}
+        self._program = program
         for file, tree in program.trees.items():
             self._read(tree.body, file, "")
         starts = [
@@ -110,6 +112,25 @@ class Source:
             for value, _ in self.assigned.get(name, [])
             if isinstance(getattr(value, "left", value), (ast.List, ast.ListComp))
         }
+
+    def never_defines(self, name: str) -> bool:
+        """Whether no statement could give the name a value, whichever of them were run."""
+        errors = (error for _, _, error in self._program.skipped)
+        is_read_whole = not any(isinstance(each, (SyntaxError, ImportError)) for each in errors)
+        makes_names = any(each in self.call_sites for each in ("exec", "globals", "setattr"))
+        is_defined = name in self._defined or hasattr(builtins, name)
+        return is_read_whole and not makes_names and not is_defined
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        nodes = [node for tree in self._program.trees.values() for node in ast.walk(tree)]
+        stored = (each for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store))
+        fields = ("name", "asname", "arg", "rest")
+        others = (getattr(node, field, None) for node in nodes for field in fields)
+        modules = (vars(each) for each in self._program.modules.values())  # After `import *`.
+        return {each.partition(".")[0] for each in others if each}.union(
+            map(last_name, stored), *modules
+        )
 
     def constants_passed(self, function: str) -> list[object] | None:
         """Those that the program's calls give a function, or `None` if it may get any value."""

@@ -29,7 +29,7 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
     left_out = [
         unit
         for unit in bench.source.units
-        if unit in bench.source.live and unit not in run
+        if unit in bench.source.live and unit not in run and not _is_a_copy(unit, run)
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
     slips = list(menus.slips(bench, choice, left_out))
@@ -42,6 +42,12 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
             choice.conflicts.add(box)
     for box, reason in [*_never_called(bench, choice), *_other_scorers(bench, choice, left_out)]:
         choice.boxes[box].add_doubt(reason)
+
+
+def _is_a_copy(unit: Unit, originals: set[Unit]) -> bool:
+    """Two versions of a game may have a function word for word."""
+    namesakes = (each for each in originals if each.name == unit.name and each.file != unit.file)
+    return any(ast.dump(each.node) == ast.dump(unit.node) for each in namesakes)
 
 
 def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _Reasons:

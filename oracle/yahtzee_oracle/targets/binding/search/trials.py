@@ -293,7 +293,8 @@ class Trials:
                 if supply.draws > draws:
                     after = _repeated_results(bench, call, after, dice, token)
                 changed = {
-                    place: cell(value)
+                    # A test may say no with -1, and yes with 0.
+                    place: value if place == RESULT and type(value) is int else cell(value)
                     for place, value in after.items()
                     if before[at].get(place) != value and not is_scratch(bench, call, place)
                 }

@@ -1,0 +1,112 @@
+"""Doubts about code that may only stand in for the game's own, and so hide a fault in that."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from yahtzee_oracle.targets.binding.search.choice import Choice, is_most
+from yahtzee_oracle.targets.binding.search.columns import Column
+from yahtzee_oracle.targets.binding.search.matching import Candidate
+from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.workbench import Workbench
+
+_FEWEST_BOXES = 3
+
+
+def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+    _doubt_substitutes(bench, choice)
+    _doubt_beside_a_dead_box(bench, choice, units_run)
+    _doubt_inner_scorers(choice, units_run)
+    _doubt_other_versions(bench, choice)
+
+
+def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
+    """Where the game's code for a box is broken, other code may be found that hides the fault."""
+
+    def origins(candidate: Candidate) -> set[object]:
+        unit = candidate.column.call.callee.unit
+        return {candidate.column.call, unit and unit.file}
+
+    boxes = Counter(origin for each in choice.boxes.values() for origin in origins(each))
+    usual = {origin for origin, count in boxes.items() if 2 * count > len(choice.rules.points)}
+    for box, each in choice.boxes.items():
+        takes_a_number = each.column.token and each.column.token.number is not None
+        is_for_few = min(each.coverage, boxes[each.column.call]) <= _FEWEST_BOXES
+        is_helper = not each.is_named or (takes_a_number and is_for_few)
+        is_outvoted = each.column.call not in usual and any(
+            usual & (origins(other) - origins(each))
+            or (is_helper and other.coverage > each.coverage)
+            for other in choice.candidates
+            if other.box == box and other.is_named and other.column.values != each.column.values
+        )
+        if is_outvoted:
+            each.add_doubt("scores it otherwise than the code for most boxes does")
+        helper = each.column.call.callee.unit
+        for unit in bench.source.units if is_helper else []:
+            if not unit.is_function or bench.question.box_in(unit.name, choice.rules) != box:
+                continue
+            # A game is named after a box, and so may be the function that plays it.
+            if not helper or any(u.draws for u in bench.source.reach(unit)):
+                continue
+            is_beside = (unit.file, unit.owner) == (helper.file, helper.owner)
+            if helper in bench.source.reach(unit)[1:]:
+                each.add_doubt(f"only helps `{unit.name}`, which gave no points")
+            elif is_beside and not each.is_named and unit not in bench.source.reach(helper):
+                each.add_doubt(f"pays like it, but the box's own `{unit.name}` gave no points")
+                choice.conflicts.add(box)
+
+
+def _doubt_beside_a_dead_box(
+    bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]
+) -> None:
+    """Code that pays is preferred, but a second scorer's box that never does may be the game's."""
+    right = Counter(c for c, _ in {(e.column.call, e.box) for e in choice.candidates if e.fit == 1})
+    for dead in (each for each in choice.candidates if each.is_dead and each.box in choice.boxes):
+        chosen, call = choice.boxes[dead.box], dead.column.call
+        unit, scorer = call.callee.unit, chosen.column.call.callee.unit
+        is_meant = not dead.column.is_default or (dead.column.token and dead.column.token.is_own)
+        is_whole = is_meant and is_most(right[call], len(choice.boxes))
+        if not (unit and is_whole and unit in bench.source.live) or chosen.is_dead:
+            continue
+        is_apart = scorer not in units_run(dead.column) and unit not in units_run(chosen.column)
+        if is_apart and not bench.question.suggests(f"{unit.owner} {unit.name}", "advice"):
+            place = bench.place(unit.file, unit.line)
+            chosen.add_doubt(f"pays, but `{unit.name}` ({place}) never does, and may be the game's")
+            choice.conflicts.add(dead.box)
+
+
+def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+    """A call may hand every box but one to a scorer. Asking that scorer would hide the gap."""
+    calls = Counter(each.column.call for each in choice.boxes.values())
+    for outer in (call for call, count in calls.items() if count == len(choice.rules.points) - 1):
+        usual = [each for each in choice.boxes.values() if each.column.call is outer]
+        for each in (each for each in choice.boxes.values() if each not in usual):
+            inner = each.column.call.callee.unit
+            if each.coverage > len(usual) and all(inner in units_run(c.column) for c in usual):
+                name = outer.callee.name
+                each.add_doubt(
+                    f"is reached through `{name}` for every other box. That may refuse this one"
+                )
+                choice.conflicts.add(each.box)
+
+
+def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:
+    """A second game in the folder must not fill the gaps of the one that has most boxes."""
+    file_of = {c: unit.file for c in choice.candidates if (unit := c.column.call.callee.unit)}
+    chosen = [each for each in choice.boxes.values() if each in file_of]
+    candidates_with = {
+        file: [each for each in file_of if bench.versions.are_together(file, file_of[each])]
+        for file, _ in Counter(file_of[each] for each in chosen).most_common()
+    }
+    if len(candidates_with) < 2:
+        return
+    main = max(candidates_with, key=lambda file: len({c.box for c in candidates_with[file]}))
+    in_main = candidates_with[main]
+    # A file that only has other boxes is no version: it may be the other half of a card.
+    boxes = {each.box for each in in_main}
+    other_versions = {file_of[c] for c in file_of if c not in in_main and c.box in boxes}
+    for each in (each for each in chosen if file_of[each] in other_versions):
+        if not any(c.box == each.box and c.column.values == each.column.values for c in in_main):
+            each.add_doubt(f"seems to be of another version than {bench.file_name(main)}")
+            choice.conflicts.add(each.box)
