@@ -442,3 +442,26 @@ def test_a_box_that_pays_does_not_hide_one_that_never_does_in_a_second_scorer(tm
     loop = "while True: print(score(input(), input()), score_again(input(), input()))\n"
     with bind(written(tmp_path, program(SCORER) + second + loop)) as binding:
         assert binding.unbound_boxes == ("yahtzee",)
+
+
+def test_a_row_for_a_name_that_we_made_up_is_no_box(tmp_path):
+    names = [*NAMES[:8], "boat", *NAMES[9:11], "jackpot", "Chance"]
+    text = program(SCORER, names=names) + "    return sum(d)\ncard, hand = {}, [1] * 5\n"
+    text += "def pick(choice): card[choice] = score(hand, choice)\nwhile True: pick(input())\n"
+    with bind(written(tmp_path, text)) as binding:
+        assert wrong_boxes(binding) == set()
+
+
+def test_a_helper_with_a_vague_name_does_not_rival_the_boxs_own_function(tmp_path):
+    text = "def short(d): return len(set(d))\n"
+    text += program("def {identifier}(d): return {points}", "small_straight")
+    assert verdict(tmp_path, text) == {"small_straight"}
+
+
+def test_points_that_are_returned_do_not_pass_where_other_boxes_write_theirs(tmp_path):
+    text = program("""
+        card = dict.fromkeys({names!r})
+        def {identifier}(d): card[{name!r}] = earned = {points}; return earned
+    """)
+    with bind(written(tmp_path, text.replace("card['Twos']", "card['Tows']"))) as binding:
+        assert binding.unbound_boxes == ("twos",)

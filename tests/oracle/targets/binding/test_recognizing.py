@@ -268,7 +268,7 @@ def test_a_list_that_is_made_from_a_set_has_one_order_in_the_search_and_the_chec
     tmp_path, monkeypatch
 ):
     monkeypatch.delenv("PYTHONHASHSEED", raising=False)
-    listing = f"def scores(d): return [(n, score(d, n), 0) for n in set({NAMES})]"
+    listing = f"def scores(d): return [[n, score(d, n), 0] for n in set({NAMES})]"
     with bind(written(tmp_path, program(SCORER) + listing)) as binding:
         assert binding.calls["chance"].startswith("game.scores(dice)[")
         monkeypatch.setenv("PYTHONHASHSEED", "0")

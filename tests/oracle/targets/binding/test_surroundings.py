@@ -332,3 +332,11 @@ def main():
 main()
 """
     assert verdict(tmp_path, program(SCORER, "small_straight") + window) == {"small_straight"}
+
+
+def test_a_scorer_that_spells_a_box_otherwise_than_its_constant_is_not_passed(tmp_path):
+    text = program("C_{identifier} = {name!r}  # {points}").upper().replace("C_", "")
+    names = [name.upper() for name in NAMES]
+    text += program(SCORER, names=names).replace("'THREES'", "'THREE'")
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("threes",)

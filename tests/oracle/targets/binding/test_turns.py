@@ -288,3 +288,8 @@ def test_a_box_is_not_blamed_for_our_own_yes(tmp_path):
     text = text.replace("four_of_a_kind, full_house,", "four_of_a_kind, None,")
     text = "\n".join(line for line in text.splitlines() if not line.startswith("def full_house"))
     assert outcome(written(tmp_path, text)) == ({"full_house"}, set(), set())
+
+
+def test_points_under_a_misspelt_key_are_not_passed(tmp_path):
+    writing = "card[NAMES[at].replace('Twos', 'Tows')] = earned"
+    assert outcome(written(tmp_path, game(**{WRITING: writing}))) == ({"twos"}, set(), set())

@@ -132,3 +132,12 @@ Game().action(0)
     with bind(tmp_path) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})
         assert "program.lines" not in binding.calls["fours"]
+
+
+def test_another_games_test_of_the_dice_does_not_hide_a_box_that_pays_for_any(tmp_path):
+    points = [*YAHTZEE[:10], "40", *YAHTZEE[11:]]
+    written(tmp_path, program(SCORER, points=points) + WINDOW, "window.py")
+    odds = f"def is_large_straight(d): return bool({YAHTZEE[10]})\n"
+    written(tmp_path, odds + "print(is_large_straight([1] * 5))", "odds.py")
+    with bind(tmp_path) as binding:
+        assert wrong_boxes(binding) == {"large_straight"}

@@ -29,8 +29,8 @@ from yahtzee_oracle.targets.binding.search.columns import (
     Call,
     Column,
     cell,
-    is_misspelling,
     outcome_of,
+    uses_undefined_name,
 )
 from yahtzee_oracle.targets.binding.search.draws import other_dice_count
 from yahtzee_oracle.targets.binding.search.given_call import columns_of_call
@@ -239,7 +239,7 @@ def _trouble(bench: Workbench, candidate: Candidate, lines: list[str], due: list
         is_incomplete = is_unstarted and isinstance(error, AttributeError)
         if value == CRASHED and (is_incomplete or candidate.column.call.is_excerpt):
             return f"fails for the dice {dice}, perhaps for want of code that was left out"
-        if is_misspelling(bench, error):
+        if uses_undefined_name(bench, error):
             continue
         if value == CRASHED and error and (name := _guess_in(candidate.column.call, error)):
             return f"fails for the dice {dice}, perhaps because `{name}` had to be guessed"

@@ -251,6 +251,8 @@ class Chooser:
         if self._is_an_opponents(test) and not self._is_an_opponents(scorer):
             return False
         is_used = test in source.live or scorer not in source.live
+        if test and scorer and test in source.live:
+            is_used = self._bench.versions.are_together(test.file, scorer.file)
         # The tests and the scorers of one table are written in the same place.
         run = self.units_run(candidate.column)
         # In `if self.is_large:` the scorer means to make the test itself.

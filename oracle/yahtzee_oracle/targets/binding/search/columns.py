@@ -89,7 +89,7 @@ class Column:
     is_default: bool = False
     """Whether a token that means nothing gives the same."""
     negatives: set[int] = field(default_factory=set)
-    """The places among its values at which 0 stands for a negative number."""
+    """The index of each roll that gave a negative number, which `values` has as 0."""
     _pays: list[bool] = field(default_factory=list)
 
     @property
@@ -170,7 +170,7 @@ def with_token(line: str, token: Token | None) -> str:
 def outcome_of(bench: Workbench, error: BaseException) -> int | str:
     if is_deliberate(error):
         return 0
-    if is_misspelling(bench, error):
+    if uses_undefined_name(bench, error):
         return CRASHED
     if isinstance(error, NameError):
         name = str(error).split("'")[1:2]
@@ -179,7 +179,7 @@ def outcome_of(bench: Workbench, error: BaseException) -> int | str:
             not unit.is_function for unit in bench.source.named.get("".join(name), [])
         )
         is_ours = not isinstance(error, UnboundLocalError) and (
-            was_skipped or bench.program.skipped
+            was_skipped or bench.program.skipped or bench.source.may_define_any_name
         )
         return UNUSABLE if is_ours else CRASHED
     if isinstance(error, Endless):
@@ -196,7 +196,7 @@ def outcome_of(bench: Workbench, error: BaseException) -> int | str:
     return UNUSABLE if is_ours or "StandIn" in str(error) else CRASHED
 
 
-def is_misspelling(bench: Workbench, error: BaseException | None) -> bool:
+def uses_undefined_name(bench: Workbench, error: BaseException | None) -> bool:
     """Whether the program uses a name that it defines nowhere. No way to call it can help that."""
     if type(error) is not NameError or not bench.raised(error):
         return False
@@ -225,7 +225,7 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
         columns = _probe(bench, call, token, before)
         for column in columns:
             column.is_default = any(
-                (column.place, column.values) == (other.place, other.values)
+                column.values == other.values and _is_same_place(bench, column, other)
                 for others in defaults
                 for other in others
             )
@@ -251,6 +251,14 @@ def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> 
         columns = [each for each in columns if each.values[: question.probes] == probed[each]]
         found += _repeatable(bench, columns) if supply.draws > draws else columns
     return found
+
+
+def _is_same_place(bench: Workbench, column: Column, nonsense: Column) -> bool:
+    """`card[box] = points` makes a row for any text, so a name that we made up proves nothing."""
+    token, place = column.token, column.place
+    if token and nonsense.token and type(token.value) is str and not bench.source.says(token.value):
+        place = tuple(nonsense.token.value if key == token.value else key for key in place)
+    return place == nonsense.place
 
 
 def _has_every_box(bench: Workbench, columns: list[Column]) -> bool:

@@ -18,7 +18,7 @@ from yahtzee_oracle.targets.binding.search.columns import (
     Column,
     cell,
     fit,
-    is_misspelling,
+    uses_undefined_name,
 )
 from yahtzee_oracle.targets.binding.search.gates import never_declines
 from yahtzee_oracle.targets.binding.search.matching import Candidate
@@ -61,6 +61,7 @@ def doubt(
     _doubt_a_lone_sum(bench, chosen, points)
     _doubt_numbers(bench, chosen, points)
     _doubt_shared_places(choice)
+    _doubt_the_unwritten(choice)
     _doubt_the_uncounted(bench, choice, columns)
     substitutes.doubt(bench, choice, units_run)
     surroundings.doubt(bench, choice, units_run)
@@ -198,6 +199,18 @@ def _doubt_shared_places(choice: Choice) -> None:
             choice.conflicts.add(each.box)
 
 
+def _doubt_the_unwritten(choice: Choice) -> None:
+    """Where like functions write their points on the card, it is not enough to return them."""
+    columns = [each.column for each in choice.boxes.values()]
+    writers = Counter(c.call.callee.family for c in columns if c.place[0] != RESULT[0] and c.title)
+    for each in choice.boxes.values():
+        alike = writers[each.column.call.callee.family]
+        is_odd = alike >= max(_FEWEST_BOXES, len(choice.rules.points) - MOST_ODD)
+        if is_odd and each.column.place[0] == RESULT[0] and each.fit == 1:
+            each.add_doubt("does not write its points in this box, as other boxes' code does")
+            choice.conflicts.add(each.box)
+
+
 def _doubt_the_uncounted(bench: Workbench, choice: Choice, columns: list[Column]) -> None:
     """Where the other boxes' code keeps a running total, a box's own place is not enough."""
     boxes = {(c.column.call, c.column.token): c for c in choice.boxes.values() if not c.is_dead}
@@ -330,7 +343,7 @@ def _always_slips(bench: Workbench, column: Column) -> bool:
         return False
     dice = bench.question.rolls[column.values.index(CRASHED)]
     error = call.attempt(bench, dice, token and token.value)
-    if is_misspelling(bench, error) and not call.is_excerpt and not column.is_default:
+    if uses_undefined_name(bench, error) and not call.is_excerpt and not column.is_default:
         return True
     is_own = token and token.is_own and token.name
     if call.guessed or not is_own or set(column.values) != {CRASHED}:

@@ -40,7 +40,7 @@ class Filling:
         names = {box: self.box_at(move) for box, move in moves.items()}
         are_named = is_most(sum(box == name for box, name in names.items()), len(moves))
         are_apart = is_most(len({move.place for move in moves.values()}), len(moves))
-        found = {}
+        found, in_new_rows = {}, self._in_new_rows()
         for box, move in moves.items():
             others = [b for b, each in moves.items() if each.place == move.place and b != box]
             # `three` is not the place for threes, if those have their own, named `threes`.
@@ -48,9 +48,21 @@ class Filling:
             is_vague = named in names and names[named] == named and not others
             if are_named and names[box] not in (None, box) and not is_vague:
                 found[box] = f"when {move.description}, the game puts the points in {names[box]}"
+            elif are_named and box in in_new_rows:
+                found[box] = f"when {move.description}, the game puts the points in a new row"
             elif are_apart and len(others) == 1 and names[box] != box:
                 found[box] = f"the game writes its points in the same place as those of {others[0]}"
         return found
+
+    def _in_new_rows(self) -> list[str]:
+        """The few boxes whose row the card lacked before the choice, as with a misspelt key."""
+        new = [
+            box
+            for box, move in self.moves.items()
+            if move.place and len(move.place) > 2 and type(move.place[-1]) is str
+            if all(at[-1] != move.place[-1] for at in self.menu.driver.places_at_menu(move.route))
+        ]
+        return new if len(new) <= MOST_ODD else []
 
     def uncounted(self) -> dict[str, str]:
         """Right points may be left out of a running total that the other boxes add to."""

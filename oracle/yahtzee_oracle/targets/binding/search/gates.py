@@ -67,7 +67,7 @@ def _negative_statuses(bench: Workbench, columns: list[Column]) -> list[Gate]:
         for each in columns
         if each.place == RESULT and set(each.values) == {0}
         if 0 < len(each.negatives) < len(rolls := range(len(each.values)))
-        if _may_be_a_status(bench, each.call)
+        if _may_be_a_status(bench, each.call, ("0", "-1"))
     ]
 
 
@@ -84,8 +84,8 @@ def _is_mostly_one(tests: list[Column]) -> bool:
     return len(mostly_one) >= _FEWEST and 2 * len(mostly_one) > len(tests)
 
 
-def _may_be_a_status(bench: Workbench, test: Call) -> bool:
-    """Unless its callers compare it with 0, it may be a test that is the wrong way round."""
+def _may_be_a_status(bench: Workbench, test: Call, codes: Sequence[str] = ("0",)) -> bool:
+    """Unless its callers compare it with a code, it may be a test that is the wrong way round."""
     name = test.callee.unit.name if test.callee.unit else ""
     sites = bench.source.call_sites.get(name, [])
     results = {name} | {
@@ -96,7 +96,7 @@ def _may_be_a_status(bench: Workbench, test: Call) -> bool:
     return not sites or any(
         isinstance(node, ast.Compare)
         and last_name(getattr(node.left, "func", node.left)) in results
-        and ast.unparse(node.comparators[0]) == "0"
+        and ast.unparse(node.comparators[0]) in codes
         for _, caller in sites
         for node in caller.nodes
     )

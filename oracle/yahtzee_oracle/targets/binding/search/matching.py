@@ -258,6 +258,10 @@ class Matcher:
             return False
         if candidate.fit < GOOD and self._bench.question.suggests(said[0], "box"):
             return True  # `choice` is more often the player's choice.
+        rivals = [each for each in others if each.box == candidate.box and not each.column.token]
+        is_spelt_out = any(words_of(self._name(e.column)) == words_of(e.box) for e in rivals)
+        if candidate in rivals and is_spelt_out and words_of(name) != words_of(candidate.box):
+            return True  # Beside `small_straight`, `short` is something else.
         taken = {each.box for each in others if each.fit >= GOOD}
         fits = {box: fit(candidate.column, due) for box, due in self._rules.points.items()}
         return any(fits[box] > max(candidate.fit, _HALF) for box in fits if box not in taken)

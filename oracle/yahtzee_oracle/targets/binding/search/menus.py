@@ -88,10 +88,12 @@ def _branch(
     if len(called) != 1:
         return None
     box, call = called.popitem()
-    # A key that is written as the scorer's name is its box, whatever else the word may mean.
+    # In `card["Pairs"] = pairs(dice)`, the key is this scorer's box, and not two pairs.
     scorer = words_of(last_name(getattr(call, "func", call)))
-    keys = ((key, words_of(key) == scorer) for key in keys_in(nodes))
-    names = (box if is_its else bench.question.box_in(key, choice.rules) for key, is_its in keys)
+    names = (
+        box if words_of(key) == scorer else bench.question.box_in(key, choice.rules)
+        for key in keys_in(nodes)
+    )
     equal = test if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq) else None
     tested = getattr(equal.comparators[0], "value", None) if equal else None
     is_a_choice = isinstance(tested, (int, str)) and isinstance(

@@ -44,7 +44,7 @@ class Offered(NamedTuple):
 
     name: Any
     in_rows: bool
-    """In rows that start with the box and its points, and not in a dict of lists."""
+    """True for `[("pair", 8, ...), ("pair", 12, ...)]`, and false for `{"pair": [8, 12]}`."""
 
 
 _PAIRINGS: dict[str, tuple[Callable[[Any], Any], str]] = {

@@ -28,7 +28,7 @@ class Orders:
     def __init__(self, bench: Workbench, rules: RuleSet) -> None:
         self._bench, self._rules = bench, rules
         self._likely = list(_likely_orders(bench, rules))
-        self.upper_boxes = len(bench.question.faces)
+        self.upper_count = len(bench.question.faces)
         self.longest = max(map(len, self._likely))
 
     def best_layout(
@@ -54,7 +54,7 @@ class Orders:
         if likeness(short) < likeness(whole) + _CLEAR_GAIN:
             return whole
         # But a scorer that skips an upper box, or one of the game's own menu, is at fault.
-        upper = list(self._rules.points)[: self.upper_boxes]
+        upper = list(self._rules.points)[: self.upper_count]
         if missing in upper or missing in self._mentioned:
             return whole
         # A faulty row beside the gap may as well be the box that seems to be missing.
@@ -106,11 +106,11 @@ def by_position(
     paying = [n for n, _ in layout if any(by_number[n].pays) and not by_number[n].is_default]
     if len(good) < _FEWEST_MATCHES or 2 * len(good) < len(paying):
         return
-    # One line scores the whole upper row, so one slip may spoil it all.
-    upper = list(points)[: orders.upper_boxes]
-    has_lower_row = points.keys() - set(upper) <= set(good.values())
-    has_upper_row = all(not by_number[n].is_default for n, box in layout if box in upper)
-    is_mostly_good = len(good) > len(points) * 2 / 3 or (has_lower_row and has_upper_row)
+    # One line scores all upper boxes, so one slip may spoil them all.
+    upper = list(points)[: orders.upper_count]
+    lower_boxes_fit = points.keys() - set(upper) <= set(good.values())
+    upper_boxes_have_code = all(not by_number[n].is_default for n, box in layout if box in upper)
+    is_mostly_good = len(good) > len(points) * 2 / 3 or (lower_boxes_fit and upper_boxes_have_code)
     covers_the_card = len(layout) == len(points) and is_mostly_good
     # A last `else` pays for any number, so it shows no end of the card.
     known = [n for n in good if covers_the_card or not by_number[n].is_default] or list(good)

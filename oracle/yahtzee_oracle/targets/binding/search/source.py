@@ -16,6 +16,8 @@ from yahtzee_oracle.programs import Program
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _HOPS = 3
 _ADDING = ("append", "extend", "insert")
+_MAKE_NAMES = ("exec", "globals", "locals", "vars", "setattr", "install")
+"""Calls that define names unseen. The last is `gettext.install`."""
 DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
 
 
@@ -113,13 +115,25 @@ class Source:
             if isinstance(getattr(value, "left", value), (ast.List, ast.ListComp))
         }
 
+    def says(self, text: str) -> bool:
+        """Whether the text is a constant anywhere in the program."""
+        return any(text in unit.constants for unit in self.units)
+
     def never_defines(self, name: str) -> bool:
         """Whether no statement could give the name a value, whichever of them were run."""
+        return not (self.may_define_any_name or name in self._defined or hasattr(builtins, name))
+
+    @cached_property
+    def may_define_any_name(self) -> bool:
+        """Whether it has ways to define a name that its text does not show."""
         errors = (error for _, _, error in self._program.skipped)
-        is_read_whole = not any(isinstance(each, (SyntaxError, ImportError)) for each in errors)
-        makes_names = any(each in self.call_sites for each in ("exec", "globals", "setattr"))
-        is_defined = name in self._defined or hasattr(builtins, name)
-        return is_read_whole and not makes_names and not is_defined
+        # An `import *` inside another statement may not have run.
+        imported = (n.name for unit in self.units for n in unit.nodes if isinstance(n, ast.alias))
+        return (
+            any(isinstance(each, (SyntaxError, ImportError)) for each in errors)
+            or "*" in imported
+            or not self.call_sites.keys().isdisjoint(_MAKE_NAMES)
+        )
 
     @cached_property
     def _defined(self) -> set[str]:

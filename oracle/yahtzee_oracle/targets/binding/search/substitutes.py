@@ -53,26 +53,31 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
             if helper in bench.source.reach(unit)[1:]:
                 each.add_doubt(f"only helps `{unit.name}`, which gave no points")
             elif is_beside and not each.is_named and unit not in bench.source.reach(helper):
-                each.add_doubt(f"pays like it, but the box's own `{unit.name}` gave no points")
+                each.add_doubt(f"has no box's name, and the box's own `{unit.name}` gave no points")
                 choice.conflicts.add(box)
 
 
 def _doubt_beside_a_dead_box(
     bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]
 ) -> None:
-    """Code that pays is preferred, but a second scorer's box that never does may be the game's."""
-    right = Counter(c for c, _ in {(e.column.call, e.box) for e in choice.candidates if e.fit == 1})
+    """Of two scorers, we chose the one that pays in a box. The game may use the broken one."""
+    right = {(each.column.call, each.box) for each in choice.candidates if each.fit == 1}
+    boxes_right = Counter(call for call, _ in right)
     for dead in (each for each in choice.candidates if each.is_dead and each.box in choice.boxes):
-        chosen, call = choice.boxes[dead.box], dead.column.call
-        unit, scorer = call.callee.unit, chosen.column.call.callee.unit
-        is_meant = not dead.column.is_default or (dead.column.token and dead.column.token.is_own)
-        is_whole = is_meant and is_most(right[call], len(choice.boxes))
-        if not (unit and is_whole and unit in bench.source.live) or chosen.is_dead:
+        chosen, column = choice.boxes[dead.box], dead.column
+        unit, scorer = column.call.callee.unit, chosen.column.call.callee.unit
+        if not unit or unit not in bench.source.live or chosen.is_dead:
             continue
-        is_apart = scorer not in units_run(dead.column) and unit not in units_run(chosen.column)
-        if is_apart and not bench.question.suggests(f"{unit.owner} {unit.name}", "advice"):
-            place = bench.place(unit.file, unit.line)
-            chosen.add_doubt(f"pays, but `{unit.name}` ({place}) never does, and may be the game's")
+        knows_the_box = not column.is_default or (column.token and column.token.is_own)
+        if (
+            knows_the_box
+            and is_most(boxes_right[column.call], len(choice.boxes))
+            and not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
+            and scorer not in units_run(column)
+            and unit not in units_run(chosen.column)
+        ):
+            other = f"`{unit.name}` ({bench.place(unit.file, unit.line)})"
+            chosen.add_doubt(f"gives points, but the game may use {other}, which never does")
             choice.conflicts.add(dead.box)
 
 

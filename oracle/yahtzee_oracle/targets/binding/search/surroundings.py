@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
 from yahtzee_oracle.targets.binding.search import call_sites, menus
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
@@ -26,10 +27,11 @@ _Reasons = Iterator[tuple[str, str]]
 
 def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
     run = {unit for each in choice.boxes.values() for unit in units_run(each.column)}
+    files = {unit.file for c in choice.boxes.values() if (unit := c.column.call.callee.unit)}
     left_out = [
         unit
         for unit in bench.source.units
-        if unit in bench.source.live and unit not in run and not _is_a_copy(unit, run)
+        if unit in bench.source.live and unit not in run and not _is_a_copy(bench, unit, files)
         if not bench.question.suggests(f"{unit.owner} {unit.name}", "advice")
     ]
     slips = list(menus.slips(bench, choice, left_out))
@@ -44,10 +46,12 @@ def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Un
         choice.boxes[box].add_doubt(reason)
 
 
-def _is_a_copy(unit: Unit, originals: set[Unit]) -> bool:
-    """Two versions of a game may have a function word for word."""
-    namesakes = (each for each in originals if each.name == unit.name and each.file != unit.file)
-    return any(ast.dump(each.node) == ast.dump(unit.node) for each in namesakes)
+def _is_a_copy(bench: Workbench, unit: Unit, files: set[Path]) -> bool:
+    """Whether another version of the game has taken it from these files, word for word."""
+    namesakes = (each for each in bench.source.named.get(unit.name, []) if each.file in files)
+    return unit.file not in files and any(
+        ast.dump(e.node) == ast.dump(unit.node) for e in namesakes
+    )
 
 
 def _other_scorers(bench: Workbench, choice: Choice, left_out: list[Unit]) -> _Reasons:
@@ -170,7 +174,8 @@ def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
     if _calls_by_name(bench):
         keys |= {box: columns[box].call.callee.name for box in keys if keys[box] == RESULT[0]}
     texts = {box: key for box, key in keys.items() if type(key) is str and key != RESULT[0]}
-    for listed in bench.source.lists:
+    constants = [value for _, name, value in bench.data if name.isupper() and type(value) is str]
+    for listed in (*bench.source.lists, constants):
         unlisted = [box for box, text in texts.items() if text not in listed]
         if len(unlisted) > MOST_ODD or len(texts) < _FEWEST_BOXES:
             continue

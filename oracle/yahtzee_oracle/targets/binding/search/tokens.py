@@ -61,10 +61,6 @@ class Tokens:
             ]
         found += [self.of(text, True) for text in texts if self._question.box_in(text)]
         found += [self.of(text) for text in self._box_names]
-        # If the code tests for its own name of a box, ours could only reach some last `else`.
-        tested = set(map(self._question.box_in, filter(self._is_only_a_name, compared)))
-        ours = (box for rules in self._question.rule_sets for box in rules.points)
-        found += [self.of(box) for box in ours if self._question.box_in(box) not in tested]
         found += [self.of(kind(n), kind(n) in own) for kind in (int, str) for n in range(most)]
         holds = self._question.holds
         if any(unit.name == "step" for unit in units[:1]) or {holds - 1, holds} & set(own):
@@ -109,6 +105,7 @@ class Tokens:
         """The texts anywhere in the program that name a box, and what it may make of them."""
         units = self._bench.source.units
         texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
+        texts += [box for rules in self._question.rule_sets for box in rules.points]
         lists = list(self._bench.source.lists)
         for _, _, value in self._bench.data:
             for side in zip(*places.parts_of(self._bench, value)):

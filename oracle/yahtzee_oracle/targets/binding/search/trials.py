@@ -293,7 +293,7 @@ class Trials:
                 if supply.draws > draws:
                     after = _repeated_results(bench, call, after, dice, token)
                 changed = {
-                    # A test may say no with -1, and yes with 0.
+                    # `cell` would make a test's -1 for no the same as its 0 for yes.
                     place: value if place == RESULT and type(value) is int else cell(value)
                     for place, value in after.items()
                     if before[at].get(place) != value and not is_scratch(bench, call, place)

@@ -25,7 +25,10 @@ def test_one_slip_in_the_upper_row_is_blamed_for_all_its_boxes(tmp_path):
     assert verdict(tmp_path, program(NUMBERED, points=points)) == UPPER
 
 
-@pytest.mark.parametrize("setting", ["dce = d", "globals()['d' + 'ce'] = d"])
+@pytest.mark.parametrize(
+    "setting",
+    ["dce = d", "globals()['d' + 'ce'] = d", "from library import *", "gettext.install(d)"],
+)
 def test_a_name_that_the_games_loop_may_set_is_not_blamed(setting, tmp_path):
     text = program(FUNCTIONS, points=[*YAHTZEE[:-1], "sum(dce) + 0 * len(d)"])
     text += f"answer = int(input('Play? ')[9])\nwhile True: d = input(); {setting}\n"
