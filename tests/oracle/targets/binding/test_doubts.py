@@ -465,3 +465,11 @@ def test_points_that_are_returned_do_not_pass_where_other_boxes_write_theirs(tmp
     """)
     with bind(written(tmp_path, text.replace("card['Twos']", "card['Tows']"))) as binding:
         assert binding.unbound_boxes == ("twos",)
+
+
+def test_none_is_not_passed_for_0_in_one_box_among_boxes_that_give_0(tmp_path):
+    points = [*YAHTZEE[:5], f"{YAHTZEE[5]} or None", *YAHTZEE[6:]]
+    with bind(written(tmp_path, program(SCORER, points=points))) as binding:
+        assert binding.unbound_boxes == ("sixes",)
+        assert "gives `None` for the dice" in binding.not_checked[0]
+    assert verdict(tmp_path, program(SCORER.replace("{points}", "({points}) or None"))) == set()

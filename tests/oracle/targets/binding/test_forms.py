@@ -362,3 +362,18 @@ def test_a_card_that_is_empty_with_none_is_tried_beside_one_of_zeros(tmp_path):
         def play(d): mine = {{name: None for name in {names!r}}}; offer(mine, d); input()
     """
     assert verdict(tmp_path, program(cards, "fours", names=[*"123456", *NAMES[6:]])) == {"fours"}
+
+
+def test_an_enum_of_five_members_is_not_taken_for_dice(tmp_path):
+    game = """
+        import enum
+        class Game:
+            class Stage(enum.Enum): A, B, C, D, E = range(5)
+            def __init__(self): self.stage, self.dice = Game.Stage.A, [1] * 5
+            def score_bonus(self): return 25 * (self.stage is Game.Stage.E)
+            def {identifier}(self): d = self.dice; return {points}
+        class Table:
+            def __init__(self): self.stage = Game.Stage.B
+            def score(self): return 25 * (self.stage is Game.Stage.E)
+    """
+    assert verdict(tmp_path, program(game, "fours")) == {"fours"}

@@ -141,3 +141,12 @@ def test_another_games_test_of_the_dice_does_not_hide_a_box_that_pays_for_any(tm
     written(tmp_path, odds + "print(is_large_straight([1] * 5))", "odds.py")
     with bind(tmp_path) as binding:
         assert wrong_boxes(binding) == {"large_straight"}
+
+
+def test_what_is_typed_in_another_game_is_not_taken_for_this_games_box(tmp_path):
+    scorer = "def score(d, row):\n    if row == {index}: return {points}"
+    window = "import tkinter\ndef click(row): print(score(cup, row))\ntkinter.Button(command=click)"
+    written(tmp_path, program(scorer, "fours") + window, "window.py")
+    written(tmp_path, "while True:\n    row = input('Row? ')", "connect_four.py")
+    with bind(tmp_path) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"fours"})

@@ -98,6 +98,8 @@ def search(question: Question) -> Answer:
         with bench.wary():
             find_roller(trials, answer)
     answer.dice_count = 0 if answer.roller else other_dice_count(bench)
+    if not question.call:
+        _doubt_a_lone_none(bench, answer)
     if untouched:
         _doubt_the_unrepeatable(bench, untouched, answer)
     leads.explain(trials, choice, answer)
@@ -166,6 +168,29 @@ def _doubt_the_unrepeatable(bench: Workbench, untouched: Workbench, answer: Answ
             del answer.boxes[box]
             answer.doubts[box] = f"`{lines[-1]}` does not always give the same dice the same points"
             answer.card = None
+
+
+def _doubt_a_lone_none(bench: Workbench, answer: Answer) -> None:
+    """`None` is read as 0 points. Among boxes that give 0, it is more likely a missing `return`."""
+    question = bench.question
+    due = next(each.points for each in question.rule_sets if each.name == answer.rules)
+    rolls = question.rolls[: question.samples]
+    results = {
+        box: [bench.value(lines, dice) for dice in rolls]
+        for box, lines in answer.boxes.items()
+        if lines[-1].endswith(")") and ".get(" not in lines[-1] and turns.PLAY not in lines[-1]
+    }
+    zeros = {box for box, some in results.items() if any(type(v) is int and not v for v in some)}
+    nones = {box for box, some in results.items() if any(v is None for v in some)}
+    for box in sorted(nones) if len(nones) <= MOST_ODD < len(zeros - nones) else []:
+        values = results[box]
+        if list(map(cell, values)) == due[box][: len(rolls)]:  # Else it is wrong either way.
+            dice = next(dice for dice, value in zip(rolls, values) if value is None)
+            call, answer.card = answer.boxes.pop(box)[-1], None
+            answer.doubts[box] = (
+                f"`{call}` gives `None` for the dice {dice}, where other boxes give 0. "
+                "A `return` may be missing"
+            )
 
 
 def _is_rival(other: Choice, choice: Choice) -> bool:

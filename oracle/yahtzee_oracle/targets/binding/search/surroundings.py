@@ -199,8 +199,13 @@ def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:
         if not (unit and token and type(token.value) is int) or at is None:
             continue
         sites = bench.source.call_sites.get(unit.name, [])
-        if sites and all(
-            at < len(c.args) and call_sites.is_typed(bench, c.args[at]) for c, _ in sites
+        # Variables are matched by name, and another game in the folder may have a namesake.
+        askers = (asker.file for _, asker in bench.source.call_sites.get("input", []))
+        is_asked = any(bench.versions.are_together(file, unit.file) for file in askers)
+        if (
+            is_asked
+            and sites
+            and all(at < len(c.args) and call_sites.is_typed(bench, c.args[at]) for c, _ in sites)
         ):
             as_text = replace(column, token=Token(repr(str(token.value)), str(token.value)))
             if [cell(bench.value(as_text.statements(bench), d)) for d in rolls] != column.values:
