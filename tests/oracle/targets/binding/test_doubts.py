@@ -473,3 +473,21 @@ def test_none_is_not_passed_for_0_in_one_box_among_boxes_that_give_0(tmp_path):
         assert binding.unbound_boxes == ("sixes",)
         assert "gives `None` for the dice" in binding.not_checked[0]
     assert verdict(tmp_path, program(SCORER.replace("{points}", "({points}) or None"))) == set()
+
+
+def test_points_that_are_offered_under_another_boxs_name_are_not_passed(tmp_path):
+    game = """
+        class Round:
+            def __init__(self): self.dice, self.found = [1] * 5, {{}}
+            def set_yahtzee(self): self.found["Chance"] = 50 * (len(set(self.dice)) == 1)
+            def offers(self):
+                d, self.found = self.dice, {{}}
+                self.set_yahtzee()
+                self.found[{name!r}] = {points}
+                found, self.found = self.found, {{}}
+                return found
+    """
+    text = program(game, names=[*NAMES[:11], "Chance"], points=[*YAHTZEE[:11], "sum(d)"])
+    with bind(written(tmp_path, text)) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("yahtzee",), set())
+        assert "under 'Chance', which is another box" in binding.not_checked[0]

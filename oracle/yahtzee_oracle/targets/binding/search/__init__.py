@@ -13,6 +13,7 @@ a game is in the `Question`. A program goes through these modules in order:
     choosing    which column the game itself uses for each box, and which rule set fits
     hints       what else says which rule set is meant
     doubts      which of those choices are too unsure for a verdict
+    writing     the same, for points that may not reach their box or the total
     substitutes    the same, for code that may hide a fault in the game's own
     surroundings, menus    the same, from the game's code that the calls do not run
     inline      if boxes are left, the same again for lines that score in the middle of a turn

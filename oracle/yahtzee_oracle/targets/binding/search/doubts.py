@@ -8,7 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from yahtzee_oracle.targets.binding.search import call_sites, places, substitutes, surroundings
+from yahtzee_oracle.targets.binding.search import (
+    call_sites,
+    substitutes,
+    surroundings,
+    writing,
+)
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.columns import (
     CRASHED,
@@ -60,9 +65,7 @@ def doubt(
     _doubt_a_lone_count(chosen, upper)
     _doubt_a_lone_sum(bench, chosen, points)
     _doubt_numbers(bench, chosen, points)
-    _doubt_shared_places(choice)
-    _doubt_the_unwritten(choice)
-    _doubt_the_uncounted(bench, choice, columns)
+    writing.doubt(bench, choice, columns)
     substitutes.doubt(bench, choice, units_run)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
@@ -185,46 +188,6 @@ def _is_named(bench: Workbench, box: str) -> bool:
     words = (each for unit in bench.source.units for each in (*unit.constants, *unit.reads))
     texts = (each for each in words if isinstance(each, str))
     return any(box in text.lower() or bench.question.box_in(text) == box for text in texts)
-
-
-def _doubt_shared_places(choice: Choice) -> None:
-    """Where boxes have places of their own on a card, two in one place cannot both be right."""
-    written = [each for each in choice.boxes.values() if each.column.place[0] != RESULT[0]]
-    if len({each.column.place for each in written}) <= _FEWEST_BOXES:
-        return
-    for each in written:
-        others = [c.box for c in written if c.column.place == each.column.place and c is not each]
-        if len(others) == 1:
-            each.add_doubt(f"writes its points in the same place as {others[0]}")
-            choice.conflicts.add(each.box)
-
-
-def _doubt_the_unwritten(choice: Choice) -> None:
-    """Where like functions write their points on the card, it is not enough to return them."""
-    columns = [each.column for each in choice.boxes.values()]
-    writers = Counter(c.call.callee.family for c in columns if c.place[0] != RESULT[0] and c.title)
-    for each in choice.boxes.values():
-        alike = writers[each.column.call.callee.family]
-        is_odd = alike >= max(_FEWEST_BOXES, len(choice.rules.points) - MOST_ODD)
-        if is_odd and each.column.place[0] == RESULT[0] and each.fit == 1:
-            each.add_doubt("does not write its points in this box, as other boxes' code does")
-            choice.conflicts.add(each.box)
-
-
-def _doubt_the_uncounted(bench: Workbench, choice: Choice, columns: list[Column]) -> None:
-    """Where the other boxes' code keeps a running total, a box's own place is not enough."""
-    boxes = {(c.column.call, c.column.token): c for c in choice.boxes.values() if not c.is_dead}
-    adders: dict[str, set[Candidate]] = defaultdict(set)
-    for column in columns:
-        each, name = boxes.get((column.call, column.token)), places.name_of(column.place[-1])
-        if each and bench.is_grand_total(name) and any(column.pays):
-            adders[name].add(each)
-    for name, adding in adders.items():
-        rest = [each for each in boxes.values() if each not in adding]
-        for each in rest if len(adding) > 2 * len(rest) else []:
-            if any(c.column.call.callee.family == each.column.call.callee.family for c in adding):
-                each.add_doubt(f"does not add its points to `{name}`, as other boxes' code does")
-                choice.conflicts.add(each.box)
 
 
 def _other_tally(bench: Workbench, column: Column) -> str:
