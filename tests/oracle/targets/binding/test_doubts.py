@@ -444,10 +444,11 @@ def test_a_box_that_pays_does_not_hide_one_that_never_does_in_a_second_scorer(tm
         assert binding.unbound_boxes == ("yahtzee",)
 
 
-def test_a_row_for_a_name_that_we_made_up_is_no_box(tmp_path):
+@pytest.mark.parametrize("key", ["choice", "choice.title()"])
+def test_a_row_for_a_name_that_we_made_up_is_no_box(key, tmp_path):
     names = [*NAMES[:8], "boat", *NAMES[9:11], "jackpot", "Chance"]
     text = program(SCORER, names=names) + "    return sum(d)\ncard, hand = {}, [1] * 5\n"
-    text += "def pick(choice): card[choice] = score(hand, choice)\nwhile True: pick(input())\n"
+    text += f"def pick(choice): card[{key}] = score(hand, choice)\nwhile True: pick(input())\n"
     with bind(written(tmp_path, text)) as binding:
         assert wrong_boxes(binding) == set()
 

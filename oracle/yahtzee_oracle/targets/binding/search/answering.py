@@ -175,6 +175,7 @@ def _doubt_a_lone_none(bench: Workbench, answer: Answer) -> None:
     question = bench.question
     due = next(each.points for each in question.rule_sets if each.name == answer.rules)
     rolls = question.rolls[: question.samples]
+    # Only what a call returns. On a card, `None` may be the mark of an empty box.
     results = {
         box: [bench.value(lines, dice) for dice in rolls]
         for box, lines in answer.boxes.items()

@@ -17,6 +17,7 @@ from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import Option
 from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.places import Place
+from yahtzee_oracle.targets.binding.search.question import words_of
 from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.tokens import Token
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -257,8 +258,10 @@ def _is_same_place(bench: Workbench, column: Column, nonsense: Column) -> bool:
     """`card[box] = points` makes a row for any text, so a name that we made up proves nothing."""
     token, place = column.token, column.place
     if token and nonsense.token and type(token.value) is str and not bench.source.says(token.value):
-        place = tuple(nonsense.token.value if key == token.value else key for key in place)
-    return place == nonsense.place
+        # The key may be `box.title()`.
+        is_ours = [type(key) is str and words_of(key) == words_of(token.value) for key in place]
+        place = tuple(nonsense.token.value if ours else key for key, ours in zip(place, is_ours))
+    return nonsense.place in (column.place, place)
 
 
 def _has_every_box(bench: Workbench, columns: list[Column]) -> bool:

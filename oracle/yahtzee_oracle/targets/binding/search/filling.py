@@ -49,7 +49,8 @@ class Filling:
             if are_named and names[box] not in (None, box) and not is_vague:
                 found[box] = f"when {move.description}, the game puts the points in {names[box]}"
             elif are_named and box in in_new_rows:
-                found[box] = f"when {move.description}, the game puts the points in a new row"
+                row = f"{(move.place or ())[-1]!r}, a row that the card did not have"
+                found[box] = f"when {move.description}, the game puts the points under {row}"
             elif are_apart and len(others) == 1 and names[box] != box:
                 found[box] = f"the game writes its points in the same place as those of {others[0]}"
         return found

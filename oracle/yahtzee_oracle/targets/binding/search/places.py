@@ -64,7 +64,7 @@ def parts_of(bench: Workbench, value: Any) -> list[tuple[Any, Any]]:
     elif isinstance(value, (list, tuple)) and len(value) <= _WIDTH:
         parts += _pairs(value) or enumerate(value)
     if isinstance(value, type) and bench.is_own(value):
-        # An enum keeps its members under such names as `_member_names_`, and five are no dice.
+        # An enum's `_member_names_` and the like would look like dice if it has five members.
         own = ((k, v) for k, v in vars(value).items() if k[:2] != "__" and not k[0] == k[-1] == "_")
         named = [(k, v) for k, v in own if not callable(v)]
     elif bench.is_own(type(value)) and not isinstance(value, Enum):

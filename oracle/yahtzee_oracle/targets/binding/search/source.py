@@ -16,7 +16,7 @@ from yahtzee_oracle.programs import Program
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _HOPS = 3
 _ADDING = ("append", "extend", "insert")
-_MAKE_NAMES = ("exec", "globals", "locals", "vars", "setattr", "install")
+_MAKE_NAMES = ("exec", "globals", "vars", "setattr", "install")
 """Calls that define names unseen. The last is `gettext.install`."""
 DRAWS = {"randint", "randrange", "choice", "choices", "sample", "random", "integers", "randbelow"}
 
@@ -129,10 +129,11 @@ class Source:
         errors = (error for _, _, error in self._program.skipped)
         # An `import *` inside another statement may not have run.
         imported = (n.name for unit in self.units for n in unit.nodes if isinstance(n, ast.alias))
+        calls = (call for name in _MAKE_NAMES for call, _ in self.call_sites.get(name, []))
         return (
             any(isinstance(each, (SyntaxError, ImportError)) for each in errors)
             or "*" in imported
-            or not self.call_sites.keys().isdisjoint(_MAKE_NAMES)
+            or any(list(map(last_name, call.args[:1])) != ["self"] for call in calls)
         )
 
     @cached_property

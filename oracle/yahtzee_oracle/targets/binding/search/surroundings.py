@@ -28,6 +28,7 @@ _Reasons = Iterator[tuple[str, str]]
 def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
     run = {unit for each in choice.boxes.values() for unit in units_run(each.column)}
     files = {unit.file for c in choice.boxes.values() if (unit := c.column.call.callee.unit)}
+    files.update(unit.file for unit in run)
     left_out = [
         unit
         for unit in bench.source.units
@@ -186,7 +187,7 @@ def _spelt_otherwise(bench: Workbench, choice: Choice) -> _Reasons:
             # A scorer may accept several names for a box.
             unit = columns[box].token and columns[box].call.callee.unit
             if not (unit and any(name in each.constants for each in bench.source.reach(unit))):
-                yield box, f"calls it {texts[box]!r}, but the game's list of boxes says {name!r}"
+                yield box, f"calls it {texts[box]!r}, but elsewhere the game spells it {name!r}"
 
 
 def _typed_as_text(bench: Workbench, choice: Choice) -> _Reasons:

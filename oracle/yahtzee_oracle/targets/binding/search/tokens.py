@@ -102,7 +102,7 @@ class Tokens:
 
     @cached_property
     def _box_names(self) -> list[str]:
-        """The texts anywhere in the program that name a box, and what it may make of them."""
+        """The program's texts that name a box, what it may make of them, and our own names."""
         units = self._bench.source.units
         texts = [each for unit in units for each in unit.constants if isinstance(each, str)]
         texts += [box for rules in self._question.rule_sets for box in rules.points]

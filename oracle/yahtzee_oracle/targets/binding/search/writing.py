@@ -33,7 +33,7 @@ def _doubt_shared_places(choice: Choice) -> None:
 
 
 def _doubt_borrowed_names(bench: Workbench, choice: Choice) -> None:
-    """One call may give a box's points under the very name that another call has for its box."""
+    """A box's points may be stored under another box's name, as in `found["Chance"] = 50`."""
     titles = {box: each.column.title for box, each in choice.boxes.items() if each.column.title}
     owners = {t: box for box, t in titles.items() if bench.question.box_in(t, choice.rules) == box}
     for box, title in titles.items() if len(owners) > _FEWEST_BOXES else []:
@@ -50,7 +50,7 @@ def _doubt_the_unwritten(choice: Choice) -> None:
         alike = writers[each.column.call.callee.family]
         is_odd = alike >= max(_FEWEST_BOXES, len(choice.rules.points) - MOST_ODD)
         if is_odd and each.column.place[0] == RESULT[0] and each.fit == 1:
-            each.add_doubt("does not write its points in this box, as other boxes' code does")
+            each.add_doubt("returns its points, but unlike other boxes' code does not write them")
             choice.conflicts.add(each.box)
 
 
