@@ -147,7 +147,7 @@ def _joined(bench: Workbench, called: Answer, inline: Answer) -> Answer:
     if called.rules != inline.rules and len(inline.boxes) <= len(called.boxes):
         return called
     leader = inline if len(inline.boxes) > len(called.boxes) else called
-    rules = next(each for each in bench.question.rule_sets if each.name == leader.rules)
+    rules = bench.question.rule_set(leader.rules)
     found = {**inline.boxes, **called.boxes}
     boxes = {box: found[box] for box in rules.points if box in found}
     doubts = {**inline.doubts, **called.doubts}
@@ -173,7 +173,7 @@ def _doubt_the_unrepeatable(bench: Workbench, untouched: Workbench, answer: Answ
 def _doubt_a_lone_none(bench: Workbench, answer: Answer) -> None:
     """`None` is read as 0 points. Among boxes that give 0, it is more likely a missing `return`."""
     question = bench.question
-    due = next(each.points for each in question.rule_sets if each.name == answer.rules)
+    due = question.rule_set(answer.rules).points
     rolls = question.rolls[: question.samples]
     # Only what a call returns. On a card, `None` may be the mark of an empty box.
     results = {

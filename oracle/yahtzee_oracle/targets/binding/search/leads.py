@@ -59,7 +59,7 @@ def explain(trials: Trials, choice: Choice, answer: Answer) -> None:
     failed.sort(
         key=lambda each: -len(trials.callees.boxes_named_in(each.unit) if each.unit else ())
     )
-    rules = next(each for each in bench.question.rule_sets if each.name == answer.rules)
+    rules = bench.question.rule_set(answer.rules)
     # Where the scorer was found and set aside, what other functions did is beside the point.
     if not answer.boxes and 2 * len(answer.doubts) < len(rules.points):
         answer.leads += [_describe(bench, each, trials.failures[each]) for each in failed[:_SHOWN]]

@@ -83,10 +83,12 @@ class Matcher:
                 groups[self._group(column)].append(column)
         found = []
         # A box that always crashes shows no place, so it may belong in any group of its call.
-        crashing = [c for c in self._columns if c.token and set(c.values) == {CRASHED}]
+        crashing = [
+            c for c in self._columns if c.token and not c.is_default and set(c.values) == {CRASHED}
+        ]
         for columns in _joined(list(groups.values())):
             lost = (c for c in crashing if c.call is columns[0].call and c not in columns)
-            matched = self._match([*columns, *(c for c in lost if not c.is_default)])
+            matched = self._match([*columns, *lost])
             patterns = Counter(self._pattern(each) for each in matched if not each.is_dead)
             for candidate in matched:
                 candidate.coverage = patterns[self._pattern(candidate)]

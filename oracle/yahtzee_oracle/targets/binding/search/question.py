@@ -111,6 +111,9 @@ class Question:
         """How many ways there are to keep some of the dice."""
         return 1 << self.count
 
+    def rule_set(self, name: str) -> RuleSet:
+        return next(each for each in self.rule_sets if each.name == name)
+
     @cached_property
     def fixed_points(self) -> set[int]:
         """What the boxes pay that pay one amount or nothing."""

@@ -43,11 +43,13 @@ def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
         if is_outvoted:
             each.add_doubt("scores it otherwise than the code for most boxes does")
         helper = each.column.call.callee.unit
-        for unit in bench.source.units if is_helper else []:
+        if not is_helper or not helper:
+            continue
+        for unit in bench.source.units:
             if not unit.is_function or bench.question.box_in(unit.name, choice.rules) != box:
                 continue
             # A game is named after a box, and so may be the function that plays it.
-            if not helper or any(u.draws for u in bench.source.reach(unit)):
+            if any(u.draws for u in bench.source.reach(unit)):
                 continue
             is_beside = (unit.file, unit.owner) == (helper.file, helper.owner)
             if helper in bench.source.reach(unit)[1:]:
