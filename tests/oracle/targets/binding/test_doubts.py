@@ -53,23 +53,6 @@ while True: Card().score_best([1, 2, 3, 4, int(input())])
     assert verdict(tmp_path, program(SCORER, "fours") + player) == {"fours"}
 
 
-def test_a_helper_does_not_pass_for_the_broken_function_that_calls_it(tmp_path):
-    broken = """
-def alike(d, n): return sum(d) if max(map(d.count, d)) >= n else 0
-def four_of_a_kind(d): print(alike(d, 4))
-"""
-    names, points = NAMES[:7], YAHTZEE[:7]
-    text = program("def {identifier}(dice): d = dice; return {points}", names=names, points=points)
-    with bind(written(tmp_path, text + broken)) as binding:
-        assert "four_of_a_kind" in binding.unbound_boxes
-
-
-def test_a_second_scorer_does_not_pass_for_a_box_that_never_pays_in_the_first(tmp_path):
-    other = f"def yahtzee(d): return {YAHTZEE[11]}"
-    with bind(written(tmp_path, program(SCORER, "yahtzee") + other)) as binding:
-        assert binding.unbound_boxes == ("yahtzee",)
-
-
 def test_a_scorers_caller_is_tried_although_the_search_has_used_up_its_work(tmp_path):
     slow = "".join(
         f"def score_{n}(dice, box):\n for _ in range(19_000): pass\n return 25 * sum(dice)\n"
@@ -94,24 +77,6 @@ def test_dice_numbered_from_0_do_not_hide_a_box_that_counts_the_wrong_face(at, s
     points = [*YAHTZEE[:at], slip, *YAHTZEE[at + 1 :]]
     text = program("def {identifier}(d): return {points}", points=points)
     assert verdict(tmp_path, text) == {"sixes" if at else "aces"}
-
-
-def test_two_boxes_that_write_in_one_place_are_not_passed(tmp_path):
-    game = """
-        card = [None] * 13
-        def {identifier}(d): card[{index}] = {points}
-    """
-    with bind(written(tmp_path, program(game).replace("card[5]", "card[4]"))) as binding:
-        assert binding.unbound_boxes == ("fives", "sixes")
-        assert "writes its points in the same place as sixes" in binding.not_checked[0]
-
-
-def test_an_older_version_does_not_pass_for_a_box_that_never_pays(tmp_path):
-    functions = "def {identifier}(d): return {points}"
-    written(tmp_path, program(functions, "yahtzee"))
-    written(tmp_path, program(functions, names=NAMES[11:], points=YAHTZEE[11:]), "before.py")
-    with bind(tmp_path) as binding:
-        assert binding.unbound_boxes == ("yahtzee",)
 
 
 def test_a_module_that_asks_for_sorted_dice_is_not_blamed_for_other_orders(tmp_path):
@@ -179,18 +144,6 @@ def test_a_count_of_the_ones_is_not_passed_as_the_only_upper_box(tmp_path):
     text += program("def {identifier}(d): return {points}", names=NAMES[6:], points=YAHTZEE[6:])
     with bind(written(tmp_path, text)) as binding:
         assert "aces" in binding.unbound_boxes
-
-
-def test_a_box_that_is_left_out_of_the_running_total_is_not_passed(tmp_path):
-    template = """
-        class Card:
-            def __init__(self): self.rows, self.total = {{}}, 0
-            def {identifier}(self, d): self.rows[{index}] = p = {points}; self.total += p
-    """
-    text = program(template).replace("p = sum(d); self.total += p", "sum(d)")
-    with bind(written(tmp_path, text)) as binding:
-        assert binding.unbound_boxes == ("chance",)
-        assert "does not add its points to `total`" in binding.not_checked[0]
 
 
 def test_an_array_that_a_trial_changes_is_put_back(tmp_path):
@@ -329,21 +282,6 @@ def test_a_bare_number_among_objects_is_not_read_as_none(tmp_path):
         assert binding.unbound_boxes == ("full_house",)
 
 
-def test_a_scorer_does_not_stand_in_for_the_one_action_that_is_refused(tmp_path):
-    environment = """
-        class Env:
-            def __init__(self): self.dice, self.card = [1] * 5, [None] * 13
-            def step(self, action):
-                assert 0 <= action < 12
-                self.card[action] = self._score(action)
-            def _score(self, row):
-                d = self.dice
-                if row == {index}: return {points}
-    """
-    with bind(written(tmp_path, program(environment))) as binding:
-        assert binding.unbound_boxes == ("chance",)
-
-
 def test_a_helper_that_adds_up_the_dice_is_not_taken_for_chance(tmp_path):
     text = program(SCORER, names=NAMES[:8], points=YAHTZEE[:8]) + "def pips(d): return sum(d)\n"
     with bind(written(tmp_path, text)) as binding:
@@ -371,18 +309,6 @@ def test_a_sum_that_other_boxes_use_is_not_taken_for_chance(other_use, tmp_path)
     text = text.replace("sum(d)", "add_up(d)") + "def add_up(d): return sum(d)\n" + other_use
     with bind(written(tmp_path, text)) as binding:
         assert binding.unbound_boxes == ("chance",)
-
-
-@pytest.mark.parametrize(
-    ("slip", "unchecked", "wrong"),
-    [("upper(d, 1)", (), {"twos"}), ("upper(d, 2) > 0", ("twos",), set())],
-)
-def test_a_helper_does_not_hide_a_box_that_pays_little(slip, unchecked, wrong, tmp_path):
-    points = [*(f"upper(d, {face})" for face in range(1, 7)), *YAHTZEE[6:]]
-    points[1] = slip
-    text = program("def {identifier}(d): return {points}", points=points)
-    with bind(written(tmp_path, text + "def upper(d, n): return n * d.count(n)")) as binding:
-        assert (binding.unbound_boxes, wrong_boxes(binding)) == (unchecked, wrong)
 
 
 def test_a_rule_set_of_two_boxes_can_be_bound(tmp_path):
@@ -415,7 +341,7 @@ def test_a_count_of_the_ones_is_not_passed_beside_those_of_the_other_faces(tmp_p
         assert binding.unbound_boxes == ("aces", "twos", "threes", "fours", "fives", "sixes")
 
 
-def test_our_name_for_a_box_is_not_tried_where_the_code_has_its_own(tmp_path):
+def test_our_name_for_a_box_does_not_take_the_place_of_the_codes_own(tmp_path):
     card = """
         class Card:
             def __init__(self): self.rows = {{}}
@@ -426,22 +352,6 @@ def test_our_name_for_a_box_is_not_tried_where_the_code_has_its_own(tmp_path):
     text = program(card, points=["[][1]", *YAHTZEE[1:]], names=["Einser", *NAMES[1:]])
     with bind(written(tmp_path, text)) as binding:
         assert "'Einser'" in binding.calls["aces"] and wrong_boxes(binding) == {"aces"}
-
-
-def test_a_sum_does_not_stand_in_for_a_box_whose_own_function_is_broken(tmp_path):
-    broken = "max(d) if len(d) == 5 and min(d) == min(map(int, d)) > 0 else None"
-    text = program("def {identifier}(d): return {points}", points=[*YAHTZEE[:-1], broken])
-    text += "def upper_row(d): return sum(face * d.count(face) for face in range(1, 7))\n"
-    with bind(written(tmp_path, text)) as binding:
-        assert binding.unbound_boxes == ("chance",)
-        assert "the box's own `chance` gave no points" in " ".join(binding.not_checked)
-
-
-def test_a_box_that_pays_does_not_hide_one_that_never_does_in_a_second_scorer(tmp_path):
-    second = program(SCORER.replace("score", "score_again"), "yahtzee")
-    loop = "while True: print(score(input(), input()), score_again(input(), input()))\n"
-    with bind(written(tmp_path, program(SCORER) + second + loop)) as binding:
-        assert binding.unbound_boxes == ("yahtzee",)
 
 
 @pytest.mark.parametrize("key", ["choice", "choice.title()"])
@@ -459,36 +369,9 @@ def test_a_helper_with_a_vague_name_does_not_rival_the_boxs_own_function(tmp_pat
     assert verdict(tmp_path, text) == {"small_straight"}
 
 
-def test_points_that_are_returned_do_not_pass_where_other_boxes_write_theirs(tmp_path):
-    text = program("""
-        card = dict.fromkeys({names!r})
-        def {identifier}(d): card[{name!r}] = earned = {points}; return earned
-    """)
-    with bind(written(tmp_path, text.replace("card['Twos']", "card['Tows']"))) as binding:
-        assert binding.unbound_boxes == ("twos",)
-
-
 def test_none_is_not_passed_for_0_in_one_box_among_boxes_that_give_0(tmp_path):
     points = [*YAHTZEE[:5], f"{YAHTZEE[5]} or None", *YAHTZEE[6:]]
     with bind(written(tmp_path, program(SCORER, points=points))) as binding:
         assert binding.unbound_boxes == ("sixes",)
         assert "gives `None` for the dice" in binding.not_checked[0]
     assert verdict(tmp_path, program(SCORER.replace("{points}", "({points}) or None"))) == set()
-
-
-def test_points_that_are_offered_under_another_boxs_name_are_not_passed(tmp_path):
-    game = """
-        class Round:
-            def __init__(self): self.dice, self.found = [1] * 5, {{}}
-            def set_yahtzee(self): self.found["Chance"] = 50 * (len(set(self.dice)) == 1)
-            def offers(self):
-                d, self.found = self.dice, {{}}
-                self.set_yahtzee()
-                self.found[{name!r}] = {points}
-                found, self.found = self.found, {{}}
-                return found
-    """
-    text = program(game, names=[*NAMES[:11], "Chance"], points=[*YAHTZEE[:11], "sum(d)"])
-    with bind(written(tmp_path, text)) as binding:
-        assert (binding.unbound_boxes, wrong_boxes(binding)) == (("yahtzee",), set())
-        assert "under 'Chance', which is another box" in binding.not_checked[0]

@@ -248,7 +248,8 @@ def test_a_method_that_the_game_calls_on_its_class_is_not_passed(receiver, tmp_p
     rules = "class Rules:\n    def score(self, row, d):\n        if row == {index}: return {points}"
     text = program(rules) + f"while True:\n    score = {receiver}.score(int(input()), [1] * 5)"
     if receiver == "Rules":
-        with pytest.raises(InputError, match=r"as\s+the\s+game\s+does\s+at\s+game\.py:17"):
+        wrapped = r"cannot be called as the game does at game\.py:17".replace(" ", r"\s+")
+        with pytest.raises(InputError, match=wrapped):
             outcome(written(tmp_path, text))
     else:
         assert outcome(written(tmp_path, text)) == (set(), set())
