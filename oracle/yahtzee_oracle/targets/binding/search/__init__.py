@@ -7,7 +7,9 @@ a game is in the `Question`. A program goes through these modules in order:
     versions    which files belong to one game, in a folder that has several
     callees     every function, method and table entry that could be called
     tokens      what the program might call each box
-    calling     the calls to try, from what `arguments` and `giving_dice` offer each parameter
+    preparations, parameters    the options for each part of a call, of which `arguments` and
+                `giving_dice` offer the values
+    calling     the calls to try
     trials      which calls run, and where numbers come out: each such place is a column
     matching    which box each column is meant for, with the help of `positions` and `gates`
     choosing    which column the game itself uses for each box, and which rule set fits

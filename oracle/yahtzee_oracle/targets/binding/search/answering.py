@@ -18,7 +18,6 @@ from yahtzee_oracle.programs.guards import confine
 from yahtzee_oracle.programs.supplying import supply
 from yahtzee_oracle.targets.binding.search import leads, sorting, turns
 from yahtzee_oracle.targets.binding.search.arguments import BARE, UNSTARTED, mentions
-from yahtzee_oracle.targets.binding.search.calling import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.card import find_card
 from yahtzee_oracle.targets.binding.search.choice import CLEAR_LEAD, MOST_ODD, Choice
 from yahtzee_oracle.targets.binding.search.choosing import Chooser
@@ -36,6 +35,7 @@ from yahtzee_oracle.targets.binding.search.draws import other_dice_count
 from yahtzee_oracle.targets.binding.search.given_call import columns_of_call
 from yahtzee_oracle.targets.binding.search.inline import inline_scorers
 from yahtzee_oracle.targets.binding.search.matching import Candidate
+from yahtzee_oracle.targets.binding.search.preparations import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
 from yahtzee_oracle.targets.binding.search.roller import find_roller
 from yahtzee_oracle.targets.binding.search.trials import Trials

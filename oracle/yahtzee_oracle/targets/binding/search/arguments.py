@@ -64,6 +64,9 @@ class Option:
         return replace(self, text=text, make=rename(self.make), steps=rename(self.steps))
 
 
+NOTHING = Option("")
+
+
 def made(expression: str, cost: float = 0, guessed: bool = False) -> Option:
     """The expression's value, kept in a variable so that changes to it can be seen."""
     if mentions(expression, "dice"):

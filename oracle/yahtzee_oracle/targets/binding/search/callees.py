@@ -19,6 +19,7 @@ from yahtzee_oracle.targets.binding.search.arguments import (
     made,
     mentions,
     parameters_of,
+    required,
 )
 from yahtzee_oracle.targets.binding.search.source import Unit, last_name
 from yahtzee_oracle.targets.binding.search.tokens import Token, Tokens
@@ -55,6 +56,14 @@ class Callee:
         is_named_as_its_class = self.owner.endswith(f".{self.name}")
         whose = self.text.rpartition(".")[2] if is_named_as_its_class else self.owner
         return whose, bool(self.kind), tuple(each.name for each in self.parameters or [])
+
+    def reach(self, bench: Workbench) -> list[Unit]:
+        """All the code that a call may run."""
+        starts = [self.unit, *self.units]
+        if self.kind and len(required(self.kind)) == 1:
+            starts += bench.source.named.get(self.kind.__name__, [])
+        reach = (unit for start in starts if start for unit in bench.source.reach(start))
+        return list(dict.fromkeys(reach))
 
 
 class Callees:

@@ -52,7 +52,7 @@ def columns_of_call(trials: Trials, answer: Answer) -> list[Column]:
         [],
         units=units,
     )
-    reach = trials.caller.reach(callee)
+    reach = callee.reach(bench)
     has_box = mentions(text, "box")
     call = Call(
         callee, (Option("", has_box=has_box),), (), (), text, trials.caller.globals_of(reach)

@@ -95,13 +95,13 @@ class Trials:
         self.is_cut_short |= self.bench.exhausted
         # What calls a scorer has the last word on the points, so it must not go untried.
         scorers = {callee.unit for callee, (quality, _) in found.items() if quality >= 1}
-        if callers := [each for each in untried() if scorers.intersection(self.caller.reach(each))]:
+        if callers := [each for each in untried() if scorers.intersection(each.reach(self.bench))]:
             self.bench.extend_budget()
             self._try_each(callers, found)
         for callee, (quality, columns) in found.items():
             is_named = self.bench.question.box_in(callee.name) and not self.bench.exhausted
             is_lost = quality < FAINT and not any(column.is_test for column in columns)
-            if is_lost and is_named and self.caller.has_lesson_for(callee):
+            if is_lost and is_named and self.caller.parameters.has_lesson_for(callee):
                 with self.bench.wary():
                     again = self._best(callee, _TRIES[1])
                     if again[0] >= FAINT:
@@ -146,7 +146,7 @@ class Trials:
         self, callee: Callee, tries: int, work: int = _WORK_A_CALLEE
     ) -> tuple[float, list[Column]]:
         """`work` is what it may use until it scores a box."""
-        tokens = callee.tokens or self.callees.tokens.for_code(self.caller.reach(callee))
+        tokens = callee.tokens or self.callees.tokens.for_code(callee.reach(self.bench))
         question = self.bench.question
         is_one_box = question.box_in(callee.name) and not callee.tokens
         named = {self.bench.question.box_in(each.name) for each in tokens if each.is_own} - {None}
@@ -194,14 +194,14 @@ class Trials:
         if best[0] >= FAINT:
             self.failures.pop(callee, None)
             if best[0] >= 1:
-                self.caller.learn(best[1][0].call)
+                self.caller.parameters.learn(best[1][0].call)
             picks = _renamed(best[1][0].call.picks, f"= {callee.owner}(", _OWNER)
             self._worked.setdefault(callee.family, Counter())[picks] += 1
         return best
 
     def _twins(self, call: Call) -> Iterator[Call]:
         """A list works in many places that a tuple or an array does, but compares otherwise."""
-        nodes = [node for unit in self.caller.reach(call.callee) for node in unit.nodes]
+        nodes = [node for unit in call.callee.reach(self.bench) for node in unit.nodes]
         compared = (part for n in nodes if isinstance(n, ast.Compare) for part in ast.walk(n))
         has_tuples = any(isinstance(part, ast.Tuple) and len(part.elts) > 2 for part in compared)
         read = {getattr(node, "id", "") for node in nodes}
