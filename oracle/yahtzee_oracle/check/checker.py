@@ -1,7 +1,7 @@
 """A whole check: send every case, diagnose what fails, and say what was not checked."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from time import monotonic
@@ -53,7 +53,7 @@ def check(
     names = _level_names(spec, subject, options)
     levels = [level for level in Level if str(level) in names]
     deadline = inf if options.budget is None else monotonic() + options.budget
-    session = Session(suite.machine, subject, deadline)
+    session = Session(suite.machine, subject, deadline, options.legal_only)
     report = CheckReport(subject.name, suite.machine, levels=names)
     if levels:
         with suite.prefetch(levels):
@@ -130,7 +130,7 @@ def _diagnose(
     if names := own_box_names(session, levels[0]) if levels[0] < Level.DEVICE else {}:
         own = listed(f"`{box}` as `{name}`" for box, name in names.items())
         report.notices.append(f"It knows {own}, so the check used the target's own names.")
-        theirs = Session(session.machine, Renamed(session.subject, names), session.deadline)
+        theirs = replace(session, subject=Renamed(session.subject, names))
         evidence = Sender(theirs, wanted, progress, options.tell).send(suite.parts(levels))
     if evidence.failures:
         progress("finding the causes", 0, 2)
@@ -140,8 +140,7 @@ def _diagnose(
         progress("trying the other rule sets", 1, 2)
         unknown = [*report.wrong_boxes, *names]
         if options.boxes is None or len(options.boxes) == len(suite.machine.spec.boxes):
-            legal_only = _has_no_illegal_move if options.legal_only else None
-            report.matches = rule_sets_followed(session, suite, evidence, unknown, legal_only)
+            report.matches = rule_sets_followed(session, suite, evidence, unknown)
     return evidence
 
 
@@ -163,10 +162,6 @@ def _is_wanted(options: Options, case: Case) -> bool:
         return False
     boxes = options.boxes
     return boxes is None or case.level > Level.SCORE or box_of(case.script[0]) in boxes
-
-
-def _has_no_illegal_move(case: Case) -> bool:
-    return not case.refusals
 
 
 def _covered(suite: Suite, levels: list[Level], options: Options) -> list[str]:

@@ -1,10 +1,10 @@
 """Finds the shipped rule sets that a failing target does follow."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from yahtzee_oracle.backends.python import Machine
-from yahtzee_oracle.check.cases.case import Case
 from yahtzee_oracle.check.cases.suite import SAMPLED, Suite
 from yahtzee_oracle.check.diagnose.fitting import spread
 from yahtzee_oracle.check.diagnose.model import Model
@@ -28,7 +28,6 @@ def rule_sets_followed(
     suite: Suite,
     evidence: Evidence,
     unknown_boxes: Collection[str],
-    wanted: Callable[[Case], bool] | None,
 ) -> list[str]:
     """The target passes each one's own exhaustive and directed cases, at the levels checked."""
     if any(run.trouble and run.trouble.kind.is_fatal for run in evidence.failures):
@@ -47,7 +46,7 @@ def rule_sets_followed(
             is_likely = False
         else:
             is_likely = _may_follow(ours, shipped_rule_set(outline.name).machine, evidence)
-        if is_likely and _follows(session, suite, outline, levels, wanted):
+        if is_likely and _follows(session, suite, outline, levels):
             followed.append(outline.name)
     return followed
 
@@ -63,20 +62,14 @@ def _may_follow(ours: Machine, other: Machine, evidence: Evidence) -> bool:
     return bool(failing) and not any(m.guard is None or m.guard.checked for m in mismatches)
 
 
-def _follows(
-    session: Session,
-    suite: Suite,
-    outline: Outline,
-    levels: Sequence[Level],
-    wanted: Callable[[Case], bool] | None,
-) -> bool:
+def _follows(session: Session, suite: Suite, outline: Outline, levels: Sequence[Level]) -> bool:
     # With the same points for every roll, the orders of the dice have been tried already.
     every_order = outline.points != points_digest(suite.machine)
     machine = Machine(load_spec(files.shipped_path(outline.name)))
     other = Suite(machine, suite.seed, every_order)
     shared = [level for level in levels if level in other.levels]
     parts = [part for part in other.parts(shared) if part.method != SAMPLED] if shared else []
-    theirs = Session(machine, session.subject, session.deadline)
-    runs = theirs.run(filter(wanted, chain.from_iterable(parts)))
+    theirs = replace(session, machine=machine)
+    runs = theirs.run(chain.from_iterable(parts))
     passes = bool(parts) and all(run.first_wrong() is None for run in runs)
     return passes and not theirs.is_out_of_time and not other.coverage(shared).undecided

@@ -1,6 +1,7 @@
 """Puts cases to a subject, and bounds the time that a slow or unruly one can cost."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import tee
 from math import inf
@@ -66,10 +67,14 @@ class Run(NamedTuple):
         return len(self.replies) if self.trouble else None
 
 
+@dataclass(eq=False)
 class Session:
-    def __init__(self, machine: Machine, subject: Subject, deadline: float = inf) -> None:
-        self.machine, self.subject, self.deadline = machine, subject, deadline
-        self.losses = 0
+    machine: Machine
+    subject: Subject
+    deadline: float = inf
+    legal_only: bool = False
+    """Whether to leave out each case with an illegal move, also of those that a diagnosis makes."""
+    losses: int = field(default=0, init=False)
 
     @property
     def is_out_of_time(self) -> bool:
@@ -81,7 +86,7 @@ class Session:
         """Ends early at the deadline."""
         if self.is_out_of_time:
             return
-        sent, kept = tee(cases)
+        sent, kept = tee(case for case in cases if not (self.legal_only and case.refusals))
         outcomes = self.subject.run(map(_script, sent), patience)
         for (_, replies, trouble, _), case in zip(outcomes, kept, strict=False):
             if trouble:
@@ -96,7 +101,7 @@ class Session:
                 return
 
     def run_one(self, case: Case, fresh: bool = False, patience: float = 1.0) -> Run | None:
-        """With `fresh`, in a process that has seen nothing else. None if the time is up."""
+        """With `fresh`, in a process that has seen nothing else. None if it is not sent."""
         if fresh:
             self.subject.restart()
         return next(self.run([case], Purpose.RETRY, patience), None)
