@@ -192,7 +192,14 @@ def _chosen_rules(answer: Answer) -> tuple[Spec, str]:
     if answer.alike:
         titles = listed([GAMES[each]["title"] for each in (name, *answer.alike)])
         why = f"The boxes that were bound earn the same in {titles}"
-    if card and "without_last_bonus" in game and not card.pays[-1]:
+    lacks_bonus = "without_last_bonus" in game and card and not card.pays[-1]
+    if card and lacks_bonus and card.last_bonus_code:
+        answer.card = None
+        answer.no_card = (
+            f"the code at {card.last_bonus_code} seems meant to pay a {game['title']} bonus, which "
+            "our calls never earn. The game may pay it in another way, or that code has a fault"
+        )
+    elif card and lacks_bonus:
         name = game["without_last_bonus"]
         why += f", and its card pays no {game['title']} bonus"
         card.pays, card.elsewhere, card.joker_elsewhere = card.pays[:-1], card.elsewhere[:-1], ""

@@ -52,6 +52,23 @@ def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
         assert "may pay a bonus" in " ".join(binding.not_checked)
 
 
+def test_a_card_with_code_for_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(tmp_path):
+    claim = "    def claim_bonus(self):\n        self.extra += 100\n"
+    text = card() + claim
+    with bind(written(tmp_path, text)) as binding:
+        assert (binding.rules.name, levels(binding)) == ("official", ["score"])
+        place = f"game.py:{len(text.splitlines())} seems meant to pay a Yahtzee bonus"
+        assert place in " ".join(binding.not_checked)
+
+
+@pytest.mark.slow
+def test_a_card_that_refuses_nothing_is_shown_only_legal_games(tmp_path):
+    text = card(extra=BONUS).replace('raise ValueError("taken")', "pass")
+    _, report = checked(written(tmp_path, text))
+    assert report["findings"]
+    assert all(each["expected"].get("ok", True) for each in report["findings"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("total", "rules"),

@@ -293,6 +293,7 @@ class _Finder:
             running_total=not total.is_wrong and self._keeps_up(filling, total),
             pays=[extra > 0 for extra in total.extras[1:]],
             elsewhere=[self._bonus_code(unused, game.bonuses[-1]) for game in self._games[1:]],
+            last_bonus_code=self._last_bonus_code(total.run),
             joker_elsewhere=self._joker_code(unused, total.run),
             refuses=self._refuses(filling),
         )
@@ -324,6 +325,18 @@ class _Finder:
                 amount in unit.constants or any(suggests(n, "bonus") for n in names)
             ):
                 return self._bench.place(unit.file, unit.line)
+        return ""
+
+    def _last_bonus_code(self, run: set[Unit]) -> str:
+        """The bonus's amount, in code that speaks of a bonus. The card's own files come first."""
+        bench, suggests = self._bench, self._bench.question.suggests
+        amount, files = self._games[-1].bonuses[-1], {unit.file for unit in run}
+        for unit in sorted(bench.source.units, key=lambda each: each.file not in files):
+            words = map(str, (unit.name, *unit.reads, *unit.writes, *unit.constants))
+            if amount in unit.constants and any(suggests(each, "bonus") for each in words):
+                constants = (node for node in unit.nodes if isinstance(node, ast.Constant))
+                line = next(node.lineno for node in constants if node.value == amount)
+                return bench.place(unit.file, line)
         return ""
 
     def _joker_code(self, unused: list[Unit], run: set[Unit]) -> str:
