@@ -110,11 +110,16 @@ class FirstTurn:
     def variables(self) -> dict[str, Any]:
         """The globals and the locals, as they are now, of the code that asked for the last answer.
 
-        The outermost come first, since they live longest.
+        The outermost come first, since they live longest. A local variable whose name an outer one
+        has taken is under `FUNCTION.NAME`.
         """
         main, *others = map(vars, self._modules)
-        found: dict[str, Any] = {}
-        for scope in (main, *(frame.f_locals for frame in reversed(self._frames)), *others):
+        found = dict(main)
+        for frame in reversed(self._frames):
+            for name, value in frame.f_locals.items():
+                if found.setdefault(name, value) is not value:
+                    found.setdefault(f"{frame.f_code.co_name}.{name}", value)
+        for scope in others:
             found |= {name: value for name, value in scope.items() if name not in found}
         return found
 

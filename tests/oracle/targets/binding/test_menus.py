@@ -25,6 +25,13 @@ def test_a_menu_whose_numbers_change_with_the_dice_is_read_for_each_roll(tmp_pat
     assert (unbound, wrong) == (set(), {"three_of_a_kind"})
 
 
+@pytest.mark.parametrize("row", ["{number}/ {name}", "{number})  [{name}]"])
+def test_a_moving_row_is_read_whatever_stands_after_its_number(row, tmp_path):
+    text = program(OPTIONS).replace("{number}: {name}", row)
+    text = text.replace("card[name] = points", "card[name] = points + (name == 'Full House')")
+    assert outcome(written(tmp_path, text))[::2] == (set(), {"full_house"})
+
+
 def test_a_last_row_that_moves_is_not_blamed(tmp_path):
     removal = "if not yahtzee(d): del NAMES[11], SCORERS[11]"
     text = game(**{MENU: f"{removal}\n    {MENU}"})
@@ -79,3 +86,11 @@ def test_a_choice_is_known_by_the_row_that_it_fills(tmp_path):
     slips = {WRITING: f"{WRITING} * (at not in (8, 9))", 'print(f"{number}. {name}")': "pass"}
     wrong = {"full_house", "small_straight"}
     assert outcome(written(tmp_path, game(**slips))) == (set(), wrong, wrong)
+
+
+def test_a_name_that_the_menu_takes_is_believed_beside_names_that_it_only_prints(tmp_path):
+    names = [*(f"count {face}" for face in range(1, 7)), *NAMES[6:]]
+    text = program(BY_NAME.replace("card[word]", "card[{index}]"), names=names)
+    text = text.replace("card = {}", f"card = {{}}\nprint({NAMES[:6]})")
+    text = text.replace("40 if sorted(d) in", "30 if sorted(d) not in")
+    assert outcome(written(tmp_path, text))[::2] == (set(), {"large_straight"})

@@ -293,3 +293,35 @@ def test_a_box_is_not_blamed_for_our_own_yes(tmp_path):
 def test_points_under_a_misspelt_key_are_not_passed(tmp_path):
     writing = "card[NAMES[at].replace('Twos', 'Tows')] = earned"
     assert outcome(written(tmp_path, game(**{WRITING: writing}))) == ({"twos"}, set(), set())
+
+
+@pytest.mark.parametrize(
+    ("refusal", "unbound"),
+    [
+        ("choose(card, d)", {"yahtzee"}),
+        ("[choose(card, d) for face in d if face != d[0]]", {"yahtzee"}),
+        ("return choose(card, d)", set()),
+    ],
+    ids=["no return", "once for each die", "a return"],
+)
+@pytest.mark.parametrize("writing", [WRITING, "global total; total += earned"])
+def test_dice_that_are_turned_down_and_then_paid_are_not_passed(
+    refusal, unbound, writing, tmp_path
+):
+    slips = {
+        MENU: f"choose(card, d)\ndef choose(card, d):\n    {MENU}",
+        WRITING: f"if at == 11 and not earned: earned = 50; {refusal}\n    {writing}",
+    }
+    assert outcome(written(tmp_path, "total = 0\n" + game(**slips))) == (unbound, set(), set())
+
+
+def test_a_card_is_read_although_an_outer_variable_has_its_name(tmp_path):
+    slips = {
+        "def main():": "card = 'Welcome'\ndef main():",
+        "    for _ in NAMES:\n        for card in cards.values():\n            turn(card)": (
+            "    turn(dict.fromkeys(NAMES))"
+        ),
+        WRITING: f"{WRITING} // (1 + (at == 12))",
+    }
+    with bind(written(tmp_path, game(**slips))) as binding:
+        assert binding.calls["chance"].endswith("['turn.card']['Chance']")

@@ -57,3 +57,17 @@ def test_points_that_are_offered_under_another_boxs_name_are_not_passed(tmp_path
     with bind(written(tmp_path, text)) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == (("yahtzee",), set())
         assert "under 'Chance', which is another box" in binding.not_checked[0]
+
+
+def test_points_that_a_constructor_wrote_are_not_taken_for_a_methods(tmp_path):
+    game = """
+        class Roll:
+            def __init__(self, dice):
+                self.dice = dice
+                self.scores = {{name: self.score_as(name) for name in {names!r}}}
+            def score_as(self, category):
+                d = self.dice
+                if category == {name!r}: return {points}
+    """
+    with bind(written(tmp_path, program(game))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())

@@ -304,6 +304,7 @@ def _probe(
     titles: dict[Place, str] = {}
     moving: set[Place] = set()  # Such as in a list that is sorted by points.
     in_lists: set[Place] = set()
+    written: set[Place] = set()
     box = question.box_in(token.name if token else call.callee.name)
     for dice, old in zip(question.rolls, before):
         if error := call.attempt(bench, dice, token and token.value):
@@ -314,6 +315,7 @@ def _probe(
             is_new = place not in old or old[place] != value
             if is_scratch(bench, call, place):
                 continue
+            written.update([place] * is_new)
             # A box that stays empty may be a fault. One that holds points already is a constant.
             is_own_box = box and box == question.box_in(places.name_of(place[-1]))
             if place in titles and _is_in_a_row(place) and _title(bench, place) != titles[place]:
@@ -326,6 +328,8 @@ def _probe(
     columns = []
     for place, title in (titles if states else {RESULT: ""}).items():
         values = [cell(each.get(place)) if isinstance(each, dict) else each for each in seen]
+        if place not in written and any(as_points(state.get(place)) for state in states):
+            continue  # Those points were there before the call, as when a constructor scores.
         # In a list that grows and shrinks, a position means nothing.
         comes_and_goes = place in in_lists and any(place not in state for state in states)
         drifts = comes_and_goes and not _is_alone(place, states)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from yahtzee_oracle.programs.limits import Stopped
+from yahtzee_oracle.programs.playing import Typed
 from yahtzee_oracle.targets.binding.search.choice import is_most
 from yahtzee_oracle.targets.binding.search.labels import Labeller
 from yahtzee_oracle.targets.binding.search.move import ALIKE, MOST_SHARING, Move, is_crash
@@ -46,7 +47,8 @@ class Menu:
         for move in moves:
             self.try_rolls(move, range(self._bench.question.probes))
         likeness = {move: self._likeness(move) for move in moves}
-        self._labeller.label(likeness, "\n".join([route.shown, *self._menus_shown(route)]))
+        shown = "\n".join([route.shown, *self._menus_shown(route)])
+        self._labeller.label(likeness, shown, self._understood(route, moves))
         usual = {_crash_site(self.driver.choose(route, each, dice)) for each in NONSENSE}
         for move in moves:
             sites = set(map(_crash_site, move.outcomes.values()))
@@ -54,6 +56,14 @@ class Menu:
             if move.is_broken and not move.label:
                 move.label = self._labeller.box_in(str(move.choice), 0)
         return [move for move in moves if move.label or max(likeness[move].values()) >= ALIKE]
+
+    def _understood(self, route: Route, moves: list[Move]) -> set[Typed]:
+        """The answers that the game does not treat as it treats nonsense."""
+        nonsense = [Move(route, each) for each in NONSENSE]
+        for move in nonsense:
+            self.try_rolls(move, range(self._bench.question.probes))
+        effects = list(map(_effects, nonsense))
+        return {move.choice for move in moves if _effects(move) not in effects}
 
     def _numbers_read(self, route: Route) -> list[Move]:
         """Moves that read their number from the menu, if its rows move with the dice."""
@@ -153,6 +163,12 @@ class Menu:
             at for at in (*changed, *self.driver.places_at_menu(move.route)) if at[:-1] in cards
         )
         return next((at for at in rows if self._labeller.box_in(name_of(at[-1])) == box), None)
+
+
+def _effects(move: Move) -> object:
+    """The points that it writes, and where it crashes, for each roll."""
+    crashes = list(map(_crash_site, move.outcomes.values()))
+    return crashes, {at: move.column(at) for at in move.places}
 
 
 def _crash_site(outcome: Outcome | None) -> object:

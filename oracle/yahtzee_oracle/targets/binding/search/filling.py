@@ -10,14 +10,14 @@ from yahtzee_oracle.programs.excerpts import names_in
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, is_most
 from yahtzee_oracle.targets.binding.search.console_menu import Menu
-from yahtzee_oracle.targets.binding.search.move import Move
+from yahtzee_oracle.targets.binding.search.move import Move, points_in
 from yahtzee_oracle.targets.binding.search.places import Place
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 
 @dataclass
 class Filling:
-    """`unreachable`, `misplaced` and `uncounted` give boxes, each with why it is in doubt."""
+    """Its questions about the card give boxes, each with why it is in doubt."""
 
     bench: Workbench
     menu: Menu
@@ -85,6 +85,47 @@ class Filling:
                     b: f"when {m.description}, the game {reason}" for b, m in left_out.items()
                 }
         return found
+
+    def paid_after_a_refusal(self) -> dict[str, str]:
+        """A menu that turns the dice down and calls itself may go on to pay for them after all."""
+        points = self.menu.rules.points
+        right = {b: m for b, m in self.moves.items() if m.place and not m.errors(points[b])}
+        found = {}
+        for box, move in right.items():
+            refused = (
+                at
+                for at, each in move.outcomes.items()
+                if each and each.is_waiting and not points[box][at]
+            )
+            at = next(refused, None)
+            if at is not None and (paid := self._paid_late(move, at, list(right.values()))):
+                dice = self.bench.question.rolls[at]
+                found[box] = (
+                    f"the game turns down the dice {dice}, but pays {paid} for them once another "
+                    "box has been chosen. A `return` may be missing"
+                )
+        return found
+
+    def _paid_late(self, refused: Move, roll: int, moves: list[Move]) -> int:
+        """What its place gains, beyond the points of the boxes that are chosen in its stead."""
+        dice, place = self.bench.question.rolls[roll], refused.place or ()
+        if not isinstance(refused.choice, str):
+            return 0
+        texts, due = [refused.choice], 0
+        # A loop over the dice may ask again for each die that does not fit.
+        for other in moves:
+            is_taken = other.route is refused.route and other.column(other.place).get(roll)
+            if is_taken and isinstance(other.choice, str) and not self.menu.driver.exhausted:
+                texts.append(other.choice)
+                due += points_in(other.column(place)[roll])
+                outcome = self.menu.driver.type_at_menu(refused.route, texts, dice)
+                if not outcome or outcome.error:
+                    break
+                if (paid := points_in(outcome.changed.get(place)) - due) > 0:
+                    return paid
+                if not outcome.is_waiting:
+                    break
+        return 0
 
     def _is_working_variable(self, place: Place) -> bool:
         """Whether it is a plain variable that is made after the choice, and is never returned."""

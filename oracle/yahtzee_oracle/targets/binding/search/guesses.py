@@ -16,7 +16,7 @@ NAME = r"((?:\d )?[^\W\d_][^\W\d]*(?:[ -](?!\w\))[^\W\d]+| \d(?= \w))*)"
 _USUAL = ("1", "n", "y", "", "0", "2", "no", "yes")
 _OFFERED = re.compile(r"""(?<=['"(\[</])[\w ]{1,12}(?=['")\]>/])""")
 _LETTERED_ROW = re.compile(r"(?:^\W*|\s(?=\w\)))([^\W\d]{1,3})[^\w\s]", re.MULTILINE)
-_NUMBER_BEFORE = r"(\d+)[-:.)\] ]+{}(?!\w)"
+_NUMBER_BEFORE = r"(\d+)[-:.)/>\[\] ]+{}(?!\w)"
 _LONGEST_KEY = 3
 _LONGEST = 24
 _QUESTION_LENGTH = 200

@@ -28,12 +28,14 @@ class Labeller:
     def __init__(self, question: Question, rules: RuleSet) -> None:
         self._question, self._rules = question, rules
 
-    def label(self, likeness: _Likeness, shown: str) -> None:
+    def label(self, likeness: _Likeness, shown: str, understood: set[Typed]) -> None:
         """Labels each move by what is typed, by the menu that is shown, or by the row it fills."""
         moves = list(likeness)
         names = {e.choice: box for e in moves if (box := self.box_in(str(e.choice), 0))}
         rows, written = self._best_reading(likeness, shown), self._boxes_written(moves)
-        for labels in filter(partial(self._fits_most, likeness), (names, rows)):
+        # Other texts of the game name boxes too, such as the rows of its printed card.
+        keys = {choice: box for choice, box in names.items() if choice in understood}
+        for labels in filter(partial(self._fits_most, likeness), (keys, names, rows)):
             for move in (each for each in moves if each.choice in labels):
                 move.label, move.is_listed = labels[move.choice], labels is rows
         if not any(move.label for move in moves) and self._fits_most(likeness, written):

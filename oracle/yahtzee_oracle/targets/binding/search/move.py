@@ -47,9 +47,10 @@ class Move:
 
     @property
     def places(self) -> list[Place]:
-        """Those where it writes a number."""
+        """Those where it writes a number, in the order of the turn that writes most."""
         changes = (each.changed.items() for each in self.outcomes.values() if each)
-        return list({at: None for some in changes for at, value in some if _points(value)})
+        written = ([at for at, value in some if points_in(value)] for some in changes)
+        return list({at: None for some in sorted(written, key=len, reverse=True) for at in some})
 
     @property
     def follow_ups(self) -> set[Site]:
@@ -58,7 +59,7 @@ class Move:
     def column(self, place: Place | None) -> dict[int, Any]:
         """The points, or `CRASHED`, for each roll whose turn could be followed."""
         return {
-            at: CRASHED if is_crash(each.error) else _points(each.changed.get(place or ()))
+            at: CRASHED if is_crash(each.error) else points_in(each.changed.get(place or ()))
             for at, each in self.outcomes.items()
             if each and not isinstance(each.error, (Stopped, OSError))
         }
@@ -74,7 +75,7 @@ class Move:
         return both / max(1, sum(bool(value) + bool(points) for value, points in pairs))
 
 
-def _points(value: object) -> int:
+def points_in(value: object) -> int:
     points = cell(value)
     return points if type(points) is int else 0
 

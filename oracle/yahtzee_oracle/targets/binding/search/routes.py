@@ -53,6 +53,8 @@ class Outcome(NamedTuple):
     """Where the game went on to ask a new question, such as "Are you sure?"."""
     is_stuck: bool = False
     """Whether we could not get past that question."""
+    is_waiting: bool = False
+    """Whether the game asked for more before it threw again, as it does after a refusal."""
 
 
 class _AtMenu(NamedTuple):
@@ -117,12 +119,19 @@ class Driver:
             return None
         if (text := text_to_type(choice, menu.shown)) is None:
             return Outcome({})
-        turn, error = self._follow(route, [*route.answers, text], dice)
+        return self.type_at_menu(route, [text], dice)
+
+    def type_at_menu(self, route: Route, texts: list[str], dice: Sequence[int]) -> Outcome | None:
+        """Types the first text at the menu, and the others at the questions that follow."""
+        if not (menu := self._at_menu(route, dice)):
+            return None
+        answers = [*route.answers, *texts]
+        turn, error = self._follow(route, answers, dice)
         after = self._values(turn).items()
         changed = {at: value for at, value in after if menu.values.get(at, ...) != value}
-        asked = len(route.prompts)
+        asked = len(answers)
         follow_up = turn.prompts[asked].site if len(turn.answers) > asked else None
-        return Outcome(changed, error, follow_up, turn.is_stuck)
+        return Outcome(changed, error, follow_up, turn.is_stuck, len(turn.prompts) > asked)
 
     def _at_menu(self, route: Route, dice: Sequence[int]) -> _AtMenu | None:
         key = route, *dice
@@ -214,8 +223,8 @@ class Driver:
     def _follow(
         self, route: Route, answers: list[str], dice: Sequence[int]
     ) -> tuple[FirstTurn, BaseException | None]:
-        left = iter(answers)
-        return self._start_game(route.file, dice, lambda _: next(left, None), len(route.prompts))
+        left, length = iter(answers), max(len(answers), len(route.prompts))
+        return self._start_game(route.file, dice, lambda _: next(left, None), length)
 
     def _start_game(
         self, file: Path, dice: Sequence[int], reply: Callable[[FirstTurn], str | None], length: int

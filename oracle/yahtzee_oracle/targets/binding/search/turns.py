@@ -111,8 +111,9 @@ class _Game:
         differences = self._differences(called)
         # Where the scorer is wrong too, the box is wrong either way.
         faulty = {box for box, lines in called.items() if self._call_errors(box, lines)}
-        misplaced = self.filling.uncounted() | self.filling.misplaced()
-        unsure = self.filling.unreachable(called) | misplaced
+        filling = self.filling
+        misplaced = filling.paid_after_a_refusal() | filling.uncounted() | filling.misplaced()
+        unsure = filling.unreachable(called) | misplaced
         doubts = differences | {box: why for box, why in unsure.items() if box not in faulty}
         if 2 * len(differences) > len(called):
             example = next(iter(differences.values()))
