@@ -45,6 +45,36 @@ def test_a_card_is_checked_under_the_rules_whose_bonuses_it_pays(extra, rules, t
         assert (first, second["ok"]) == ({"ok": True, "total": 25}, False)
 
 
+TABLE = """
+    class Sheet:
+        def __init__(self): self.rows = dict.fromkeys({names!r}, 0)
+        def total(self): points = list(self.rows.values()); return TOTAL
+    class Player:
+        def __init__(self): self.sheet = Sheet()
+    class Game:
+        def __init__(self): self.players = [Player(), Player()]
+        def fill(self, category, d):
+            if category == {name!r}: self.players[0].sheet.rows[category] = {points}
+"""
+BY_SEAT = "    def total(self, player): points = list(self.players[player].sheet.rows.values()); "
+CONSTANTS = "def {identifier}_score(): return 1  # {points}"
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        (program(TABLE), "game.players[0].sheet.total()"),
+        (program(TABLE).replace("def total", "def show") + BY_SEAT + "return TOTAL", "total(0)"),
+        (program(CONSTANTS) + program(CONSTANTS.replace("_score", "_sum")) + card(), ".total()"),
+    ],
+    ids=["deep in the game", "for a player's number", "after many other names like it"],
+)
+def test_the_total_is_found(text, total, tmp_path):
+    with bind(written(tmp_path, text.replace("TOTAL", RIGHT))) as binding:
+        assert "card" in levels(binding)
+        assert binding.notes[0].endswith(f"{total}`.")
+
+
 def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
     end = "def finish(card):\n    input()\n    print(card.total() + 35)\n"
     with bind(written(tmp_path, card("sum(points)") + end)) as binding:

@@ -11,12 +11,12 @@ from itertools import islice, permutations
 from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.arguments import IT
-from yahtzee_oracle.targets.binding.search.callees import Callee
 from yahtzee_oracle.targets.binding.search.choice import Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, CardCode, SampleGame
 from yahtzee_oracle.targets.binding.search.source import Unit
+from yahtzee_oracle.targets.binding.search.totals import Totals
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import FAILED, RESET
 
@@ -31,8 +31,16 @@ class _Filling:
     new: list[str]
     enter: dict[str, list[str]]
     root: places.Place
+    row: places.Place = ()
+    """Where one of the boxes has its points, if that is known."""
     is_ours: bool = False
     """Whether we write the points ourselves, for want of a function that does."""
+
+    @property
+    def variables(self) -> list[str]:
+        """Those that `new` makes."""
+        names = (line.partition(" = ")[0] for line in self.new)
+        return list(dict.fromkeys(filter(str.isidentifier, names)))
 
 
 @dataclass
@@ -59,6 +67,7 @@ class _Finder:
         self._order, self._scoring = order, answer.boxes
         self._games = choice.rules.games
         self._callees = [*trials.callees.functions(), *trials.callees.methods()]
+        self._totals = Totals(trials, self._callees)
         self._points = [[self._score(*turn) for turn in game.turns] for game in self._games]
         self.sums = [sum(points) for points in self._points]
 
@@ -88,6 +97,7 @@ class _Finder:
             (c.column.call, self._root(c.column.place)) for c in writers
         ):
             enter: dict[str, list[str]] = {}
+            row: places.Place = ()
             for each in sorted(writers, key=lambda each: each.column.call is not call):
                 other = each.column.call
                 if other.make == call.make and self._root(each.column.place) == root:
@@ -95,8 +105,9 @@ class _Finder:
                         with_token(line, each.column.token) for line in (*other.steps, other.text)
                     ]
                     enter.setdefault(each.box, self._order + lines)
+                    row = row or each.column.place
             if len(enter) == len(chosen):
-                yield _Filling(list(call.make), enter, root)
+                yield _Filling(list(call.make), enter, root, row)
 
     def _share_code(self, writer: Candidate, scorer: Candidate) -> bool:
         run = [
@@ -123,6 +134,7 @@ class _Finder:
                 for place in reversed(places.leaves(bench, [("card",)]))
                 if (box := bench.question.box_in(places.name_of(place[-1]), self._choice.rules))
             }
+            row = next(iter(keys.values()), ())
             kind = type(bench.scope.get("card"))
             tokens = [
                 {box: each.column.token and each.column.token.text for box, each in chosen.items()}
@@ -132,12 +144,14 @@ class _Finder:
                 for texts in tokens:
                     if all(texts.get(box) for box in chosen):
                         calls = {box: template.format(box=texts[box]) for box in chosen}
-                        yield _Filling(new, self._after_scoring(calls), ("card",))
+                        yield _Filling(new, self._after_scoring(calls), ("card",), row)
             if len(keys) == len(chosen):
                 writes = {
                     box: f"{places.text_of(bench, place)} = earned" for box, place in keys.items()
                 }
-                ours.append(_Filling(new, self._after_scoring(writes), ("card",), is_ours=True))
+                ours.append(
+                    _Filling(new, self._after_scoring(writes), ("card",), row, is_ours=True)
+                )
         yield from ours
 
     def _after_scoring(self, last: dict[str, str]) -> dict[str, list[str]]:
@@ -180,8 +194,8 @@ class _Finder:
     def total(self, filling: _Filling) -> _Total | None:
         if not self._play(filling, self._games[0]):
             return None
-        found = []
-        for lines, is_sure in list(islice(self._total_lines(filling), _TOTALS)):
+        found, roots = [], [filling.root, *((name,) for name in filling.variables)]
+        for lines, is_sure in list(islice(self._totals.ways(roots, filling.row), _TOTALS)):
             total = self._measure(filling, lines)
             if total and (not total.extras[0] or (is_sure and self._explain(total))):
                 found.append(total)
@@ -229,65 +243,14 @@ class _Finder:
             lines, extras, {u for code in codes if (u := self._bench.source.unit_of(code))}
         )
 
-    def _total_lines(self, filling: _Filling) -> Iterator[tuple[list[str], bool]]:
-        """Each way to ask for the total of the card that has just been filled."""
-        bench, suggests = self._bench, self._bench.question.suggests
-        calls = list(self._calls_on(filling))
-        totals = [(name, text) for name, text in calls if suggests(name, "total")]
-        totals += [
-            (name, places.text_of(bench, place))
-            for place in places.leaves(
-                bench, [filling.root, *self._trials.caller.globals_of(bench.source.units)]
-            )
-            if suggests(name := places.name_of(place[-1]), "total") and len(place) < 4
-        ]
-        totals = [
-            (name, text)
-            for name, text in dict.fromkeys(totals)
-            if text and not suggests(name, "part")
-        ]
-        for name, text in totals:
-            yield [text], text.endswith(")") and suggests(name, "whole")
-        for name, step in calls:
-            if step.endswith(")") and (suggests(name, "total") or suggests(name, "bonus")):
-                yield from (([step, text], False) for _, text in totals if text != step)
-
-    def _calls_on(self, filling: _Filling) -> Iterator[tuple[str, str]]:
-        bench = self._bench
-        text, card = places.text_of(bench, filling.root), places.read(bench, filling.root)
-        holders = [(text, card)]
-        for key, part in places.parts_of(bench, card):
-            if len(holders) < 4 and (isinstance(part, dict) or bench.is_own(type(part))):
-                holders.append((places.text_of(bench, (text, key)), part))
-        for callee in self._callees:
-            needs = [each for each in callee.parameters or [] if each.default is each.empty]
-            for held, value in holders:
-                if callee.kind is type(value) and not needs and callee.text != IT:
-                    yield (
-                        _name(callee),
-                        callee.text.replace(IT, held) + "()" * (callee.parameters is not None),
-                    )
-                elif not callee.kind and len(needs) == 1:
-                    yield _name(callee), f"{callee.text}({held})"
-            if not callee.kind and not needs and not callee.tokens:
-                yield _name(callee), f"{callee.text}()"
-
     def describe(self, filling: _Filling, total: _Total) -> CardCode:
         bench = self._bench
         self._play(filling, self._games[-1])
         new = [RESET] * bench.program.has_changed() + filling.new
-        assigned = [node for line in filling.new for node in ast.walk(ast.parse(line))]
-        variables = [
-            n.id
-            for n in assigned
-            if isinstance(n, ast.Name)
-            and isinstance(n.ctx, ast.Store)
-            and any(line.startswith(f"{n.id} = ") for line in filling.new)
-        ]
         unused = [unit for unit in bench.source.units if unit not in total.run]
         return CardCode(
             new,
-            list(dict.fromkeys(variables)),
+            filling.variables,
             filling.enter,
             total.lines,
             running_total=not total.is_wrong and self._keeps_up(filling, total),
@@ -353,7 +316,3 @@ class _Finder:
             if any(suggests(name, "joker") for name in names):
                 return self._bench.place(unit.file, unit.line)
         return ""
-
-
-def _name(callee: Callee) -> str:
-    return callee.text.rpartition(".")[2]

@@ -1,0 +1,82 @@
+"""The ways to ask a card that has just been filled for its total."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search.arguments import IT
+from yahtzee_oracle.targets.binding.search.callees import Callee
+from yahtzee_oracle.targets.binding.search.places import Place
+from yahtzee_oracle.targets.binding.search.trials import Trials
+
+_MOST_HOLDERS = 6
+_WAYS_TO_CALL = 6
+
+
+class Totals:
+    def __init__(self, trials: Trials, callees: list[Callee]) -> None:
+        self._trials, self._bench, self._callees = trials, trials.bench, callees
+        self._suggests = trials.bench.question.suggests
+
+    def ways(self, roots: list[Place], row: Place) -> Iterator[tuple[list[str], bool]]:
+        """Statements that end in the total, and whether their name leaves no doubt of that.
+
+        `roots` are the variables of the card, and `row` is where one box's points were written.
+        """
+        suggests = self._suggests
+        calls = list(self._calls(self._holders(roots, row), row))
+        named = [*calls, *self._variables(roots[0], row)]
+        totals = [
+            (name, text)
+            for name, text in dict.fromkeys(named)
+            if text and suggests(name, "total") and not suggests(name, "part")
+            if suggests(name, "whole") or not self._bench.question.box_in(name)
+        ]
+        totals.sort(key=lambda each: not suggests(each[0], "whole"))
+        for name, text in totals:
+            yield [text], text.endswith(")") and suggests(name, "whole")
+        # Some cards add their bonus, or work their total out, only when they are told to.
+        for name, step in sorted(calls, key=lambda each: not suggests(each[0], "bonus")):
+            if step.endswith(")") and not self._bench.question.box_in(name):
+                yield from (([step, text], False) for _, text in totals if text != step)
+
+    def _holders(self, roots: list[Place], row: Place) -> dict[str, object]:
+        """The card, all that lies between it and the row, and its other parts."""
+        bench = self._bench
+        parts = places.parts_of(bench, places.read(bench, roots[0]))
+        inner = (row[:length] for length in range(len(roots[0]), len(row)))
+        found: dict[int, tuple[str, object]] = {}
+        for place in (*roots, *inner, *((*roots[0], key) for key, _ in parts)):
+            text, value = places.text_of(bench, place), places.read(bench, place)
+            is_near = place in roots or place == row[: len(place)]
+            if text and (is_near or isinstance(value, dict) or bench.is_own(type(value))):
+                found.setdefault(id(value), (text, value))
+        return dict(islice(found.values(), _MOST_HOLDERS))
+
+    def _calls(self, holders: dict[str, object], row: Place) -> Iterator[tuple[str, str]]:
+        keys = (key for key in row[1:-1] if not isinstance(key, places.Attribute))
+        players = list(filter(None, map(self._bench.text_of, keys)))
+        for callee in self._callees:
+            name = callee.text.rpartition(".")[2]
+            if callee.tokens or not any(self._suggests(name, each) for each in ("total", "bonus")):
+                continue
+            needs = [each.name for each in callee.parameters or [] if each.default is each.empty]
+            options = [players * self._may_be_a_player(each) + list(holders) for each in needs]
+            owners = [text for text, value in holders.items() if type(value) is callee.kind]
+            for owner in owners if callee.kind else [""]:
+                for arguments in islice(product(*options), _WAYS_TO_CALL):
+                    given = f"({', '.join(arguments)})" * (callee.parameters is not None)
+                    yield name, callee.text.replace(IT, owner) + given
+
+    def _may_be_a_player(self, parameter: str) -> bool:
+        return len(parameter) == 1 or self._suggests(parameter, "person")
+
+    def _variables(self, card: Place, row: Place) -> Iterator[tuple[str, str]]:
+        bench = self._bench
+        for place in places.leaves(
+            bench, [card, *self._trials.caller.globals_of(bench.source.units)]
+        ):
+            if len(place) < 4 or place[:-1] == row[: len(place) - 1]:
+                yield places.name_of(place[-1]), places.text_of(bench, place)
