@@ -79,3 +79,29 @@ def test_a_box_that_pays_does_not_hide_one_that_never_does_in_a_second_scorer(tm
     loop = "while True: print(score(input(), input()), score_again(input(), input()))\n"
     with bind(written(tmp_path, program(SCORER) + second + loop)) as binding:
         assert binding.unbound_boxes == ("yahtzee",)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("slip", ["dice.count(5) * fife", "0 if True else dice"])
+def test_a_second_players_function_does_not_stand_in_for_the_firsts(slip, tmp_path):
+    game = """
+        first, second = [None] * 13, [None] * 13
+        def {identifier}(d): first[{index}] = {points}
+        def {identifier}2(d): second[{index}] = {points}
+        while True:
+            if input() == {name!r}: {identifier}([1] * 5); {identifier}2([1] * 5)  # {points}
+    """
+    text = program(game).replace("first[4] = 5 * d.count(5)", f"dice = d; {slip}")
+    with bind(written(tmp_path, text)) as binding:
+        assert {*binding.unbound_boxes, *wrong_boxes(binding)} == {"fives"}
+
+
+def test_functions_that_their_only_caller_never_reaches_are_not_passed(tmp_path):
+    game = """
+        def {identifier}(d): return {points}
+        def score(row, d):
+            if row >= 0 or row < 6: return (row + 1) * d.count(row + 1)
+            if row == {index}: return {identifier}(d)  # {points}
+    """
+    with bind(written(tmp_path, program(game))) as binding:
+        assert len({*binding.unbound_boxes, *wrong_boxes(binding)}) == len(NAMES[6:])

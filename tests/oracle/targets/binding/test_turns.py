@@ -325,3 +325,11 @@ def test_a_card_is_read_although_an_outer_variable_has_its_name(tmp_path):
     }
     with bind(written(tmp_path, game(**slips))) as binding:
         assert binding.calls["chance"].endswith("['turn.card']['Chance']")
+
+
+def test_the_mark_of_a_filled_row_is_not_taken_for_its_points(tmp_path):
+    slips = {
+        "dict.fromkeys(NAMES)": "[[0, 0] for _ in NAMES]",
+        WRITING: "card[at][1] = 1; card[2 if 2 < at < 6 else at][0] = earned",
+    }
+    assert "threes" not in outcome(written(tmp_path, game(**slips)))[2]

@@ -10,6 +10,7 @@ from functools import partial
 from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.programs.playing import Typed
 from yahtzee_oracle.targets.binding.search.choice import is_most
+from yahtzee_oracle.targets.binding.search.columns import CRASHED
 from yahtzee_oracle.targets.binding.search.labels import Labeller
 from yahtzee_oracle.targets.binding.search.move import ALIKE, MOST_SHARING, Move, is_crash
 from yahtzee_oracle.targets.binding.search.places import Place, name_of
@@ -138,6 +139,8 @@ class Menu:
 
         for box, move in moves:
             own = [at for at in move.places if writers[at] <= MOST_SHARING]
+            # Beside the points, a row may have a 1 that says that it is filled.
+            own = [at for at in own if not {*move.column(at).values()} <= {1, CRASHED}]
             move.place = max(own, key=partial(move.fit, due=points[box]), default=None)
         if not is_most(boxes_fitted(lambda move: move.place), len(found)):
             totals = set(filter(is_total, writers))

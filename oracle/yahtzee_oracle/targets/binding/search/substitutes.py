@@ -17,7 +17,9 @@ _FEWEST_BOXES = 3
 def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
     _doubt_substitutes(bench, choice)
     _doubt_beside_a_dead_box(bench, choice, units_run)
+    _doubt_beside_a_lost_function(bench, choice, units_run)
     _doubt_inner_scorers(choice, units_run)
+    _doubt_the_unreached(bench, choice)
     _doubt_other_versions(bench, choice)
 
 
@@ -83,6 +85,33 @@ def _doubt_beside_a_dead_box(
             choice.conflicts.add(dead.box)
 
 
+def _doubt_beside_a_lost_function(
+    bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]
+) -> None:
+    """Where `add_ones` and `add_twos` pay, an `add_threes` that does not is broken, not idle."""
+
+    def kind_of(unit: Unit) -> object:
+        _, other_words = choice.rules.split(unit.name) or ("", ())
+        return unit.file, unit.owner, other_words
+
+    scorers = {unit: c for c in choice.candidates if (unit := c.column.call.callee.unit)}
+    boxes = {unit: bench.question.box_in(unit.name, choice.rules) for unit in bench.source.live}
+    paying = Counter(kind_of(u) for u, c in scorers.items() if c.fit == 1 and boxes.get(u) == c.box)
+    for unit in bench.source.units:
+        chosen = choice.boxes.get(boxes.get(unit) or "")
+        if (
+            chosen
+            and unit.is_function
+            and paying[kind_of(unit)] >= _FEWEST_BOXES
+            and unit not in {*scorers, *units_run(chosen.column)}
+            and not (chosen.gate and chosen.gate.column.call.callee.unit is unit)
+            and not any(each.draws for each in bench.source.reach(unit))
+        ):
+            other = f"`{unit.name}` ({bench.place(unit.file, unit.line)})"
+            chosen.add_doubt(f"gives points, but the game also uses {other}, which gave none")
+            choice.conflicts.add(chosen.box)
+
+
 def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
     """A call may hand every box but one to a scorer. Asking that scorer would hide the gap."""
     calls = Counter(each.column.call for each in choice.boxes.values())
@@ -91,11 +120,27 @@ def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]
         for each in (each for each in choice.boxes.values() if each not in usual):
             inner = each.column.call.callee.unit
             if each.coverage > len(usual) and all(inner in units_run(c.column) for c in usual):
-                name = outer.callee.name
+                name = outer.callee.name or outer.callee.text
                 each.add_doubt(
                     f"is reached through `{name}` for every other box. That may refuse this one"
                 )
                 choice.conflicts.add(each.box)
+
+
+def _doubt_the_unreached(bench: Workbench, choice: Choice) -> None:
+    """A box's function is of no use if its only caller, given each box in turn, never pays so."""
+    with_a_box = [each for each in choice.candidates if each.column.token and each.fit == 1]
+    boxes_paid = Counter(each.column.call.callee.unit for each in with_a_box)
+    for each in choice.boxes.values():
+        unit = each.column.call.callee.unit
+        if not unit or each.column.token or each.fit < 1:
+            continue
+        users = [other for other in bench.source.units if unit.name in other.reads]
+        rivals = (c for c in choice.candidates if c.box == each.box and not c.is_dead)
+        paying = {c.column.call.callee.unit for c in rivals}
+        if len(users) == 1 and users[0] not in paying and boxes_paid[users[0]] >= _FEWEST_BOXES:
+            each.add_doubt(f"is called only by `{users[0].name}`, which never gave these points")
+            choice.conflicts.add(each.box)
 
 
 def _doubt_other_versions(bench: Workbench, choice: Choice) -> None:
