@@ -1,5 +1,7 @@
 """Right points are not passed if they may miss their box or the total."""
 
+import pytest
+
 from tests.oracle.targets.binding.shapes import (
     NAMES,
     YAHTZEE,
@@ -71,3 +73,14 @@ def test_points_that_a_constructor_wrote_are_not_taken_for_a_methods(tmp_path):
     """
     with bind(written(tmp_path, program(game))) as binding:
         assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), set())
+
+
+@pytest.mark.slow
+def test_a_card_may_hold_numpys_floats(tmp_path):
+    game = """
+        import numpy
+        card = dict.fromkeys({names!r}, numpy.float64(0))
+        def {identifier}(d): card[{name!r}] = numpy.float64({points})
+    """
+    with bind(written(tmp_path, program(game, "full_house"))) as binding:
+        assert (binding.unbound_boxes, wrong_boxes(binding)) == ((), {"full_house"})

@@ -315,7 +315,8 @@ def _probe(
             is_new = place not in old or old[place] != value
             if is_scratch(bench, call, place):
                 continue
-            written.update([place] * is_new)
+            if is_new:
+                written.add(place)
             # A box that stays empty may be a fault. One that holds points already is a constant.
             is_own_box = box and box == question.box_in(places.name_of(place[-1]))
             if place in titles and _is_in_a_row(place) and _title(bench, place) != titles[place]:

@@ -34,13 +34,20 @@ class Totals:
             if text and suggests(name, "total") and not suggests(name, "part")
             if suggests(name, "whole") or not self._bench.question.box_in(name)
         ]
-        totals.sort(key=lambda each: not suggests(each[0], "whole"))
-        for name, text in totals:
-            yield [text], text.endswith(")") and suggests(name, "whole")
         # Some cards add their bonus, or work their total out, only when they are told to.
-        for name, step in sorted(calls, key=lambda each: not suggests(each[0], "bonus")):
-            if step.endswith(")") and not self._bench.question.box_in(name):
-                yield from (([step, text], False) for _, text in totals if text != step)
+        steps = [(n, t) for n, t in calls if t.endswith(")") and not self._bench.question.box_in(n)]
+        ways = [[total] for total in totals]
+        ways += [[step, total] for step in steps for total in totals if step != total]
+        for way in sorted(ways, key=self._vague_names):
+            (name, text), is_alone = way[-1], len(way) == 1
+            yield (
+                [text for _, text in way],
+                is_alone and text[-1] == ")" and suggests(name, "whole"),
+            )
+
+    def _vague_names(self, way: list[tuple[str, str]]) -> int:
+        """`score` may be anything, while `total` and `bonus` say what they are for."""
+        return sum(not (self._suggests(n, "whole") or self._suggests(n, "bonus")) for n, _ in way)
 
     def _holders(self, roots: list[Place], row: Place) -> dict[str, object]:
         """The card, all that lies between it and the row, and its other parts."""
