@@ -105,3 +105,21 @@ def test_functions_that_their_only_caller_never_reaches_are_not_passed(tmp_path)
     """
     with bind(written(tmp_path, program(game))) as binding:
         assert len({*binding.unbound_boxes, *wrong_boxes(binding)}) == len(NAMES[6:])
+
+
+def test_a_tally_that_is_handed_back_for_any_name_does_not_stand_in_for_aces(tmp_path):
+    game = """
+        class Summary:
+            def __init__(self, name, counts):
+                self.name, self.counts, self.sum = name, counts, sum(counts[:6]) + 0 * counts[5]
+        class Game:
+            def __init__(self): self.dice, self.score = [1] * 5, 0
+            def step(self, action):
+                d = self.dice
+                if action == {name!r}: self.score += {points}
+        Game().step(input())
+        Summary(input(), [1])
+    """
+    text = program(game, names=NAMES[1:], points=YAHTZEE[1:])
+    with bind(written(tmp_path, text)) as binding:
+        assert binding.unbound_boxes == ("aces",)

@@ -341,7 +341,7 @@ def _tallies_given_back(bench: Workbench, columns: list[Column]) -> set[Column]:
     rows: dict[object, list[Column]] = defaultdict(list)
     for each in columns:
         if tuple(each.values) in tally and each.call.takes_our_tally:
-            rows[each.call, each.token, each.place[:-1]].append(each)
+            rows[each.call, each.place[:-1]].append(each)
     whole = (row for row in rows.values() if {tuple(each.values) for each in row} == tally)
     return {each for row in whole for each in row}
 
