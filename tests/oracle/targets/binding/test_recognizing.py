@@ -302,3 +302,31 @@ def test_a_box_that_never_pays_is_called_as_the_lower_boxes_are(tmp_path):
         def {identifier}(hand): d = hand.faces if {index} > 5 else hand; return {points}
     """
     assert verdict(tmp_path, program(rules, "yahtzee")) == {"yahtzee"}
+
+
+SHARED = """
+    import random
+    def throw():
+        global current
+        current = [random.randint(1, 6) for _ in range(5)]
+        input()
+    def full_house(): return 25 * (sorted(map(current.count, set(current))) == [2, 3])
+    def count_dice(number): return number * current.count(number)
+    def of_a_kind(size):
+        return sum(face for face in current if current.count(face) == size)
+    def check_straight(is_large):
+        runs = [set(range(low, low + 4 + is_large)) for low in (1, 2, 3)]
+        return (30 + 10 * is_large) * any(run <= set(current) for run in runs)
+    def show():
+        print(of_a_kind(3), of_a_kind(4), check_straight(0), check_straight(1), full_house())
+        print([count_dice(face) for face in range(1, 7)])
+    while True:
+        throw()
+        show()
+"""
+
+
+def test_functions_for_two_boxes_each_are_bound_on_dice_that_are_first_made_in_play(tmp_path):
+    with bind(written(tmp_path, program(SHARED))) as binding:
+        assert set(binding.unbound_boxes) == {"yahtzee", "chance"}
+        assert wrong_boxes(binding) == {"three_of_a_kind", "four_of_a_kind"}

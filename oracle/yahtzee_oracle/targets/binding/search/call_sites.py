@@ -60,6 +60,13 @@ def gets_dice(bench: Workbench, function: str, position: int) -> bool:
     )
 
 
+def gets_several_constants(bench: Workbench, function: str, position: int) -> bool:
+    """As in `straight(4)` and `straight(5)`."""
+    calls = (call for call, _ in bench.source.call_sites.get(function, []))
+    given = (each for call in calls for each in call.args[position : position + 1])
+    return len({each.value for each in given if isinstance(each, ast.Constant)}) > 1
+
+
 def is_typed(bench: Workbench, value: ast.expr | None, seen: frozenset[str] = frozenset()) -> bool:
     """Whether it is always text from `input()`, at most trimmed, split or given a default."""
     source, name = bench.source, last_name(getattr(value, "func", value or ast.Pass()))
@@ -128,7 +135,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         name, bench = node.id, self._bench
-        shared = vars(bench.program.modules[self._unit.file])
+        shared = bench.loaded[self._unit.file]
         if name in self._bound:
             return node
         if name in shared and (callable(shared[name]) or not self._is_dice(name)):

@@ -353,13 +353,15 @@ class DiceGiver:
         read = {name for each in reach for name in each.reads}
         parts = [(f"{a}.{name}", name, value) for a, name, value in bench.data if name in read]
         defined = {name for _, name, _ in parts}
-        alias = bench.alias[unit.file]
-        parts += [
-            (f"{alias}.{name}", name, None)
-            for name in sorted(unit.reads - defined - set(vars(bench.modules[alias])))
-            if name in bench.source.assigned
-            and any(getattr(n, "id", "") == name for n in unit.nodes)
-        ]
+        # Some globals are first made in play.
+        unmade = {
+            name
+            for each in reach
+            if each.file == unit.file
+            for name in each.reads.intersection(getattr(node, "id", "") for node in each.nodes)
+            if name in bench.source.assigned and name not in {*defined, *bench.loaded[unit.file]}
+        }
+        parts += [(f"{bench.alias[unit.file]}.{name}", name, None) for name in sorted(unmade)]
         steps = list(self._assign_among(parts, 0))
         for text, kind in bench.classes:
             if kind.__name__ in read or kind.__name__ == unit.owner:

@@ -283,7 +283,12 @@ class Matcher:
         good = {each.box for each in alive + placed if each.fit >= GOOD}
         if len(good) >= _FEW and 3 * len(good) >= len({each.box for each in alive}):
             return [each for each in named if not each.is_dead or self._is_meant(each.column)]
-        return [each for each in alive if each.fit >= FAINT and len(set(each.column.values)) > 1]
+        return [
+            each
+            for each in alive
+            if len(set(each.column.values)) > 1
+            if each.fit >= FAINT or _pays_only_when_due(each.column, self._rules.points[each.box])
+        ]
 
     def _is_meant(self, column: Column) -> bool:
         """Whether a column that never pays is there by the program's doing."""
@@ -358,6 +363,12 @@ def _choice_made(column: Column) -> object:
 def _pays_when_due(column: Column, due: list[int]) -> bool:
     """Whether it pays some amount for just the dice that qualify, and those are not all."""
     return not all(due) and all(paid == bool(each) for paid, each in zip(column.pays, due))
+
+
+def _pays_only_when_due(column: Column, due: list[int]) -> bool:
+    """Whether it pays only for dice that qualify, in a box that refuses half the rolls or more."""
+    is_rare = 2 * due.count(0) >= len(due)
+    return is_rare and all(each for paid, each in zip(column.pays, due) if paid)
 
 
 def _is_name_shared(candidate: Candidate, named: list[Candidate]) -> bool:

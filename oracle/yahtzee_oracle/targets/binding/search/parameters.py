@@ -115,7 +115,12 @@ class Parameters:
         box_cost: float = 0 if is_box else 4 if is_dice or is_card else 1
         if callee.lines and at == len(callee.parameters or []) - 1 and not is_dice:
             box_cost = -1  # An excerpt's likeliest variable for the box comes last.
-        options.append(Option("box", box_cost + bool(question.box_in(callee.name)), has_box=True))
+        cost = box_cost + bool(question.box_in(callee.name))
+        if question.box_in(callee.name) and call_sites.gets_several_constants(
+            self.bench, function, at
+        ):
+            cost = -0.1  # Its name fits one box, but the game uses it for several.
+        options.append(Option("box", cost, has_box=True))
         options += [each.dearer(box_cost) for each in self._rows(callee, name)]
         for other in others:
             value = self.values.sample(other)

@@ -39,6 +39,7 @@ class Preparations:
 
     def slots(self, callee: Callee) -> list[list[Option]]:
         """Options for the object, for what is done before the call, and for what is typed."""
+        self.bench.program.reset()  # The options go by what the globals hold before any play.
         reach = callee.reach(self.bench)
         context = [NOTHING, *(self.giver.in_globals(callee.unit) if callee.unit else [])]
         context += self._prepared(context[1:], callee, None) + self._derived(context[1:], reach)

@@ -70,6 +70,8 @@ class Workbench:
             except (SyntaxError, ValueError, OSError, RecursionError) as error:
                 self.unreadable.append((file, error))
         program.count_steps()
+        self.loaded = {path: dict(vars(module)) for path, module in program.modules.items()}
+        """Each file's globals after loading. The modules themselves have what a trial left."""
         self.source = Source(program)
         self.versions = Versions(program.trees, self.source)
         self.scope: dict[str, Any] = {name: getattr(programs, name) for name in programs.__all__}
@@ -141,8 +143,8 @@ class Workbench:
         """Each global variable that is no code: its module's name, its own name, its value."""
         return [
             (alias, name, value)
-            for alias, module in self.modules.items()
-            for name, value in vars(module).items()
+            for path, alias in self.alias.items()
+            for name, value in self.loaded[path].items()
             if not (name.startswith("__") or callable(value) or isinstance(value, ModuleType))
         ]
 
