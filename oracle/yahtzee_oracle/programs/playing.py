@@ -117,8 +117,8 @@ class FirstTurn:
         found = dict(main)
         for frame in reversed(self._frames):
             for name, value in frame.f_locals.items():
-                if found.setdefault(name, value) is not value:
-                    found.setdefault(f"{frame.f_code.co_name}.{name}", value)
+                key = f"{frame.f_code.co_name}.{name}" if name in found else name
+                found.setdefault(key, value)
         for scope in others:
             found |= {name: value for name, value in scope.items() if name not in found}
         return found

@@ -196,8 +196,9 @@ def _chosen_rules(answer: Answer) -> tuple[Spec, str]:
     if card and lacks_bonus and card.last_bonus_code:
         answer.card = None
         answer.no_card = (
-            f"the code at {card.last_bonus_code} seems meant to pay a {game['title']} bonus, which "
-            "our calls never earn. The game may pay it in another way, or that code has a fault"
+            f"the code at {card.last_bonus_code} seems meant to pay a {game['title']} bonus, but "
+            f"none was paid when we scored a second {game['title']}. Either the game asks for it "
+            "in another way, or that code has a fault"
         )
     elif card and lacks_bonus:
         name = game["without_last_bonus"]
@@ -259,7 +260,8 @@ def _doubts(answer: Answer) -> Iterator[str]:
 def _notes(answer: Answer) -> Iterator[str]:
     if card := answer.card:
         entry = "; ".join([*card.new, *next(iter(card.enter.values()))])
-        yield f"A card is filled as in `{entry}`, and its total is `{'; '.join(card.total)}`."
+        total = "; ".join(card.total)
+        yield f"One player's card is filled as in `{entry}`, and its total is `{total}`."
     yield from answer.notes
     yield from answer.leads
 

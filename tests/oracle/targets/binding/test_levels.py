@@ -82,13 +82,33 @@ def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
         assert "may pay a bonus" in " ".join(binding.not_checked)
 
 
-def test_a_card_with_code_for_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(tmp_path):
-    claim = "    def claim_bonus(self):\n        self.extra += 100\n"
-    text = card() + claim
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "def claim_bonus(self): self.extra += 100",
+        "def claim(self):\n        if self.rows['Yahtzee']: self.extra += 100",
+        "PRICES = {'Yahtzee': 50, 'Bonus Yahtzee': 100}",
+    ],
+)
+def test_a_card_with_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(claim, tmp_path):
+    text = f"{card()}    {claim}\n"
     with bind(written(tmp_path, text)) as binding:
         assert (binding.rules.name, levels(binding)) == ("official", ["score"])
         place = f"game.py:{len(text.splitlines())} seems meant to pay a Yahtzee bonus"
         assert place in " ".join(binding.not_checked)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "title = '-' * 100 + 'Yahtzee, with a bonus'",
+        "window.label('Upper bonus').place(y=100)",
+        "bonus_rate = hits / games * 100",
+    ],
+)
+def test_another_100_is_not_taken_for_a_yahtzee_bonus(line, tmp_path):
+    with bind(written(tmp_path, f"{card()}    def show(self): {line}\n")) as binding:
+        assert (binding.rules.name, levels(binding)) == ("plain", ["score", "card"])
 
 
 @pytest.mark.slow

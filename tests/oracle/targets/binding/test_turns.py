@@ -333,3 +333,10 @@ def test_the_mark_of_a_filled_row_is_not_taken_for_its_points(tmp_path):
         WRITING: "card[at][1] = 1; card[2 if 2 < at < 6 else at][0] = earned",
     }
     assert "threes" not in outcome(written(tmp_path, game(**slips)))[2]
+
+
+def test_the_first_players_turn_does_not_clear_the_second_players_function(tmp_path):
+    second = program("def {identifier}2(d): return {points}", "full_house")
+    table = ", ".join(f"{name.lower().replace(' ', '_')}2" for name in NAMES)
+    slips = {"SCORERS[at](d)": f"(SCORERS if not any(card.values()) else [{table}])[at](d)"}
+    assert outcome(written(tmp_path, second + game(**slips))) == ({"full_house"}, set(), set())

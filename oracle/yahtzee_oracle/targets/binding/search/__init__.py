@@ -19,7 +19,7 @@ a game is in the `Question`. A program goes through these modules in order:
     substitutes    the same, for code that may hide a fault in the game's own
     surroundings, menus    the same, from the game's code that the calls do not run
     inline      if boxes are left, the same again for lines that score in the middle of a turn
-    card, roller    the other two levels, with the help of `totals` and `throws`
+    card, roller    the other two levels, with the help of `totals`, `bonuses` and `throws`
     guesses, routes    what to type in a console game, from its start to its menu of boxes
     move        what one answer to that menu earns
     labels      which box the menu offers each answer for

@@ -38,6 +38,7 @@ from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.preparations import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
 from yahtzee_oracle.targets.binding.search.roller import find_roller
+from yahtzee_oracle.targets.binding.search.substitutes import boxes_with_twins
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import RESET, Workbench
 
@@ -92,7 +93,8 @@ def search(question: Question) -> Answer:
     if not question.call:
         answer.alike = _alike(question, answer)
         with bench.wary():
-            turns.compare(bench, answer, filter(None, (c.column.call.callee.unit for c in found)))
+            units = filter(None, (each.column.call.callee.unit for each in found))
+            turns.compare(bench, answer, units, boxes_with_twins(bench, choice))
     if answer.boxes:
         answer.alike = _alike(question, answer)
         with bench.wary():

@@ -60,7 +60,7 @@ class Callee:
     def reach(self, bench: Workbench) -> list[Unit]:
         """All the code that a call may run."""
         starts = [self.unit, *self.units]
-        if self.kind and len(required(self.kind)) == 1:
+        if self.kind and len(required(self.kind)) == 1:  # Its constructor may get the dice.
             starts += bench.source.named.get(self.kind.__name__, [])
         reach = (unit for start in starts if start for unit in bench.source.reach(start))
         return list(dict.fromkeys(reach))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import ast
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, permutations
 
 from yahtzee_oracle.programs.reading import is_deliberate
-from yahtzee_oracle.targets.binding.search import places
+from yahtzee_oracle.targets.binding.search import bonuses, places
 from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.choice import Choice
 from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
@@ -31,7 +30,7 @@ class _Filling:
     new: list[str]
     enter: dict[str, list[str]]
     root: places.Place
-    row: places.Place = ()
+    entry: places.Place = ()
     """Where one of the boxes has its points, if that is known."""
     is_ours: bool = False
     """Whether we write the points ourselves, for want of a function that does."""
@@ -97,7 +96,7 @@ class _Finder:
             (c.column.call, self._root(c.column.place)) for c in writers
         ):
             enter: dict[str, list[str]] = {}
-            row: places.Place = ()
+            entry: places.Place = ()
             for each in sorted(writers, key=lambda each: each.column.call is not call):
                 other = each.column.call
                 if other.make == call.make and self._root(each.column.place) == root:
@@ -105,9 +104,9 @@ class _Finder:
                         with_token(line, each.column.token) for line in (*other.steps, other.text)
                     ]
                     enter.setdefault(each.box, self._order + lines)
-                    row = row or each.column.place
+                    entry = entry or each.column.place
             if len(enter) == len(chosen):
-                yield _Filling(list(call.make), enter, root, row)
+                yield _Filling(list(call.make), enter, root, entry)
 
     def _share_code(self, writer: Candidate, scorer: Candidate) -> bool:
         run = [
@@ -134,7 +133,7 @@ class _Finder:
                 for place in reversed(places.leaves(bench, [("card",)]))
                 if (box := bench.question.box_in(places.name_of(place[-1]), self._choice.rules))
             }
-            row = next(iter(keys.values()), ())
+            entry = next(iter(keys.values()), ())
             kind = type(bench.scope.get("card"))
             tokens = [
                 {box: each.column.token and each.column.token.text for box, each in chosen.items()}
@@ -144,13 +143,13 @@ class _Finder:
                 for texts in tokens:
                     if all(texts.get(box) for box in chosen):
                         calls = {box: template.format(box=texts[box]) for box in chosen}
-                        yield _Filling(new, self._after_scoring(calls), ("card",), row)
+                        yield _Filling(new, self._after_scoring(calls), ("card",), entry)
             if len(keys) == len(chosen):
                 writes = {
                     box: f"{places.text_of(bench, place)} = earned" for box, place in keys.items()
                 }
                 ours.append(
-                    _Filling(new, self._after_scoring(writes), ("card",), row, is_ours=True)
+                    _Filling(new, self._after_scoring(writes), ("card",), entry, is_ours=True)
                 )
         yield from ours
 
@@ -195,7 +194,7 @@ class _Finder:
         if not self._play(filling, self._games[0]):
             return None
         found, roots = [], [filling.root, *((name,) for name in filling.variables)]
-        for lines, is_sure in list(islice(self._totals.ways(roots, filling.row), _TOTALS)):
+        for lines, is_sure in list(islice(self._totals.ways(roots, filling.entry), _TOTALS)):
             total = self._measure(filling, lines)
             if total and (not total.extras[0] or (is_sure and self._explain(total))):
                 found.append(total)
@@ -247,7 +246,7 @@ class _Finder:
         bench = self._bench
         self._play(filling, self._games[-1])
         new = [RESET] * bench.program.has_changed() + filling.new
-        unused = [unit for unit in bench.source.units if unit not in total.run]
+        rules, amounts = self._choice.rules, [game.bonuses[-1] for game in self._games[1:]]
         return CardCode(
             new,
             filling.variables,
@@ -255,9 +254,9 @@ class _Finder:
             total.lines,
             running_total=not total.is_wrong and self._keeps_up(filling, total),
             pays=[extra > 0 for extra in total.extras[1:]],
-            elsewhere=[self._bonus_code(unused, game.bonuses[-1]) for game in self._games[1:]],
-            last_bonus_code=self._last_bonus_code(total.run),
-            joker_elsewhere=self._joker_code(unused, total.run),
+            elsewhere=[bonuses.unused_bonus_code(bench, total.run, each) for each in amounts],
+            last_bonus_code=bonuses.last_bonus_code(bench, rules, total.run) if amounts else "",
+            joker_elsewhere=bonuses.joker_code(bench, rules, total.run),
             refuses=self._refuses(filling),
         )
 
@@ -277,42 +276,3 @@ class _Finder:
         self._play(filling, self._games[0])
         error = self._enter(filling, *self._games[0].turns[0])
         return is_deliberate(error) if error else self._bench.scope["result"] is False
-
-    def _bonus_code(self, unused: list[Unit], amount: int) -> str:
-        """Where code that we do not run may pay this bonus."""
-        suggests = self._bench.question.suggests
-        for unit in unused:
-            names = [unit.name, *unit.reads, *unit.writes]
-            is_definition = unit.name and not unit.is_function
-            if not is_definition and (
-                amount in unit.constants or any(suggests(n, "bonus") for n in names)
-            ):
-                return self._bench.place(unit.file, unit.line)
-        return ""
-
-    def _last_bonus_code(self, run: set[Unit]) -> str:
-        """The bonus's amount, in code that speaks of a bonus. The card's own files come first."""
-        bench, suggests = self._bench, self._bench.question.suggests
-        amount, files = self._games[-1].bonuses[-1], {unit.file for unit in run}
-        for unit in sorted(bench.source.units, key=lambda each: each.file not in files):
-            words = map(str, (unit.name, *unit.reads, *unit.writes, *unit.constants))
-            if amount in unit.constants and any(suggests(each, "bonus") for each in words):
-                constants = (node for node in unit.nodes if isinstance(node, ast.Constant))
-                line = next(node.lineno for node in constants if node.value == amount)
-                return bench.place(unit.file, line)
-        return ""
-
-    def _joker_code(self, unused: list[Unit], run: set[Unit]) -> str:
-        suggests = self._bench.question.suggests
-        if not any(suggests(name, "joker") for name in self._choice.rules.rule_names):
-            return ""
-        for unit in (*unused, *sorted(run, key=lambda each: each.line)):
-            names = [unit.name, *unit.reads] if unit not in run and unit.is_function else []
-            arguments = getattr(unit.node, "args", None)
-            if isinstance(arguments, ast.arguments) and not any(
-                c in run for _, c in self._bench.source.call_sites.get(unit.name, [])
-            ):
-                names += [each.arg for each in arguments.args + arguments.kwonlyargs]
-            if any(suggests(name, "joker") for name in names):
-                return self._bench.place(unit.file, unit.line)
-        return ""

@@ -66,7 +66,7 @@ def doubt(
     _doubt_a_lone_sum(bench, chosen, points)
     _doubt_numbers(bench, chosen, points)
     writing.doubt(bench, choice, columns)
-    substitutes.doubt(bench, choice, units_run)
+    substitutes.doubt(bench, choice, columns, units_run)
     surroundings.doubt(bench, choice, units_run)
     for each in chosen:
         if most_are_disputed and each.fit < 1:

@@ -17,7 +17,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 @dataclass
 class Filling:
-    """Its questions about the card give boxes, each with why it is in doubt."""
+    """Each public method but `box_at` gives boxes, each with why it is in doubt."""
 
     bench: Workbench
     menu: Menu
@@ -98,19 +98,20 @@ class Filling:
                 if each and each.is_waiting and not points[box][at]
             )
             at = next(refused, None)
-            if at is not None and (paid := self._paid_late(move, at, list(right.values()))):
+            if at is not None and self._is_paid_late(move, at, list(right.values())):
                 dice = self.bench.question.rolls[at]
+                place = self.bench.place(*move.route.prompts[-1].asker)
                 found[box] = (
-                    f"the game turns down the dice {dice}, but pays {paid} for them once another "
-                    "box has been chosen. A `return` may be missing"
+                    f"the menu at {place} turns down the dice {dice}, but pays for them once "
+                    "another box has been chosen. A `return` may be missing where it asks again"
                 )
         return found
 
-    def _paid_late(self, refused: Move, roll: int, moves: list[Move]) -> int:
-        """What its place gains, beyond the points of the boxes that are chosen in its stead."""
+    def _is_paid_late(self, refused: Move, roll: int, moves: list[Move]) -> bool:
+        """Whether its place gains more than the boxes earn that are chosen in its stead."""
         dice, place = self.bench.question.rolls[roll], refused.place or ()
         if not isinstance(refused.choice, str):
-            return 0
+            return False
         texts, due = [refused.choice], 0
         # A loop over the dice may ask again for each die that does not fit.
         for other in moves:
@@ -121,11 +122,11 @@ class Filling:
                 outcome = self.menu.driver.type_at_menu(refused.route, texts, dice)
                 if not outcome or outcome.error:
                     break
-                if (paid := points_in(outcome.changed.get(place)) - due) > 0:
-                    return paid
+                if points_in(outcome.changed.get(place)) > due:
+                    return True
                 if not outcome.is_waiting:
                     break
-        return 0
+        return False
 
     def _is_working_variable(self, place: Place) -> bool:
         """Whether it is a plain variable that is made after the choice, and is never returned."""

@@ -155,7 +155,7 @@ class CardCode:
     elsewhere: list[str]
     """For each of those, the place of code that may pay it and that these calls do not run."""
     last_bonus_code: str
-    """The place of code that is plainly meant for the last of those, whether or not it was run."""
+    """Where the text pays the last bonus, such as Yahtzee's 100, whether or not that was run."""
     joker_elsewhere: str
     """If the rules have a joker, the place of code for it that these calls do not run."""
     refuses: bool

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
 from yahtzee_oracle.targets.binding.search.choice import Choice, is_most
-from yahtzee_oracle.targets.binding.search.columns import Column
+from yahtzee_oracle.targets.binding.search.columns import UNUSABLE, Column
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.source import Unit
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
@@ -14,13 +15,27 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 _FEWEST_BOXES = 3
 
 
-def doubt(bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]) -> None:
+def doubt(
+    bench: Workbench,
+    choice: Choice,
+    columns: list[Column],
+    units_run: Callable[[Column], set[Unit]],
+) -> None:
     _doubt_substitutes(bench, choice)
     _doubt_beside_a_dead_box(bench, choice, units_run)
-    _doubt_beside_a_lost_function(bench, choice, units_run)
+    _doubt_beside_a_lost_function(bench, choice, columns, units_run)
     _doubt_inner_scorers(choice, units_run)
     _doubt_the_unreached(bench, choice)
     _doubt_other_versions(bench, choice)
+
+
+def boxes_with_twins(bench: Workbench, choice: Choice) -> set[str]:
+    """Those with two functions in use whose names differ in digits, as `p1_ones` and `p2_ones`."""
+    named = ((bench.question.box_in(unit.name, choice.rules), unit) for unit in bench.source.units)
+    found = ((each.box, each.column.call.callee.unit) for each in choice.candidates)
+    names = {(box, u.file, u.name) for box, u in (*named, *found) if u and u in bench.source.live}
+    alike = Counter((box, file, re.sub(r"\d", "", name)) for box, file, name in names)
+    return {box for (box, _, _), count in alike.items() if box and count > 1}
 
 
 def _doubt_substitutes(bench: Workbench, choice: Choice) -> None:
@@ -86,19 +101,25 @@ def _doubt_beside_a_dead_box(
 
 
 def _doubt_beside_a_lost_function(
-    bench: Workbench, choice: Choice, units_run: Callable[[Column], set[Unit]]
+    bench: Workbench,
+    choice: Choice,
+    columns: list[Column],
+    units_run: Callable[[Column], set[Unit]],
 ) -> None:
-    """Where `add_ones` and `add_twos` pay, an `add_threes` that does not is broken, not idle."""
+    """If `add_ones` and `add_twos` give points and `add_threes` gives none, it may be broken."""
 
     def kind_of(unit: Unit) -> object:
         _, other_words = choice.rules.split(unit.name) or ("", ())
         return unit.file, unit.owner, other_words
 
-    scorers = {unit: c for c in choice.candidates if (unit := c.column.call.callee.unit)}
-    boxes = {unit: bench.question.box_in(unit.name, choice.rules) for unit in bench.source.live}
+    alive = (each for each in choice.candidates if not each.is_dead)
+    scorers = {unit: each for each in alive if (unit := each.column.call.callee.unit)}
+    stopped = {each.call.callee.unit for each in columns if UNUSABLE in each.values}
+    in_use = (u for u in bench.source.units if u in bench.source.live and u not in stopped)
+    boxes = {unit: bench.question.box_in(unit.name, choice.rules) for unit in in_use}
     paying = Counter(kind_of(u) for u, c in scorers.items() if c.fit == 1 and boxes.get(u) == c.box)
-    for unit in bench.source.units:
-        chosen = choice.boxes.get(boxes.get(unit) or "")
+    for unit, box in boxes.items():
+        chosen = choice.boxes.get(box or "")
         if (
             chosen
             and unit.is_function
@@ -108,7 +129,7 @@ def _doubt_beside_a_lost_function(
             and not any(each.draws for each in bench.source.reach(unit))
         ):
             other = f"`{unit.name}` ({bench.place(unit.file, unit.line)})"
-            chosen.add_doubt(f"gives points, but the game also uses {other}, which gave none")
+            chosen.add_doubt(f"gives points, but the game also uses {other}, which never did")
             choice.conflicts.add(chosen.box)
 
 
@@ -128,7 +149,7 @@ def _doubt_inner_scorers(choice: Choice, units_run: Callable[[Column], set[Unit]
 
 
 def _doubt_the_unreached(bench: Workbench, choice: Choice) -> None:
-    """A box's function is of no use if its only caller, given each box in turn, never pays so."""
+    """A right function may have one caller, such as `score(box, dice)`, that never gets to it."""
     with_a_box = [each for each in choice.candidates if each.column.token and each.fit == 1]
     boxes_paid = Counter(each.column.call.callee.unit for each in with_a_box)
     for each in choice.boxes.values():
@@ -139,7 +160,8 @@ def _doubt_the_unreached(bench: Workbench, choice: Choice) -> None:
         rivals = (c for c in choice.candidates if c.box == each.box and not c.is_dead)
         paying = {c.column.call.callee.unit for c in rivals}
         if len(users) == 1 and users[0] not in paying and boxes_paid[users[0]] >= _FEWEST_BOXES:
-            each.add_doubt(f"is called only by `{users[0].name}`, which never gave these points")
+            caller = f"`{users[0].name}` ({bench.place(users[0].file, users[0].line)})"
+            each.add_doubt(f"is right, but its only caller, {caller}, never gave its points")
             choice.conflicts.add(each.box)
 
 

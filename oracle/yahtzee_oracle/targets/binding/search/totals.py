@@ -20,14 +20,14 @@ class Totals:
         self._trials, self._bench, self._callees = trials, trials.bench, callees
         self._suggests = trials.bench.question.suggests
 
-    def ways(self, roots: list[Place], row: Place) -> Iterator[tuple[list[str], bool]]:
+    def ways(self, roots: list[Place], entry: Place) -> Iterator[tuple[list[str], bool]]:
         """Statements that end in the total, and whether their name leaves no doubt of that.
 
-        `roots` are the variables of the card, and `row` is where one box's points were written.
+        `roots` are the variables of the card, and `entry` is where one box's points were written.
         """
         suggests = self._suggests
-        calls = list(self._calls(self._holders(roots, row), row))
-        named = [*calls, *self._variables(roots[0], row)]
+        calls = list(self._calls(self._holders(roots, entry), entry))
+        named = [*calls, *self._variables(roots[0], entry)]
         totals = [
             (name, text)
             for name, text in dict.fromkeys(named)
@@ -49,28 +49,32 @@ class Totals:
         """`score` may be anything, while `total` and `bonus` say what they are for."""
         return sum(not (self._suggests(n, "whole") or self._suggests(n, "bonus")) for n, _ in way)
 
-    def _holders(self, roots: list[Place], row: Place) -> dict[str, object]:
-        """The card, all that lies between it and the row, and its other parts."""
+    def _holders(self, roots: list[Place], entry: Place) -> dict[str, object]:
+        """The card, all that lies between it and that entry, and its other parts."""
         bench = self._bench
         parts = places.parts_of(bench, places.read(bench, roots[0]))
-        inner = (row[:length] for length in range(len(roots[0]), len(row)))
+        inner = (entry[:length] for length in range(len(roots[0]), len(entry)))
         found: dict[int, tuple[str, object]] = {}
         for place in (*roots, *inner, *((*roots[0], key) for key, _ in parts)):
             text, value = places.text_of(bench, place), places.read(bench, place)
-            is_near = place in roots or place == row[: len(place)]
+            is_near = place in roots or place == entry[: len(place)]
             if text and (is_near or isinstance(value, dict) or bench.is_own(type(value))):
                 found.setdefault(id(value), (text, value))
         return dict(islice(found.values(), _MOST_HOLDERS))
 
-    def _calls(self, holders: dict[str, object], row: Place) -> Iterator[tuple[str, str]]:
-        keys = (key for key in row[1:-1] if not isinstance(key, places.Attribute))
+    def _calls(self, holders: dict[str, object], entry: Place) -> Iterator[tuple[str, str]]:
+        keys = (key for key in entry[1:-1] if not isinstance(key, places.Attribute))
         players = list(filter(None, map(self._bench.text_of, keys)))
         for callee in self._callees:
             name = callee.text.rpartition(".")[2]
             if callee.tokens or not any(self._suggests(name, each) for each in ("total", "bonus")):
                 continue
             needs = [each.name for each in callee.parameters or [] if each.default is each.empty]
-            options = [players * self._may_be_a_player(each) + list(holders) for each in needs]
+            cards = [len(needs) == 1 or self._suggests(each, "card") for each in needs]
+            options = [
+                players * self._may_be_a_player(each) + list(holders) * is_card
+                for each, is_card in zip(needs, cards)
+            ]
             owners = [text for text, value in holders.items() if type(value) is callee.kind]
             for owner in owners if callee.kind else [""]:
                 for arguments in islice(product(*options), _WAYS_TO_CALL):
@@ -80,10 +84,10 @@ class Totals:
     def _may_be_a_player(self, parameter: str) -> bool:
         return len(parameter) == 1 or self._suggests(parameter, "person")
 
-    def _variables(self, card: Place, row: Place) -> Iterator[tuple[str, str]]:
+    def _variables(self, card: Place, entry: Place) -> Iterator[tuple[str, str]]:
         bench = self._bench
         for place in places.leaves(
             bench, [card, *self._trials.caller.globals_of(bench.source.units)]
         ):
-            if len(place) < 4 or place[:-1] == row[: len(place) - 1]:
+            if len(place) < 4 or place[:-1] == entry[: len(place) - 1]:
                 yield places.name_of(place[-1]), places.text_of(bench, place)

@@ -32,8 +32,13 @@ _MOST_STEPS = 20_000
 """For one turn in each box that is bound this way. A check plays thousands of each."""
 
 
-def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit]) -> None:
-    """`scorers` is all the code that was chosen for a box, or that may be the game's as well."""
+def compare(
+    bench: Workbench, answer: Answer, scorers: Iterable[Unit], for_each_player: set[str]
+) -> None:
+    """`scorers` is all the code that was chosen for a box, or that may be the game's as well.
+
+    The boxes in `for_each_player` have other code for a second player, whose turn is not played.
+    """
     rule_sets = {each.name: each for each in bench.question.rule_sets}
     called = rule_sets[answer.rules]
     driver = Driver(bench, len(called.points) == len(answer.boxes))
@@ -58,7 +63,7 @@ def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit]) -> None:
     if foreign := bench.versions.of_other_games(routes[0].file, scorers, is_old):
         game.dispute(answer, routes[0].file, foreign[0].file)
     else:
-        game.overrule(answer)
+        game.overrule(answer, for_each_player)
 
 
 def _renamed(boxes: dict[str, _T], old: RuleSet, new: RuleSet) -> dict[str, _T]:
@@ -106,14 +111,14 @@ class _Game:
             )
             answer.card, answer.versions = None, files
 
-    def overrule(self, answer: Answer) -> None:
+    def overrule(self, answer: Answer, for_each_player: set[str]) -> None:
         called = answer.boxes
         differences = self._differences(called)
         # Where the scorer is wrong too, the box is wrong either way.
         faulty = {box for box, lines in called.items() if self._call_errors(box, lines)}
         filling = self.filling
-        misplaced = filling.paid_after_a_refusal() | filling.uncounted() | filling.misplaced()
-        unsure = filling.unreachable(called) | misplaced
+        mispaid = filling.paid_after_a_refusal() | filling.uncounted() | filling.misplaced()
+        unsure = filling.unreachable(called) | mispaid
         doubts = differences | {box: why for box, why in unsure.items() if box not in faulty}
         if 2 * len(differences) > len(called):
             example = next(iter(differences.values()))
@@ -121,11 +126,12 @@ class _Game:
             # If the turn is right in most boxes, it is getting our dice.
             is_right = is_most(list(self.fits.values()).count(1), len(self.rules.points))
             doubts = dict.fromkeys(called, doubt)
-            wanted = [box for box in self.moves if is_right and box not in misplaced]
+            wanted = [box for box in self.moves if is_right and box not in mispaid]
         else:
             missing = (box for box in self.moves if box in differences or box not in called)
-            wanted = [box for box in missing if box not in misplaced]
-        played = self._bound(wanted)
+            wanted = [box for box in missing if box not in mispaid]
+        unsettled = {box for box in for_each_player & answer.doubts.keys() if box not in called}
+        played = self._bound([box for box in wanted if box not in unsettled])
         found = {box: lines for box, lines in called.items() if box not in doubts} | played
         if same := [box for box in called if box in self.moves and box not in doubts]:
             answer.notes.append(
