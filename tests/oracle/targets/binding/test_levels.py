@@ -88,6 +88,7 @@ def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
         "def claim_bonus(self): self.extra += 100",
         "def claim(self):\n        if self.rows['Yahtzee']: self.extra += 100",
         "PRICES = {'Yahtzee': 50, 'Bonus Yahtzee': 100}",
+        "ROWS = [{'name': 'Bonus', 'points': 100}]",
     ],
 )
 def test_a_card_with_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(claim, tmp_path):
@@ -104,6 +105,7 @@ def test_a_card_with_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(claim,
         "title = '-' * 100 + 'Yahtzee, with a bonus'",
         "window.label('Upper bonus').place(y=100)",
         "bonus_rate = hits / games * 100",
+        "window = {'title': 'Yahtzee', 'width': 100}",
     ],
 )
 def test_another_100_is_not_taken_for_a_yahtzee_bonus(line, tmp_path):

@@ -30,7 +30,7 @@ def last_bonus_code(bench: Workbench, rules: RuleSet, run: set[Unit]) -> str:
     amount, last_box = rules.games[-1].bonuses[-1], list(rules.points)[-1]
     files = {unit.file for unit in run}
     for unit in sorted(bench.source.units, key=lambda each: each.file not in files):
-        for line, context in _payments(unit.node, amount, []):
+        for line, context in _payments(bench, unit.node, amount, []):
             words = _words([node for part in context for node in ast.walk(part)])
             names_the_box = any((rules.split(each) or [""])[0] == last_box for each in words)
             if names_the_box or _speak_of_a_bonus(bench, [unit.name, *words]):
@@ -57,7 +57,7 @@ def joker_code(bench: Workbench, rules: RuleSet, run: set[Unit]) -> str:
 
 
 def _payments(
-    node: ast.AST, amount: int, tests: list[ast.AST]
+    bench: Workbench, node: ast.AST, amount: int, tests: list[ast.AST]
 ) -> Iterator[tuple[int, list[ast.AST]]]:
     """Each line that stores or returns the amount, with its statement and the tests before it."""
     if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return)):
@@ -66,11 +66,13 @@ def _payments(
         for table in (each for each in ast.walk(node) if isinstance(each, ast.Dict)):
             for key, value in zip(table.keys, table.values):
                 if key and _may_give(value, amount):
-                    yield value.lineno, [key]
+                    # In `{"name": "Bonus", "points": 100}`, the other values say what it is for.
+                    is_a_row = any(bench.question.suggests(w, "points") for w in _words([key]))
+                    yield value.lineno, [table if is_a_row else key]
     else:
         tests = [*tests, node.test] if isinstance(node, ast.If) else tests
         for child in ast.iter_child_nodes(node):
-            yield from _payments(child, amount, tests)
+            yield from _payments(bench, child, amount, tests)
 
 
 def _may_give(value: ast.expr, amount: int) -> bool:
