@@ -3,6 +3,7 @@
 import pytest
 
 from tests.oracle.targets.binding.shapes import (
+    NAMES,
     SCORER,
     YAHTZEE,
     program,
@@ -172,3 +173,19 @@ def test_a_strategys_choice_is_no_test(tmp_path):
         turn(Game())
     """
     assert verdict(tmp_path, program(SCORER, "fours") + program(strategy)) == {"fours"}
+
+
+def test_a_test_that_guards_another_files_code_is_not_put_before_the_scorer(tmp_path):
+    planner = """
+        def is_worth_it(d, category):
+            if category == "Three of a Kind": return max(map(d.count, d)) >= 3
+            if category == "Chance": return sum(d) > 20
+            return False
+        def three_of_a_kind(d): return sum(d)
+    """
+    written(tmp_path, program(planner), "planner.py")
+    others = [at for at, name in enumerate(NAMES) if name != "Three of a Kind"]
+    names, points = [NAMES[at] for at in others], [YAHTZEE[at] for at in others]
+    written(tmp_path, program(SCORER, names=names, points=points))
+    with bind(tmp_path) as binding:
+        assert wrong_boxes(binding) == set()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from itertools import combinations
+from pathlib import Path
 
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, Choice, is_most
@@ -217,7 +218,8 @@ class Chooser:
             best_gate[each] = max(gates, key=lambda g: len(self.units_run(g.column)), default=None)
             if never_declines(each.column, choice.rules.points[box]):
                 each.gate = best_gate[each]
-        tests_in_use = {each.gate.column.call for each in best_gate if each.gate}
+        # A test that guards some other file's code says nothing of how this scorer is called.
+        tests_in_use = {(each.gate.column.call, _file_of(each)) for each in best_gate if each.gate}
         for each, gate in best_gate.items():
             if not gate or each.gate:
                 continue
@@ -225,7 +227,7 @@ class Chooser:
             if gated.values == each.column.values:
                 continue
             mends_it = fit(gated, choice.rules.points[each.box]) > each.fit
-            if gate.column.call in tests_in_use:
+            if (gate.column.call, _file_of(each)) in tests_in_use:
                 each.gate = gate
             elif gate.column.place[0] != RESULT[0] or self._only_advises(gate.column, each.column):
                 continue
@@ -261,6 +263,11 @@ class Chooser:
         # A scorer may give both, as in `return is_made, points`.
         is_apart = is_apart or (gate.call is candidate.column.call and type(gate.place[-1]) is int)
         return is_used and is_apart
+
+
+def _file_of(candidate: Candidate) -> Path | None:
+    unit = candidate.column.call.callee.unit
+    return unit.file if unit else None
 
 
 def _has_own_place(column: Column) -> bool:
