@@ -111,7 +111,7 @@ class FirstTurn:
         """The globals and the locals, as they are now, of the code that asked for the last answer.
 
         The outermost come first, since they live longest. A local variable whose name an outer one
-        has taken is under `FUNCTION.NAME`.
+        has taken is under `FUNCTION.NAME`, even if both are one object, as the outer may move on.
         """
         main, *others = map(vars, self._modules)
         found = dict(main)

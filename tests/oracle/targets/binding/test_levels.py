@@ -87,6 +87,9 @@ def test_a_card_whose_bonus_may_be_paid_elsewhere_is_not_blamed(tmp_path):
     [
         "def claim_bonus(self): self.extra += 100",
         "def claim(self):\n        if self.rows['Yahtzee']: self.extra += 100",
+        "def claim_bonus(self): self.earned.append(100)",
+        "def show(self): print('and a bonus of', 100 * self.count)",
+        "bonus = lambda count: max(0, 100 * count)",
         "PRICES = {'Yahtzee': 50, 'Bonus Yahtzee': 100}",
         "ROWS = [{'name': 'Bonus', 'points': 100}]",
     ],
@@ -105,6 +108,8 @@ def test_a_card_with_a_bonus_that_we_cannot_earn_is_not_said_to_have_none(claim,
         "title = '-' * 100 + 'Yahtzee, with a bonus'",
         "window.label('Upper bonus').place(y=100)",
         "bonus_rate = hits / games * 100",
+        "YAHTZEE_WIDTH = 100",
+        "draw('Bonus', 100, 20); simulate_yahtzee(100)",
         "window = {'title': 'Yahtzee', 'width': 100}",
     ],
 )

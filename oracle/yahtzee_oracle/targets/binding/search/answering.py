@@ -38,7 +38,7 @@ from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.preparations import PLAYS_ON
 from yahtzee_oracle.targets.binding.search.question import Answer, Question, RuleSet, SampleGame
 from yahtzee_oracle.targets.binding.search.roller import find_roller
-from yahtzee_oracle.targets.binding.search.substitutes import boxes_with_twins
+from yahtzee_oracle.targets.binding.search.substitutes import twinned_boxes
 from yahtzee_oracle.targets.binding.search.trials import Trials
 from yahtzee_oracle.targets.binding.search.workbench import RESET, Workbench
 
@@ -94,7 +94,7 @@ def search(question: Question) -> Answer:
         answer.alike = _alike(question, answer)
         with bench.wary():
             units = filter(None, (each.column.call.callee.unit for each in found))
-            turns.compare(bench, answer, units, boxes_with_twins(bench, choice))
+            turns.compare(bench, answer, units, twinned_boxes(bench, choice))
     if answer.boxes:
         answer.alike = _alike(question, answer)
         with bench.wary():

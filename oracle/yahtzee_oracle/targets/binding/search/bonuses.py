@@ -1,4 +1,4 @@
-"""Where a program's text may pay a bonus that the calls of its card do not earn."""
+"""Finds code that may pay a bonus, so that a card is not blamed for one that we failed to earn."""
 
 from __future__ import annotations
 
@@ -23,9 +23,10 @@ def unused_bonus_code(bench: Workbench, run: set[Unit], amount: int) -> str:
 
 
 def last_bonus_code(bench: Workbench, rules: RuleSet, run: set[Unit]) -> str:
-    """A place that pays the amount of the last bonus, for a bonus or for the last box.
+    """A place that seems to pay the rules' last bonus, which in Yahtzee is 100.
 
-    In Yahtzee, that is 100 for another Yahtzee. Other 100s are widths and percentages.
+    Many a 100 is a width or a percentage. So the code must speak of a bonus, or else add the
+    amount where it names the last box.
     """
     amount, last_box = rules.games[-1].bonuses[-1], list(rules.points)[-1]
     files = {unit.file for unit in run}
@@ -33,7 +34,8 @@ def last_bonus_code(bench: Workbench, rules: RuleSet, run: set[Unit]) -> str:
         for line, context in _payments(bench, unit.node, amount, []):
             words = _words([node for part in context for node in ast.walk(part)])
             names_the_box = any((rules.split(each) or [""])[0] == last_box for each in words)
-            if names_the_box or _speak_of_a_bonus(bench, [unit.name, *words]):
+            is_added = isinstance(context[-1], ast.AugAssign)
+            if (is_added and names_the_box) or _speak_of_a_bonus(bench, [unit.name, *words]):
                 return bench.place(unit.file, line)
     return ""
 
@@ -59,8 +61,8 @@ def joker_code(bench: Workbench, rules: RuleSet, run: set[Unit]) -> str:
 def _payments(
     bench: Workbench, node: ast.AST, amount: int, tests: list[ast.AST]
 ) -> Iterator[tuple[int, list[ast.AST]]]:
-    """Each line that stores or returns the amount, with its statement and the tests before it."""
-    if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return)):
+    """Each line that may give the amount out, with the tests before it and then its own code."""
+    if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr)):
         if node.value and _may_give(node.value, amount):
             yield node.lineno, [*tests, node]
         for table in (each for each in ast.walk(node) if isinstance(each, ast.Dict)):
@@ -69,22 +71,28 @@ def _payments(
                     # In `{"name": "Bonus", "points": 100}`, the other values say what it is for.
                     is_a_row = any(bench.question.suggests(w, "points") for w in _words([key]))
                     yield value.lineno, [table if is_a_row else key]
-    else:
-        tests = [*tests, node.test] if isinstance(node, ast.If) else tests
-        for child in ast.iter_child_nodes(node):
-            yield from _payments(bench, child, amount, tests)
+        return
+    for child in ast.iter_child_nodes(node):
+        passed = [node.test] if isinstance(node, ast.If) and child in node.body else []
+        yield from _payments(bench, child, amount, [*tests, *passed])
 
 
 def _may_give(value: ast.expr, amount: int) -> bool:
-    """As in `100`, `total + 100 * count` and `100 if is_due else 0`."""
+    """As in `100`, `total + 100 * count`, `100 if is_due else 0` and `add(100)`."""
+    parts: list[ast.expr] = []
     if isinstance(value, ast.IfExp):
-        return _may_give(value.body, amount) or _may_give(value.orelse, amount)
-    if isinstance(value, ast.BinOp) and isinstance(value.op, (ast.Add, ast.Mult)):
-        sides = value.left, value.right
+        parts = [value.body, value.orelse]
+    elif isinstance(value, ast.Lambda):
+        parts = [value.body]
+    elif isinstance(value, ast.Call):
+        # In `draw("Bonus", 100, 20)`, a bare number beside others is a position.
+        parts = [e for e in value.args if len(value.args) == 1 or not isinstance(e, ast.Constant)]
+    elif isinstance(value, ast.BinOp) and isinstance(value.op, (ast.Add, ast.Mult)):
+        sides = [value.left, value.right]
         is_text = any(isinstance(getattr(side, "value", 0), str) for side in sides)
         is_share = any(isinstance(getattr(side, "op", 0), ast.Div) for side in sides)
-        return not (is_text or is_share) and any(_may_give(side, amount) for side in sides)
-    return _is_amount(value, amount)
+        parts = [] if is_text or is_share else sides
+    return _is_amount(value, amount) or any(_may_give(part, amount) for part in parts)
 
 
 def _is_amount(node: ast.AST, amount: int) -> bool:

@@ -17,7 +17,7 @@ from yahtzee_oracle.targets.binding.search.workbench import Workbench
 
 @dataclass
 class Filling:
-    """Each public method but `box_at` gives boxes, each with why it is in doubt."""
+    """How a menu's moves fill the card. Its checks give boxes, each with why it is in doubt."""
 
     bench: Workbench
     menu: Menu
@@ -108,7 +108,7 @@ class Filling:
         return found
 
     def _is_paid_late(self, refused: Move, roll: int, moves: list[Move]) -> bool:
-        """Whether its place gains more than the boxes earn that are chosen in its stead."""
+        """Chooses other boxes after the refusal, to see whether more than their points is paid."""
         dice, place = self.bench.question.rolls[roll], refused.place or ()
         if not isinstance(refused.choice, str):
             return False

@@ -155,7 +155,7 @@ class CardCode:
     elsewhere: list[str]
     """For each of those, the place of code that may pay it and that these calls do not run."""
     last_bonus_code: str
-    """Where the text pays the last bonus, such as Yahtzee's 100, whether or not that was run."""
+    """The place of code that seems to pay the last bonus, such as Yahtzee's 100, run or not."""
     joker_elsewhere: str
     """If the rules have a joker, the place of code for it that these calls do not run."""
     refuses: bool

@@ -29,7 +29,7 @@ def doubt(
     _doubt_other_versions(bench, choice)
 
 
-def boxes_with_twins(bench: Workbench, choice: Choice) -> set[str]:
+def twinned_boxes(bench: Workbench, choice: Choice) -> set[str]:
     """Those with two functions in use whose names differ in digits, as `p1_ones` and `p2_ones`."""
     named = ((bench.question.box_in(unit.name, choice.rules), unit) for unit in bench.source.units)
     found = ((each.box, each.column.call.callee.unit) for each in choice.candidates)

@@ -70,10 +70,11 @@ class Totals:
             if callee.tokens or not any(self._suggests(name, each) for each in ("total", "bonus")):
                 continue
             needs = [each.name for each in callee.parameters or [] if each.default is each.empty]
-            cards = [len(needs) == 1 or self._suggests(each, "card") for each in needs]
+            # A card that is given for a flag, such as `with_bonus`, would pass for true.
+            are_cards = [len(needs) == 1 or self._suggests(each, "card") for each in needs]
             options = [
                 players * self._may_be_a_player(each) + list(holders) * is_card
-                for each, is_card in zip(needs, cards)
+                for each, is_card in zip(needs, are_cards)
             ]
             owners = [text for text, value in holders.items() if type(value) is callee.kind]
             for owner in owners if callee.kind else [""]:

@@ -32,12 +32,10 @@ _MOST_STEPS = 20_000
 """For one turn in each box that is bound this way. A check plays thousands of each."""
 
 
-def compare(
-    bench: Workbench, answer: Answer, scorers: Iterable[Unit], for_each_player: set[str]
-) -> None:
+def compare(bench: Workbench, answer: Answer, scorers: Iterable[Unit], twinned: set[str]) -> None:
     """`scorers` is all the code that was chosen for a box, or that may be the game's as well.
 
-    The boxes in `for_each_player` have other code for a second player, whose turn is not played.
+    The `twinned` boxes have a second function, as for a second player, whose turn is not played.
     """
     rule_sets = {each.name: each for each in bench.question.rule_sets}
     called = rule_sets[answer.rules]
@@ -63,7 +61,7 @@ def compare(
     if foreign := bench.versions.of_other_games(routes[0].file, scorers, is_old):
         game.dispute(answer, routes[0].file, foreign[0].file)
     else:
-        game.overrule(answer, for_each_player)
+        game.overrule(answer, twinned)
 
 
 def _renamed(boxes: dict[str, _T], old: RuleSet, new: RuleSet) -> dict[str, _T]:
@@ -111,7 +109,7 @@ class _Game:
             )
             answer.card, answer.versions = None, files
 
-    def overrule(self, answer: Answer, for_each_player: set[str]) -> None:
+    def overrule(self, answer: Answer, twinned: set[str]) -> None:
         called = answer.boxes
         differences = self._differences(called)
         # Where the scorer is wrong too, the box is wrong either way.
@@ -130,8 +128,8 @@ class _Game:
         else:
             missing = (box for box in self.moves if box in differences or box not in called)
             wanted = [box for box in missing if box not in mispaid]
-        unsettled = {box for box in for_each_player & answer.doubts.keys() if box not in called}
-        played = self._bound([box for box in wanted if box not in unsettled])
+        lasting = {box: why for box, why in answer.doubts.items() if box in twinned}
+        played = self._bound([box for box in wanted if box not in lasting])
         found = {box: lines for box, lines in called.items() if box not in doubts} | played
         if same := [box for box in called if box in self.moves and box not in doubts]:
             answer.notes.append(
@@ -141,7 +139,7 @@ class _Game:
         if found == called:
             return
         if not called:
-            answer.rivals, answer.doubts = [], {}
+            answer.rivals, answer.doubts = [], lasting
         answer.boxes = {box: found[box] for box in self.rules.points if box in found}
         doubts = answer.doubts | doubts
         answer.doubts = {box: doubt for box, doubt in doubts.items() if box not in found}
