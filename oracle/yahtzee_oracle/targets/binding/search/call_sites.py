@@ -51,8 +51,7 @@ def _is_call_of(value: ast.expr, function: str) -> bool:
 
 def gets_dice(bench: Workbench, function: str, position: int) -> bool:
     """Whether a call passes a list that was thrown, whatever the parameter is called."""
-    calls = (call for call, _ in bench.source.call_sites.get(function, []))
-    given = (each for call in calls for each in call.args[position : position + 1])
+    given = _given_at(bench, function, position)
     return any(
         last_name(each) in bench.source.thrown_lists
         for each in given
@@ -62,9 +61,13 @@ def gets_dice(bench: Workbench, function: str, position: int) -> bool:
 
 def gets_several_constants(bench: Workbench, function: str, position: int) -> bool:
     """As in `straight(4)` and `straight(5)`."""
-    calls = (call for call, _ in bench.source.call_sites.get(function, []))
-    given = (each for call in calls for each in call.args[position : position + 1])
+    given = _given_at(bench, function, position)
     return len({each.value for each in given if isinstance(each, ast.Constant)}) > 1
+
+
+def _given_at(bench: Workbench, function: str, position: int) -> list[ast.expr]:
+    calls = (call for call, _ in bench.source.call_sites.get(function, []))
+    return [each for call in calls for each in call.args[position : position + 1]]
 
 
 def is_typed(bench: Workbench, value: ast.expr | None, seen: frozenset[str] = frozenset()) -> bool:

@@ -11,7 +11,7 @@ from yahtzee_oracle.programs.reading import is_deliberate
 from yahtzee_oracle.targets.binding.search import bonuses, places
 from yahtzee_oracle.targets.binding.search.arguments import IT
 from yahtzee_oracle.targets.binding.search.choice import Choice
-from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, with_token
+from yahtzee_oracle.targets.binding.search.columns import RESULT, cell, points_in, with_token
 from yahtzee_oracle.targets.binding.search.matching import Candidate
 from yahtzee_oracle.targets.binding.search.question import Answer, CardCode, SampleGame
 from yahtzee_oracle.targets.binding.search.source import Unit
@@ -72,8 +72,7 @@ class _Finder:
 
     def _score(self, dice: list[int], box: str) -> int:
         self._bench.start(dice, in_order=False)
-        value = cell(self._bench.then(self._scoring[box]))
-        return value if type(value) is int else 0
+        return points_in(self._bench.then(self._scoring[box]))
 
     def fillings(self) -> Iterator[_Filling]:
         yield from self._by_scorers()

@@ -210,6 +210,11 @@ def cell(value: Any) -> Any:
     return value if type(value) in (int, bool) else UNUSABLE
 
 
+def points_in(value: object) -> int:
+    points = cell(value)
+    return points if type(points) is int else 0
+
+
 def columns_of(bench: Workbench, call: Call, tokens: Sequence[Token | None]) -> list[Column]:
     question = bench.question
     probes, start = question.rolls[: question.probes], meter.used

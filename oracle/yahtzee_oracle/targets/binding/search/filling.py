@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from yahtzee_oracle.programs.excerpts import names_in
 from yahtzee_oracle.targets.binding.search import places
 from yahtzee_oracle.targets.binding.search.choice import MOST_ODD, is_most
+from yahtzee_oracle.targets.binding.search.columns import points_in
 from yahtzee_oracle.targets.binding.search.console_menu import Menu
-from yahtzee_oracle.targets.binding.search.move import Move, points_in
+from yahtzee_oracle.targets.binding.search.move import Move
 from yahtzee_oracle.targets.binding.search.places import Place
 from yahtzee_oracle.targets.binding.search.workbench import Workbench
 

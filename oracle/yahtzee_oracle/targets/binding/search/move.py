@@ -9,7 +9,7 @@ from typing import Any
 from yahtzee_oracle.programs.limits import Stopped
 from yahtzee_oracle.programs.playing import Site, Typed
 from yahtzee_oracle.programs.reading import is_deliberate
-from yahtzee_oracle.targets.binding.search.columns import CRASHED, cell
+from yahtzee_oracle.targets.binding.search.columns import CRASHED, points_in
 from yahtzee_oracle.targets.binding.search.places import Place
 from yahtzee_oracle.targets.binding.search.routes import Outcome, Route
 
@@ -73,11 +73,6 @@ class Move:
         pairs = [(v, due[at]) for at, v in self.column(place).items() if v != CRASHED]
         both = sum(1 + (value == points) for value, points in pairs if value and points)
         return both / max(1, sum(bool(value) + bool(points) for value, points in pairs))
-
-
-def points_in(value: object) -> int:
-    points = cell(value)
-    return points if type(points) is int else 0
 
 
 def is_crash(error: BaseException | None) -> bool:
